@@ -72,13 +72,14 @@ export function reconcile(run: Run, target: string, { id: layer, layer: definiti
   };
 
   const rules = new Map(Object.entries(definition?.checks ?? {}));
+  const grounds = new Map(Object.entries(definition?.grounds ?? {}));
   // A check that is missing from the static list still counts: its failure must not vanish.
   const checks = [...new Set([...rules.keys(), ...tests.map((test) => test.id)])].map((id) => {
     const [worst] = tests
       .filter((test) => test.id === id)
       .map(judge)
       .sort((a, b) => severity(a) - severity(b));
-    return { ...(worst ?? notVerified(id, layer, unseen)), rule: rules.get(id) ?? '' };
+    return { ...(worst ?? notVerified(id, layer, unseen)), rule: rules.get(id) ?? '', ground: grounds.get(id) };
   });
   return { checks, record, notRun: notRun?.reason, problems };
 }

@@ -44,10 +44,25 @@ const difference = z.object({
   note: z.string().optional().describe('What the two results alone do not show.'),
 });
 
+const ground = z.discriminatedUnion('kind', [
+  z.object({
+    kind: z.enum(['must', 'should', 'guide']).describe('A MUST or a SHOULD of a specification, or a guide.'),
+    document: z.string(),
+    section: z.string(),
+    note: z.string().optional().describe('Where the check and the cited text differ in reach.'),
+  }),
+  z.object({
+    kind: z.literal('practice'),
+    client: z.string().optional().describe('A client that is known to break.'),
+    harm: z.string().describe('What goes wrong when the rule is broken.'),
+  }),
+]);
+
 const check = z.object({
   id: z.string(),
   layer: z.string().describe('The id of its row.'),
   rule: z.string().describe('What the check demands.'),
+  ground: ground.optional().describe('Why it may demand that. Every built-in check has one.'),
   result,
   reason: z.string().describe('What was seen, or why nothing was.'),
   evidence: z.array(evidence),

@@ -42,7 +42,7 @@ export async function conclude(trial: Trial, context: TestContext, errors: unkno
   const meta = task.meta.canaryCheck as CheckMeta;
   const record = await judge(trial.run, [], meta.id, async () => verdict);
   task.meta.canaryCheck = { ...meta, record };
-  await announce(record, trial.target, undefined, context).catch((error: Error) => {
+  await announce(record, trial.target, {}, context).catch((error: Error) => {
     throw error.name === 'CheckFailed' ? pointingAt(thrown[0], error) : error;
   });
 }

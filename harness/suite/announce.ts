@@ -1,24 +1,33 @@
 import type { TestContext } from 'vitest';
 import type { Target } from '../config/target.ts';
 import type { CheckRecord } from '../evidence/records.ts';
+import type { Ground } from './ground.ts';
+import { groundText } from './ground-text.mjs';
+
+/** What a layer says of one of its checks. A user's own test has neither. */
+interface Demand {
+  rule?: string;
+  ground?: Ground;
+}
 
 /** Ends a Vitest test as its check's record says. It returns only for a pass or a warning. */
 export async function announce(
   record: CheckRecord,
   { baselineOf }: Target,
-  rule: string | undefined,
+  { rule, ground }: Demand,
   { skip, annotate }: Pick<TestContext, 'skip' | 'annotate'>,
 ): Promise<void> {
-  if (record.result === 'warn') await annotate(asOneLine(record.reason), 'warning');
+  const why = ground ? [`Ground: ${groundText(ground)}`] : [];
+  if (record.result === 'warn') await annotate(asOneLine([record.reason, ...why].join(' ')), 'warning');
   else if (record.result === 'fail' && baselineOf) skip(asOneLine(`baseline fails: ${record.reason}`));
-  else if (record.result === 'fail' && !record.known) throw failure(record, rule);
+  else if (record.result === 'fail' && !record.known) throw failure(record, rule ? [`Rule: ${rule}`, ...why] : why);
   else if (record.result !== 'pass')
     skip(asOneLine(`${record.known ? 'known failure' : record.result}: ${record.reason}`));
 }
 
-function failure(record: CheckRecord, rule: string | undefined): Error {
+function failure(record: CheckRecord, demand: string[]): Error {
   const evidence = record.evidence.slice(0, 3).map(({ label, text }) => `${label}: ${text}`);
-  const lines = [...(record.findings ?? []), ...(rule ? [`Rule: ${rule}`] : []), `Next: ${record.advice}`, ...evidence];
+  const lines = [...(record.findings ?? []), ...demand, `Next: ${record.advice}`, ...evidence];
   const error = new Error(lines.map(asOneLine).join('\n'));
   error.name = 'CheckFailed';
   // The stack would point at this line, which tells the reader nothing about their agent.

@@ -42,7 +42,8 @@ export function describeLayer<Id extends string>(layer: Layer<Id>, topics: reado
         test(id, { concurrent: true, meta: { canaryCheck: { ...where, id } } }, async ({ task, skip, annotate }) => {
           const record = await judge(run, scenarios, id, unfit ? async () => notApplicable(unfit) : check);
           task.meta.canaryCheck = { ...where, id, record };
-          await announce(record, target, layer.checks[id as Id], { skip, annotate });
+          const demand = { rule: layer.checks[id as Id], ground: layer.grounds?.[id as Id] };
+          await announce(record, target, demand, { skip, annotate });
         });
       }
     });

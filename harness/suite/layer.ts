@@ -1,4 +1,5 @@
 import type { RunPlan, Target } from '../config/target.ts';
+import type { Ground } from './ground.ts';
 
 /** One row of the report and one Vitest project. */
 export interface Layer<Id extends string = string> {
@@ -10,6 +11,8 @@ export interface Layer<Id extends string = string> {
   file: string;
   /** Every check's rule, by id. The list is static, so that no filter or broken import can shrink it. */
   checks: Record<Id, string>;
+  /** Why each rule holds, by id. It is shown beside a failure or a warning. Every built-in layer has it. */
+  grounds?: Record<NoInfer<Id>, Ground>;
   /** A user's own suite. Its list of checks is empty: they are the tests that its one file declares. */
   own?: boolean;
   /** A target must speak one of these, or the layer is Not applicable. `any` fits all. Default: `acp`. */

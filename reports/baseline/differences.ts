@@ -51,9 +51,9 @@ export function withOneFailureEach(checks: Judged[]): Judged[] {
   return checks.map((check) => {
     const root = isLoss(check) && first.get(keyOf(check));
     if (!root || root === check) return check;
-    const { id, layer, rule } = check;
+    const { id, layer, rule, ground } = check;
     const reason = `It depends on ${root.id}, which failed.`;
-    return { id, layer, rule, result: 'not-verified', reason, blockedBy: root.id, evidence: [] };
+    return { id, layer, rule, ground, result: 'not-verified', reason, blockedBy: root.id, evidence: [] };
   });
 }
 

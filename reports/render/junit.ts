@@ -1,3 +1,4 @@
+import { groundText } from '../../harness/suite/ground-text.mjs';
 import type { Check, Report, Row, TargetReport } from '../schema.ts';
 import { looseProblems } from '../verdict.ts';
 import { resultLabel, title } from '../wording.ts';
@@ -49,6 +50,7 @@ function checkCase(check: Check): Case {
   const { id: name, reason } = check;
   const detail = [
     check.rule,
+    check.ground && `Ground: ${groundText(check.ground)}`,
     ...(check.findings ?? []),
     check.advice,
     ...check.evidence.map(({ label, text }) => `${label}: ${text}`),

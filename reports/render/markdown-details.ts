@@ -1,4 +1,5 @@
 import type { Evidence, Section } from '../../harness/evidence/records.ts';
+import { groundText } from '../../harness/suite/ground-text.mjs';
 import type { Check, Row, TargetReport } from '../schema.ts';
 import { isKnownFailure, passed, rootCause } from '../verdict.ts';
 import { bullets, code, codeBlock, collapsed, prose, table } from './markdown-text.ts';
@@ -69,6 +70,7 @@ function describe(check: Check, room: Room): string[] {
       ...limited(findings, Math.max(room.evidence, 1), (finding) => [prose(finding, 800)]),
       ...known.map((entry) => `Known to the ${entry.source}${seenOn(entry.version)}: ${prose(entry.reason)}`),
       ...(check.baseline?.kind === 'regression' ? ['A regression: the baseline passed.'] : []),
+      ...(check.ground ? [`Ground: ${prose(groundText(check.ground))}`] : []),
       ...(check.advice ? [`Next: ${prose(check.advice)}`] : []),
     ]),
     ...collapsed('Evidence', evidence),

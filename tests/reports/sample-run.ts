@@ -6,11 +6,12 @@ const STATES = { pass: 'passed', warn: 'passed', fail: 'failed' };
 export const KNOWN = { result: 'fail', known: [{ source: 'adapter', reason: 'An upstream bug.', version: '1.2.3' }] };
 export const blockedBy = (id) => ({ result: 'not-verified', reason: `It depends on ${id}.`, blockedBy: id });
 
-export const layer = (id, checks) => ({
+export const layer = (id, checks, grounds) => ({
   id,
   title: `The ${id} layer`,
   file: `/${id}.test.ts`,
   checks: Object.fromEntries(checks.map((check) => [check, `The rule of ${check}.`])),
+  grounds,
 });
 
 export const target = (name, more = {}) => ({

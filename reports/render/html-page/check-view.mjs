@@ -1,5 +1,6 @@
 // The evidence pane for one check, and for one layer.
 
+import { groundText } from '../../../harness/suite/ground-text.mjs';
 import { bullets, definitions, el, fold, part, prose } from './dom.mjs';
 import { readEvents } from './events.mjs';
 import { linkTo } from './places.mjs';
@@ -50,6 +51,7 @@ export function checkView(target, row, check) {
       said.map((text) => el('p', prose(text))),
     ),
     cause && el('p', 'Blocked by ', checkLink(target, cause), '.'),
+    check.ground && el('p', el('b', 'Ground: '), prose(groundText(check.ground))),
     advice && el('p', el('b', 'Next: '), prose(advice)),
     known.map(({ source, version, reason }) =>
       el('p', el('b', `${listed} ${source}${version ? ` (seen on ${version})` : ''}: `), prose(reason)),
