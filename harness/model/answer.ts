@@ -1,8 +1,11 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { bodyOf } from '../fakes/serve.ts';
+import { happens } from '../suite/wait.ts';
 import type { Api, Reply, SentCall } from './apis/api.ts';
 
 const PIECES = 3;
+/** No provider stays silent in an open reply, and some agents notice a cancel only when the next piece comes. */
+const HELD_PIECE_MS = 500;
 /** Many HTTP clients discard what they have received but not yet handed over when the connection breaks. */
 const READ_BEFORE_CUT_MS = 100;
 /** Agents that honour `retry-after-ms` use up their retries at once. Some read 0 as "not given". */
@@ -55,7 +58,15 @@ async function* events(api: Api, reply: Reply, answer: Content, signal: AbortSig
   for (const piece of split(answer.text)) yield api.piece(reply, piece);
   if (answer.kind === 'break') yield* cutAfter('');
   if (answer.kind === 'hold') {
-    await answer.wait(signal);
+    const over = answer.wait(signal);
+    let said = answer.text;
+    // Real text, because agents skip pings and empty pieces. It counts, because some stop a reply that repeats itself.
+    for (let count = 1; !(await happens(over, HELD_PIECE_MS)); count++) {
+      const piece = `${count}, `;
+      said += piece;
+      reply.text = said + answer.rest;
+      yield api.piece(reply, piece);
+    }
     if (signal.aborted) return;
     for (const piece of split(answer.rest)) yield api.piece(reply, piece);
   }

@@ -15,7 +15,7 @@ export type Step =
    * `via` picks the call in the dialect's place, for a tool that the check brought itself.
    */
   | { tool: ToolIntent; text?: string; via?(request: ModelRequest): ToolCall | undefined }
-  /** Streams `hold` (nothing if it is empty) and keeps the reply open. `release` ends it with the text `rest`. */
+  /** Streams `hold` (nothing if it is empty), then a number every 500 ms. `release` ends it with the text `rest`. */
   | { hold: string; rest?: string }
   /** Answers this HTTP status, in the provider's own error shape, for every retry too. */
   | { fail: number; message: string }

@@ -21,7 +21,7 @@ export async function startScriptedModel(options: ScriptedModelOptions = {}): Pr
   const log = (line: string): void =>
     options.log?.(line.length > MAX_LOG_LINE ? `${line.slice(0, MAX_LOG_LINE)}...` : line);
   /** Conversations by response id, for an agent that leaves its history with the provider. */
-  const stored = new Map<string, ModelMessage[]>();
+  const stored = new Map<string, () => ModelMessage[]>();
 
   async function respond(api: Api, incoming: Request, url: URL): Promise<Response> {
     const body: unknown = await incoming.json().catch(() => undefined);
@@ -31,7 +31,7 @@ export async function startScriptedModel(options: ScriptedModelOptions = {}): Pr
     }
     const headers = Object.fromEntries(incoming.headers);
     const request: ModelRequest = { api: api.name, headers, body, ...api.parse(body, url) };
-    request.messages.unshift(...(stored.get(stringOf(body.previous_response_id)) ?? []));
+    request.messages.unshift(...(stored.get(stringOf(body.previous_response_id))?.() ?? []));
 
     const { label, answer } = await director.decide(request);
     const size = `${request.messages.length} messages, ${request.tools.length} tools`;
@@ -41,7 +41,7 @@ export async function startScriptedModel(options: ScriptedModelOptions = {}): Pr
 
     const reply = replyTo({ id: randomBytes(12).toString('hex'), request, url }, answer);
     if (api === responses && body.store !== false) {
-      stored.set(responseId(reply), [...request.messages, { role: 'assistant', text: reply.text }]);
+      stored.set(responseId(reply), () => [...request.messages, { role: 'assistant', text: reply.text }]);
     }
     return replyResponse(api, reply, answer, incoming.signal);
   }

@@ -7,7 +7,8 @@ import { mapIntent } from './tool-mapping.ts';
 /** How many requests a turn may make beyond one for each step. The most persistent agent seen retries 30 times. */
 export const SPARE_REQUESTS = 50;
 const CALL_ID_PREFIX = 'call_canary';
-const LAST_STEP: Step = { say: 'Done.' };
+const LAST_WORDS = 'Done.';
+const LAST_STEP: Step = { say: LAST_WORDS };
 
 type ToolStep = Extract<Step, { tool: ToolIntent }>;
 
@@ -81,7 +82,9 @@ export class Turn implements ScriptedTurn {
     if ('fail' in step) return { kind: 'error', status: step.fail, message: step.message };
     if ('breakAfter' in step) return { kind: 'break', text: step.breakAfter };
     if ('tool' in step) return this.#callTool(request, results.length, step);
-    return { kind: 'hold', text: step.hold, rest: step.rest ?? '', wait: (signal) => this.#hold(request, signal) };
+    // A held reply is never empty: it has to open as one with text, since more may follow.
+    const rest = step.rest || (step.hold ? '' : LAST_WORDS);
+    return { kind: 'hold', text: step.hold, rest, wait: (signal) => this.#hold(request, signal) };
   }
 
   /** The agent turned out to have tools, so the requests without any were side calls that quoted the prompt. */

@@ -69,6 +69,24 @@ describe.each(apis.flatMap((api) => [true, false].map((stream) => ({ api, stream
   },
 );
 
+test.concurrent.for(apis.flatMap((api) => ['start ', ''].map((hold) => ({ api, hold }))))(
+  '$api keeps streaming while the reply $hold is held',
+  async ({ api, hold }, { expect, onTestFinished }) => {
+    const { model, post, client } = await startModel({ api }, onTestFinished);
+    const turn = model.script('GO', [{ hold, rest: 'end' }]);
+    let received = '';
+    const text = (): string => eventsIn(received).map(client.piece).join('');
+    for await (const chunk of (await post(prompt)).body) {
+      received += Buffer.from(chunk);
+      if (text().includes('2, ')) turn.release();
+    }
+    expect(text()).toMatch(new RegExp(`^${hold}1, 2, (\\d+, )*end$`));
+    const last = eventsIn(received).at(-1);
+    expect(client.finished(last)).toBe(true);
+    if (api === 'responses') expect(client.whole(last.response).text).toBe(text());
+  },
+);
+
 test.each(apis)('%s streams text in several pieces of whole characters', async (api) => {
   const { model, ask } = await startModel({ api });
   model.script('GO', [{ say: '🐤🐤🐤🐤a' }]);

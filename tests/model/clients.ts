@@ -128,9 +128,9 @@ export function eventsIn(text) {
   return [...text.matchAll(/^data: (\{[^\n]*)\n\n/gm)].map((match) => JSON.parse(match[1]));
 }
 
-export async function startModel({ api = 'chat', stream = true, ...options } = {}) {
+export async function startModel({ api = 'chat', stream = true, ...options } = {}, atEnd = onTestFinished) {
   const model = await startScriptedModel(options);
-  onTestFinished(() => model.close());
+  atEnd(() => model.close());
   const client = clients[api];
   const url = `http://127.0.0.1:${model.port}`;
 

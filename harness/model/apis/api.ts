@@ -12,6 +12,7 @@ export interface Reply {
   id: string;
   request: ModelRequest;
   url: URL;
+  /** All of it. That of a held reply grows while it is held. */
   text: string;
   call?: SentCall;
 }
