@@ -20,25 +20,24 @@ const launch = z.partial(
 
 const screenPattern = z.instanceof(RegExp, { error: 'Give a regular expression.' });
 const keys = z.optional(z.union([z.string(), z.array(z.string())], 'Give a string or an array of strings.'));
-const interactive = z.strictObject({
-  ready: screenPattern,
-  ...z.partial(
-    z.object({
-      sameCommand: z.boolean(),
-      bundled: texts,
-      args: z.array(z.string()),
-      mode: text,
-      firstRun: z.custom(
-        (value) => typeof value === 'function',
-        'It must be a function that returns { env, files, args }.',
-      ),
-      changes: texts,
-      busy: screenPattern,
-      dialog: screenPattern,
-      keys: z.strictObject({ allow: keys, deny: keys, cancel: keys }),
-    }),
-  ).shape,
-});
+const interactive = z.partial(
+  z.strictObject({
+    sameCommand: z.boolean(),
+    bundled: texts,
+    args: z.array(z.string()),
+    mode: text,
+    argsByMode: z.record(z.string(), z.array(z.string())),
+    firstRun: z.custom(
+      (value) => typeof value === 'function',
+      'It must be a function that returns { env, files, args }.',
+    ),
+    changes: texts,
+    ready: screenPattern,
+    busy: screenPattern,
+    dialog: screenPattern,
+    keys: z.strictObject({ allow: keys, deny: keys, cancel: keys }),
+  }),
+);
 
 const doctor = z.strictObject({
   displayName: text,

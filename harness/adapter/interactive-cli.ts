@@ -1,6 +1,9 @@
 import type { PlacePaths } from '../runtime/runtime.ts';
 
-/** How to start an agent's own CLI, read its screen and answer it. Patterns are matched against the visible screen. */
+/**
+ * How to start an agent's own CLI and answer it. The patterns are hints, matched against the visible screen. Where none
+ * matches, the script goes by what the CLI does.
+ */
 export interface InteractiveCli {
   /** The CLI is the target's own command, with `args` added. Otherwise it is the adapter's `cli`. */
   sameCommand?: boolean;
@@ -10,6 +13,8 @@ export interface InteractiveCli {
   args?: string[];
   /** That mode and its approval policy, in words, for the report. */
   mode?: string;
+  /** By ACP mode id: the arguments that start it in the same mode. Those of the target's `isolation.mode` replace `args`. */
+  argsByMode?: Record<string, string[]>;
   /** What keeps first-run questions away. `env` is what the CLI gets anyway. Files are relative to the home. */
   firstRun?(world: { paths: PlacePaths; env: Record<string, string> }): {
     env?: Record<string, string>;
@@ -19,7 +24,7 @@ export interface InteractiveCli {
   /** Each setting that `firstRun` changes, in words, for the report. */
   changes?: string[];
   /** It takes a request. */
-  ready: RegExp;
+  ready?: RegExp;
   /** It is working, although `ready` may match too. */
   busy?: RegExp;
   /** It waits for a permission. This must stop matching once the dialog is answered. */
