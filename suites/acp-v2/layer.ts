@@ -1,6 +1,7 @@
 import { fileURLToPath } from 'node:url';
 import type { Topic } from '../../harness/suite/describe-layer.ts';
 import { defineLayer } from '../../harness/suite/layer.ts';
+import { grounds } from './grounds.ts';
 
 export const acpV2 = defineLayer({
   id: 'acp-v2',
@@ -8,6 +9,7 @@ export const acpV2 = defineLayer({
   file: fileURLToPath(new URL('acp-v2.test.ts', import.meta.url)),
   speaks: ['acp', 'acp-v2'],
   wantedBy: ({ speaks }) => speaks?.includes('acp-v2') ?? false,
+  grounds,
   checks: {
     'v2.negotiated': 'Offered protocol version 2, the agent picks it, and offers sessions.',
     'v2.session-new': '`session/new` gives a session id in time.',

@@ -1,10 +1,12 @@
 import { fileURLToPath } from 'node:url';
 import { defineLayer } from '../../harness/suite/layer.ts';
+import { grounds } from './grounds.ts';
 
 export const acp = defineLayer({
   id: 'acp',
   title: 'ACP protocol smoke',
   file: fileURLToPath(new URL('acp.test.ts', import.meta.url)),
+  grounds,
   checks: {
     'init.responds': 'The agent answers `initialize` over plain pipes, within the start-up limit.',
     'init.version': 'Offered protocol version 1, the agent picks the integer 1.',

@@ -1,5 +1,6 @@
 import { fileURLToPath } from 'node:url';
 import { defineLayer } from '../../harness/suite/layer.ts';
+import { grounds } from './grounds.ts';
 
 export const canopy = defineLayer({
   id: 'canopy',
@@ -9,6 +10,7 @@ export const canopy = defineLayer({
   comparable: false,
   // It is about the project's node and runtime, not about a target, so once is enough.
   wantedBy: (target, plan) => plan.canopy !== undefined && target.name === plan.targets[0]?.name,
+  grounds,
   checks: {
     'canopy.feed-probe': 'The agent feed answers, or the fallback to the global feed is stated.',
     'canopy.validation-status': 'The status reaches the minimum level. `compatibility_pass` is interim only.',

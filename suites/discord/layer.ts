@@ -1,10 +1,12 @@
 import { fileURLToPath } from 'node:url';
 import { defineLayer } from '../../harness/suite/layer.ts';
+import { grounds } from './grounds.ts';
 
 export const discord = defineLayer({
   id: 'discord',
   title: 'Discord gateway E2E',
   file: fileURLToPath(new URL('discord.test.ts', import.meta.url)),
+  grounds,
   checks: {
     'gateway.ready': 'Started by its stock command, the gateway connects to Discord and says so.',
 

@@ -1,5 +1,6 @@
 import { fileURLToPath } from 'node:url';
 import { defineLayer } from '../../harness/suite/layer.ts';
+import { grounds } from './grounds.ts';
 
 export const doctor = defineLayer({
   id: 'doctor',
@@ -7,6 +8,7 @@ export const doctor = defineLayer({
   file: fileURLToPath(new URL('doctor.test.ts', import.meta.url)),
   speaks: 'any',
   wantedBy: (target) => Boolean(target.doctor ?? target.speaks?.includes('doctor')),
+  grounds,
   checks: {
     'doctor.discovery': "The agent's own CLI is found.",
     'doctor.launch': 'Its `--version` exits 0, and the version is supported.',

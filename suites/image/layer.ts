@@ -1,11 +1,13 @@
 import { fileURLToPath } from 'node:url';
 import { defineLayer } from '../../harness/suite/layer.ts';
+import { grounds } from './grounds.ts';
 
 export const image = defineLayer({
   id: 'image',
   title: 'Image inspection',
   file: fileURLToPath(new URL('image.test.ts', import.meta.url)),
   speaks: ['acp', 'cli'],
+  grounds,
   checks: {
     'image.digest': 'The image is pinned by its digest, which is the expected one.',
     'image.platforms': 'The manifest lists each expected platform.',

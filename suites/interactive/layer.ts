@@ -1,11 +1,13 @@
 import { fileURLToPath } from 'node:url';
 import { defineLayer } from '../../harness/suite/layer.ts';
+import { grounds } from './grounds.ts';
 
 export const interactive = defineLayer({
   id: 'interactive',
   title: 'Interactive validation',
   file: fileURLToPath(new URL('interactive.test.ts', import.meta.url)),
   speaks: ['acp', 'cli'],
+  grounds,
   checks: {
     'interactive.version': "The agent's own CLI states its version.",
     'interactive.turn': "In the CLI and over ACP, a turn shows the model's reply.",

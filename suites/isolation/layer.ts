@@ -1,10 +1,12 @@
 import { fileURLToPath } from 'node:url';
 import { defineLayer } from '../../harness/suite/layer.ts';
+import { grounds } from './grounds.ts';
 
 export const isolation = defineLayer({
   id: 'isolation',
   title: 'Runtime isolation',
   file: fileURLToPath(new URL('isolation.test.ts', import.meta.url)),
+  grounds,
   checks: {
     'isolation.ready': 'The agent starts, opens sessions and finishes a plain turn.',
     'sandbox.starts': "The runtime lets the agent's sandbox start, at least in the default and the configured mode.",

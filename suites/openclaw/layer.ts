@@ -1,5 +1,6 @@
 import { fileURLToPath } from 'node:url';
 import { defineLayer } from '../../harness/suite/layer.ts';
+import { grounds } from './grounds.ts';
 
 export const openclaw = defineLayer({
   id: 'openclaw',
@@ -7,6 +8,7 @@ export const openclaw = defineLayer({
   file: fileURLToPath(new URL('openclaw.test.ts', import.meta.url)),
   speaks: 'openclaw',
   wantedBy: (target) => target.openclaw !== undefined,
+  grounds,
   checks: {
     'gateway.ready': 'The gateway starts on loopback and reports that it is ready.',
     'gateway.replies': "A plain `chat.send` reaches the model, and its run ends as `final` with the model's reply.",

@@ -1,5 +1,6 @@
 import { fileURLToPath } from 'node:url';
 import { defineLayer } from '../../harness/suite/layer.ts';
+import { grounds } from './grounds.ts';
 
 export const rollback = defineLayer({
   id: 'rollback',
@@ -7,6 +8,7 @@ export const rollback = defineLayer({
   file: fileURLToPath(new URL('rollback.test.ts', import.meta.url)),
   // It runs the baseline itself.
   comparable: false,
+  grounds,
   checks: {
     'baseline.health': 'The baseline starts on new volumes, and passes its healthcheck.',
     'baseline.turn': 'The baseline completes a turn.',
