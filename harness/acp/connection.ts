@@ -1,8 +1,9 @@
 import type { Transcript } from '../evidence/transcript.ts';
 import { isObject, type JsonObject } from '../json.ts';
+import { deadline } from '../running-time.mjs';
 import type { Exit, TargetProcess } from '../runtime/runtime.ts';
 import { fail, Halt, type Proof } from '../suite/verdict.ts';
-import { deadline, drained, duration } from '../suite/wait.ts';
+import { drained, duration } from '../suite/wait.ts';
 import { classify, ERROR_CODES, type Exchange, type Frame } from './frame.ts';
 import { LimitError, LineReader } from './line-reader.ts';
 import { StderrLog } from './stderr-log.ts';
@@ -110,7 +111,7 @@ export class Connection {
     });
     const answer = new Promise<Exchange>((resolve, reject) => {
       const settle = (outcome: Frame | NoAnswer): void => {
-        clearTimeout(limit);
+        limit.cancel();
         this.#open.delete(id);
         if (outcome instanceof NoAnswer) reject(outcome);
         else resolve(toExchange(method, frame, outcome));
@@ -120,7 +121,7 @@ export class Connection {
     // A scenario may stop before it awaits a request that is still open.
     answer.catch(() => {});
     if (this.#end) this.#failOpenRequests();
-    return { frame, answer, restartClock: () => void limit.refresh(), bytes: Buffer.from(`${frame.entry.text}\n`) };
+    return { frame, answer, restartClock: limit.restart, bytes: Buffer.from(`${frame.entry.text}\n`) };
   }
 
   notify(method: string, params: unknown): Frame {

@@ -1,3 +1,5 @@
+import { deadline } from '../running-time.mjs';
+
 /** Lets code wait for a condition on state that others change, without polling. */
 export class Changes {
   private readonly waiters = new Set<() => void>();
@@ -11,7 +13,7 @@ export class Changes {
   until<T>(look: () => T, timeoutMs: number): Promise<NonNullable<Exclude<T, false>> | undefined> {
     return new Promise((resolve, reject) => {
       const stop = (): void => {
-        clearTimeout(timer);
+        timer.cancel();
         this.waiters.delete(waiter);
       };
       const waiter = (last = false): void => {
@@ -24,7 +26,7 @@ export class Changes {
         }
         stop();
       };
-      const timer = setTimeout(() => waiter(true), timeoutMs);
+      const timer = deadline(timeoutMs, () => waiter(true));
       this.waiters.add(waiter);
       waiter();
     });

@@ -4,6 +4,7 @@ import { http } from 'msw/core/http';
 import { WebSocketServer } from 'ws';
 import { messageOf } from '../errors.ts';
 import { type Served, serve } from '../fakes/serve.ts';
+import { runningTime } from '../running-time.mjs';
 import { Changes } from './changes.ts';
 import { applicationRoutes } from './fake/application-routes.ts';
 import { channelRoutes } from './fake/channel-routes.ts';
@@ -176,7 +177,7 @@ export class FakeDiscord {
 
   /** The bot's answer. Throws, with Discord's reasons, where a person would see "The application did not respond". */
   async answerTo(interaction: Interaction, timeoutMs = 30_000): Promise<Message> {
-    const left = interaction.startedAt + this.application.deadlineMs - Date.now();
+    const left = interaction.startedAt + this.application.deadlineMs - runningTime();
     if (await this.changes.until(() => interaction.acknowledged, Math.max(left, 0))) {
       const message = await this.changes.until(() => interaction.message, timeoutMs);
       if (message) return message;

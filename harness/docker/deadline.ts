@@ -1,5 +1,6 @@
 import type Docker from 'dockerode';
 import { HarnessError } from '../errors.ts';
+import { type Deadline, deadline } from '../running-time.mjs';
 import { reasonOf } from './connection.mjs';
 
 /** Ample for an engine under load. An engine that has hung must not hang the run. */
@@ -7,14 +8,14 @@ export const ENGINE_LIMIT_MS = 120_000;
 
 /** Rejects with a plain Error if the work takes longer. */
 export async function within<T>(limitMs: number, work: Promise<T>): Promise<T> {
-  let timer: NodeJS.Timeout | undefined;
+  let timer: Deadline | undefined;
   const tooLate = new Promise<never>((_, reject) => {
-    timer = setTimeout(reject, limitMs, new Error(`no answer in ${limitMs / 1000} s`));
+    timer = deadline(limitMs, () => reject(new Error(`no answer in ${limitMs / 1000} s`)));
   });
   try {
     return await Promise.race([work, tooLate]);
   } finally {
-    clearTimeout(timer);
+    timer?.cancel();
   }
 }
 

@@ -2,6 +2,7 @@ import { createInterface } from 'node:readline';
 import type { Readable } from 'node:stream';
 import type Docker from 'dockerode';
 import { HarnessError, messageOf } from '../errors.ts';
+import { deadline } from '../running-time.mjs';
 import { reasonOf } from './connection.mjs';
 import { ask, within } from './deadline.ts';
 import { normalisePlatform, type Reference } from './reference.ts';
@@ -59,14 +60,14 @@ export class RemoteImage {
   async pull(platform: string, log: (line: string) => void): Promise<string | undefined> {
     log(`Pulling ${this.#name} for ${platform}`);
     const stop = new AbortController();
-    const silence = setTimeout(() => stop.abort(), SILENCE_LIMIT_MS);
+    const silence = deadline(SILENCE_LIMIT_MS, () => stop.abort());
     try {
       const options = { platform, authconfig: await this.#loginFor(), abortSignal: stop.signal };
       const events = (await this.#docker.pull(this.#name, options)) as Readable;
       const progress = progressReporter((text) => log(`Pulling ${this.#name}: ${text}`));
       let digest: string | undefined;
       for await (const line of createInterface({ input: events })) {
-        silence.refresh();
+        silence.restart();
         const event: PullEvent = line.trim() ? JSON.parse(line) : {};
         if (event.error) throw new Error(event.error);
         digest = /^Digest: (\S+)/.exec(event.status ?? '')?.[1] ?? digest;
@@ -80,7 +81,7 @@ export class RemoteImage {
         stop.signal.aborted ? new Error(`no progress for ${SILENCE_LIMIT_MS / 1000} s`) : error,
       );
     } finally {
-      clearTimeout(silence);
+      silence.cancel();
     }
   }
 

@@ -1,5 +1,7 @@
 // Plain JavaScript, because the reaper loads it.
+
 import { setTimeout as delay } from 'node:timers/promises';
+import { runningTime } from '../running-time.mjs';
 import { dockerAt, reasonOf } from './connection.mjs';
 
 /**
@@ -44,13 +46,13 @@ export async function findLabelled(engine, label) {
  * @param {{ engine: string, label: string, ownerDied?: boolean }} what @returns {Promise<string[]>} What is left.
  */
 export default async function removeLabelled({ engine, label, ownerDied = false }) {
-  const started = performance.now();
+  const started = runningTime();
   /** @type {Map<string, string>} */
   const refusals = new Map();
   for (let round = 0; ; round++) {
     const items = await findLabelled(engine, label).catch(reasonOf);
     if (typeof items === 'string') return [`what the run made in the engine, which does not answer (${items})`];
-    const elapsed = performance.now() - started;
+    const elapsed = runningTime() - started;
     if (items.length === 0 && (!ownerDied || elapsed > STRAGGLER_MS)) return [];
     if (elapsed > LIMIT_MS) return items.map(({ kind, name }) => `${kind} ${name} (${refusals.get(name) ?? 'new'})`);
     // No event tells when a removal that someone else began is done.

@@ -1,6 +1,7 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { HarnessError, messageOf } from '../errors.ts';
+import { runningTime } from '../running-time.mjs';
 import { excerpt } from './excerpt.ts';
 import { locateInFrames } from './frames.ts';
 import type { Evidence } from './records.ts';
@@ -29,7 +30,7 @@ export class Transcript {
   readonly file: string;
   readonly redactor: Redactor;
   readonly #entries: Entry[] = [];
-  readonly #started = performance.now();
+  readonly #started = runningTime();
   /** By channel, then by line. Kept until an entry or a secret is added, as a scenario is quoted many times. */
   readonly #secrets = new Map<string, Map<number, Span[]>>();
   #secretsAsOf = '';
@@ -43,7 +44,7 @@ export class Transcript {
     const entry = {
       transcript: this,
       line: this.#entries.length + 1,
-      ms: performance.now() - this.#started,
+      ms: runningTime() - this.#started,
       channel,
       text,
     };

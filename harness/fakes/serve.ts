@@ -35,6 +35,9 @@ export async function serve(handlers: readonly RequestHandler[], options: ServeO
   const server = options.server ?? createServer();
   // An idle connection that we close just as the client reuses it would look like a fault of the target.
   server.keepAliveTimeout = 0;
+  // These go by the wall clock, and would refuse a request that was arriving when we were suspended.
+  server.headersTimeout = 0;
+  server.requestTimeout = 0;
   const sockets = new Set<Socket>();
   server.on('connection', (socket) => {
     sockets.add(socket);

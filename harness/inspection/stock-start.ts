@@ -5,6 +5,7 @@ import type { ResolvedImage, Security } from '../docker/image.ts';
 import { Group, type RunScope } from '../docker/labels.ts';
 import { ended } from '../docker/output.ts';
 import { HarnessError } from '../errors.ts';
+import { runningTime } from '../running-time.mjs';
 import type { Exit } from '../runtime/runtime.ts';
 
 const MOST_OUTPUT = 64 * 1024;
@@ -47,10 +48,10 @@ export async function watchStockStart(
       });
     }
     const over = Promise.all([started.exited, ...pipes.map(ended)]).then(([exit]) => exit);
-    const deadline = performance.now() + limitMs;
+    const deadline = runningTime() + limitMs;
     let exit: Exit | undefined;
     let asleep = 0;
-    while (!exit && asleep < IDLE_SAMPLES && performance.now() < deadline) {
+    while (!exit && asleep < IDLE_SAMPLES && runningTime() < deadline) {
       asleep = isAsleep(await statesIn(container)) ? asleep + 1 : 0;
       exit = await Promise.race([over, sleep(SAMPLE_MS, undefined)]);
     }

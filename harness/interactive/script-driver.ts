@@ -1,5 +1,6 @@
 import type { InteractiveCli } from '../adapter/interactive-cli.ts';
 import type { ScriptedTurn } from '../model/script.ts';
+import { runningTime } from '../running-time.mjs';
 import { fail, Halt, notVerified } from '../suite/verdict.ts';
 import { becomes, duration, QUIET_MS, quietPeriod } from '../suite/wait.ts';
 import type { Terminal } from '../terminal/terminal.ts';
@@ -94,7 +95,7 @@ export class ScriptDriver extends CliDriver {
     const ended = (screen: string): boolean =>
       this.#idle(screen) && (turn.choices.includes('deny') || terminal.shows(expected));
 
-    for (const deadline = performance.now() + limit; performance.now() < deadline; ) {
+    for (const deadline = runningTime() + limit; runningTime() < deadline; ) {
       const before = terminal.screen;
       const wanted = (screen: string): boolean => turn.due || this.#asking(screen) || ended(screen);
       const wait = await terminal.until(wanted, grace, QUIET_MS);

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { HarnessError } from '../errors.ts';
+import { runningTime } from '../running-time.mjs';
 import { fail, Halt, observed } from '../suite/verdict.ts';
 import { becomes } from '../suite/wait.ts';
 import type { Deployment, Snapshot } from './deployment.ts';
@@ -51,17 +52,17 @@ export class Watch {
 
   /** Whether the condition came true within the limit. */
   async until(condition: (now: Snapshot) => boolean | Promise<boolean>, limitMs: number): Promise<boolean> {
-    const end = performance.now() + limitMs;
+    const end = runningTime() + limitMs;
     let failingSince: number | undefined;
     for (; ; await sleep(POLL_MS)) {
       try {
         if (await condition(await this.#look())) return true;
-        if (performance.now() >= end) return false;
+        if (runningTime() >= end) return false;
         failingSince = undefined;
       } catch (error) {
         // A request that the API server drops says nothing about the release.
-        failingSince ??= performance.now();
-        if (!(error instanceof HarnessError) || performance.now() - failingSince >= OUT_OF_REACH_MS) throw error;
+        failingSince ??= runningTime();
+        if (!(error instanceof HarnessError) || runningTime() - failingSince >= OUT_OF_REACH_MS) throw error;
       }
     }
   }

@@ -1,6 +1,7 @@
 import { EventEmitter } from 'node:events';
 import { WebSocket } from 'ws';
 import { at, stringAt } from '../json.ts';
+import { type Deadline, deadline } from '../running-time.mjs';
 import { signedDevice } from './device.ts';
 import {
   type Answer,
@@ -150,17 +151,16 @@ export class GatewayClient extends EventEmitter<Events> {
   }
 
   #await(id: string, method: string): Promise<unknown> {
-    let timer: NodeJS.Timeout;
+    let timer: Deadline | undefined;
     return new Promise((resolve, reject) => {
       if (this.closed) return reject(this.closed);
       const awaited = method === CHALLENGE ? `send ${CHALLENGE}` : `answer ${method}`;
-      timer = setTimeout(
-        () => reject(new Silence(`The gateway did not ${awaited} within ${this.#timeoutMs} ms.`)),
-        this.#timeoutMs,
+      timer = deadline(this.#timeoutMs, () =>
+        reject(new Silence(`The gateway did not ${awaited} within ${this.#timeoutMs} ms.`)),
       );
       this.#pending.set(id, { method, resolve, reject });
     }).finally(() => {
-      clearTimeout(timer);
+      timer?.cancel();
       this.#pending.delete(id);
     });
   }

@@ -1,3 +1,4 @@
+import { deadline } from '../running-time.mjs';
 import { ProcessFamily, pollUntilEmpty, signalProcess } from './process/process-family.mjs';
 import { systemTable } from './process/process-table.mjs';
 import { removeFolder } from './process/remove-folder.mjs';
@@ -43,10 +44,10 @@ export async function sweep(run) {
 
 /** @param {import('./reaper-notes.mjs').CleanupNote} note @returns {Promise<string[]>} */
 async function runCleanup({ module, data }) {
-  /** @type {NodeJS.Timeout | undefined} */
+  /** @type {import('../running-time.mjs').Deadline | undefined} */
   let timer;
   const tooLate = new Promise((_, reject) => {
-    timer = setTimeout(reject, CLEANUP_LIMIT_MS, new Error(`no answer in ${CLEANUP_LIMIT_MS / 1000} s`));
+    timer = deadline(CLEANUP_LIMIT_MS, () => reject(new Error(`no answer in ${CLEANUP_LIMIT_MS / 1000} s`)));
   });
   try {
     const cleaned = import(/* @vite-ignore */ module).then((loaded) => loaded.default(data));
@@ -54,6 +55,6 @@ async function runCleanup({ module, data }) {
   } catch (error) {
     return [`whatever ${module} should have removed (${error instanceof Error ? error.message : error})`];
   } finally {
-    clearTimeout(timer);
+    timer?.cancel();
   }
 }

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { type Deadline, deadline, runningTime } from '../running-time.mjs';
 import type { Exit, TargetProcess } from '../runtime/runtime.ts';
 
 /** How long "nothing came afterwards" listens. */
@@ -10,29 +11,24 @@ export function quietPeriod(): Promise<void> {
   return new Promise((resolve) => deadline(QUIET_MS, resolve));
 }
 
-/** A timer that lets waiting input be read first: if we were the slow side, the answer may be in the pipe already. */
-export function deadline(limitMs: number, expire: () => void): NodeJS.Timeout {
-  return setTimeout(() => setImmediate(expire), limitMs);
-}
-
 /** Whether the event came within the limit. A rejection is passed on. */
 export async function happens(event: Promise<unknown>, limitMs: number): Promise<boolean> {
-  let timer: NodeJS.Timeout | undefined;
+  let timer: Deadline | undefined;
   const expired = new Promise<false>((resolve) => {
     timer = deadline(limitMs, () => resolve(false));
   });
   try {
     return await Promise.race([event.then(() => true), expired]);
   } finally {
-    clearTimeout(timer);
+    timer?.cancel();
   }
 }
 
 /** For state that raises no event where the target runs, such as a file or a process list. */
 export async function becomes(condition: () => Promise<boolean>, limitMs: number): Promise<boolean> {
-  const end = performance.now() + limitMs;
+  const end = runningTime() + limitMs;
   while (!(await condition())) {
-    if (performance.now() >= end) return false;
+    if (runningTime() >= end) return false;
     await sleep(POLL_MS);
   }
   return true;

@@ -1,5 +1,6 @@
 import { createRequire } from 'node:module';
 import type * as Xterm from '@xterm/headless';
+import { deadline } from '../running-time.mjs';
 import type { Exit, Place, SpawnOptions, TerminalProcess, TerminalSize } from '../runtime/runtime.ts';
 import { drained } from '../suite/wait.ts';
 
@@ -98,7 +99,7 @@ export class Terminal {
     return new Promise((resolve) => {
       let steady: NodeJS.Timeout | undefined;
       const end = (how: Wait): void => {
-        clearTimeout(limit);
+        limit.cancel();
         clearTimeout(steady);
         stop();
         resolve(how);
@@ -113,7 +114,7 @@ export class Terminal {
           steady = undefined;
         }
       };
-      const limit = setTimeout(() => end(condition(this.screen) ? 'seen' : 'timeout'), limitMs);
+      const limit = deadline(limitMs, () => end(condition(this.screen) ? 'seen' : 'timeout'));
       const stop = this.onChange(look);
       look();
     });

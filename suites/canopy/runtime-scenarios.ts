@@ -3,6 +3,7 @@ import { CLAIM_PATH } from '../../harness/canopy/fake/mention-routes.ts';
 import type { Message } from '../../harness/canopy/fake/records.ts';
 import { sourceOf } from '../../harness/canopy/fake/workspace.ts';
 import { Rig, type RigOptions } from '../../harness/canopy/rig/rig.ts';
+import { runningTime } from '../../harness/running-time.mjs';
 import { defineScenario, type Lab } from '../../harness/suite/scenario.ts';
 import { fail, Halt } from '../../harness/suite/verdict.ts';
 import { duration, happens } from '../../harness/suite/wait.ts';
@@ -64,7 +65,7 @@ export const underLoad = defineScenario<Played & { limitMs: number; wakes: Wake[
       rig.node.addNoise(rig.bystander, LOAD.others);
       rig.node.addNoise(agent, LOAD.own);
       const message = rig.mention(agent);
-      wakes.push({ message, postedMs: performance.now() });
+      wakes.push({ message, postedMs: runningTime() });
       if (!(await rig.until(() => rig.firstActOn(message, agent) !== undefined, limitMs))) break;
       if (!(await rig.until(() => rig.repliesTo(message).length > 0))) break;
     }
@@ -138,7 +139,7 @@ export const stalledClaim = defineScenario<Played & { message: Message; expiredM
     await rig.settle();
 
     node.clock.advance(2000);
-    const expiredMs = performance.now();
+    const expiredMs = runningTime();
     lab.transcript.add('canary', `The claim of ${bystander.username} has expired.`);
     await rig.until(() => rig.repliesTo(message).length > 0);
     await rig.settle();

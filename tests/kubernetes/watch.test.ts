@@ -2,7 +2,7 @@ import { afterAll, expect, test, vi } from 'vitest';
 import { HarnessError } from '../../harness/errors.ts';
 import { Watch } from '../../harness/kubernetes/watch.ts';
 
-vi.useFakeTimers({ toFake: ['performance'] });
+vi.useFakeTimers({ toFake: ['performance', 'setInterval'] });
 vi.mock('node:timers/promises', () => ({ setTimeout: async (ms) => void vi.advanceTimersByTime(ms) }));
 afterAll(() => void vi.useRealTimers());
 

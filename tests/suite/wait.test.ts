@@ -1,7 +1,12 @@
 import { once } from 'node:events';
 import { connect, createServer } from 'node:net';
+import { setTimeout as delay } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
-import { happens, QUIET_MS, quietPeriod } from '../../harness/suite/wait.ts';
+import { Changes } from '../../harness/discord/changes.ts';
+import { within } from '../../harness/docker/deadline.ts';
+import { Redactor } from '../../harness/evidence/redactor.ts';
+import { Transcript } from '../../harness/evidence/transcript.ts';
+import { becomes, happens, QUIET_MS, quietPeriod } from '../../harness/suite/wait.ts';
 
 test.for([
   ['quietPeriod', () => quietPeriod()],
@@ -26,4 +31,28 @@ test.for([
   await waiting;
 
   expect(heard).toBe('late');
+});
+
+test('time during which we were not running counts against no limit, and is in no transcript', async () => {
+  const limitMs = 1000;
+  const transcript = new Transcript('suspended.jsonl', new Redactor());
+  const changes = new Changes();
+  let answered = false;
+  const answer = Promise.resolve().then(async () => {
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, limitMs + 200);
+    // The target was suspended too, so it still has some of its work to do.
+    await delay(100);
+    answered = true;
+    changes.notify();
+    return true;
+  });
+
+  const waits = [
+    happens(answer, limitMs),
+    becomes(async () => answered, limitMs),
+    changes.until(() => answered, limitMs),
+    within(limitMs, answer),
+  ];
+  expect(await Promise.all(waits)).toEqual([true, true, true, true]);
+  expect(transcript.add('canary', 'answered').ms).toBeLessThan(limitMs);
 });

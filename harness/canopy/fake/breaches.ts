@@ -6,7 +6,7 @@ import type { Workspace } from './workspace.ts';
 
 /** One request to the fake, and its answer. */
 export interface Exchange {
-  /** When it was answered, by `performance.now()`. */
+  /** When it was answered, by `runningTime()`. */
   ms: number;
   method: string;
   /** Below `/api/v1`, without the query. */

@@ -2,6 +2,7 @@ import type { RequestHandler } from 'msw';
 import { http } from 'msw/core/http';
 import { type Served, serve } from '../../fakes/serve.ts';
 import { isObject } from '../../json.ts';
+import { runningTime } from '../../running-time.mjs';
 import { agentRoutes } from './agent-routes.ts';
 import { type Breach, breachesIn, type Exchange } from './breaches.ts';
 import { brokenReply, stall } from './broken-replies.ts';
@@ -108,7 +109,7 @@ export class FakeCanopy extends Workspace {
   }
 
   #record(exchange: Exchange): void {
-    exchange.ms = performance.now();
+    exchange.ms = runningTime();
     this.exchanges.push(exchange);
     this.#onExchange?.(exchange);
   }

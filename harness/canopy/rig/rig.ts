@@ -2,6 +2,7 @@ import { EventEmitter, once } from 'node:events';
 import { StderrLog } from '../../acp/stderr-log.ts';
 import type { Entry } from '../../evidence/transcript.ts';
 import { show } from '../../json.ts';
+import { runningTime } from '../../running-time.mjs';
 import { ProcessRuntime } from '../../runtime/process/process-runtime.ts';
 import type { TargetProcess } from '../../runtime/runtime.ts';
 import { secretsOf } from '../../suite/credentials.ts';
@@ -116,10 +117,10 @@ export class Rig {
 
   /** Whether the condition came true in time. It throws if a runtime exits first. */
   async until(condition: () => boolean, limitMs = this.#lab.target.timeouts.turn): Promise<boolean> {
-    const deadline = performance.now() + limitMs;
+    const deadline = runningTime() + limitMs;
     while (!condition()) {
       if (this.#death) throw this.#death;
-      const left = deadline - performance.now();
+      const left = deadline - runningTime();
       if (left <= 0) return false;
       await happens(once(this.#changes, 'change'), left);
     }

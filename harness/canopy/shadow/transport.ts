@@ -2,6 +2,7 @@ import { messageOf } from '../../errors.ts';
 import { excerpt } from '../../evidence/excerpt.ts';
 import type { Redactor } from '../../evidence/redactor.ts';
 import { at, stringAt } from '../../json.ts';
+import { timeoutSignal } from '../../running-time.mjs';
 
 export const MAX_REPLY_BYTES = 8 * 2 ** 20;
 const SHOWN = 200;
@@ -32,7 +33,7 @@ export async function exchange(
   timeoutMs: number,
   redactor: Redactor,
 ): Promise<Reply<unknown>> {
-  const signal = AbortSignal.timeout(timeoutMs);
+  const signal = timeoutSignal(timeoutMs);
   const quote = (text: string): string => JSON.stringify(excerpt(redactor.text(text), SHOWN));
   let status = 0;
   const failure = (errorClass: string, detail: string): Failure => ({ ok: false, status, errorClass, detail });

@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import { runningTime } from '../../running-time.mjs';
 import { type CommandForm, type Draft, MAX_FILE_BYTES } from './forms.ts';
 import type { Guild, Message, User } from './guild.ts';
 import { memberOf, PERMISSIONS } from './payloads.ts';
@@ -65,7 +66,7 @@ export class Interactions {
     const { guild } = this;
     const channel = guild.channel(channelId);
     const ids = { id: guild.nextId(), token: randomBytes(24).toString('base64url') };
-    const state = { startedAt: Date.now(), acknowledged: false, refusals: [] };
+    const state = { startedAt: runningTime(), acknowledged: false, refusals: [] };
     const interaction = { ...ids, channelId, user, action, source, ...state };
     this.all.push(interaction);
     const member = { ...memberOf(guild, user), permissions: PERMISSIONS };
@@ -94,7 +95,7 @@ export class Interactions {
 
   answer(interaction: Interaction, type: number, draft: Draft): void {
     if (interaction.acknowledged) throw new Refusal('alreadyAcknowledged');
-    if (Date.now() - interaction.startedAt > this.deadlineMs) throw new Refusal('unknownInteraction');
+    if (runningTime() - interaction.startedAt > this.deadlineMs) throw new Refusal('unknownInteraction');
     if (type >= CALLBACK.deferUpdate && !interaction.source) {
       const field = { path: 'type', code: 'BASE_TYPE_CHOICES', message: 'Value must be one of {4, 5, 9, 10, 12}.' };
       throw new Refusal('invalidForm', [field]);
@@ -109,7 +110,7 @@ export class Interactions {
   /** The interaction behind a webhook's token, which works only after the first answer. */
   webhook(token: string): Interaction {
     const interaction = this.find(token);
-    if (!interaction || Date.now() - interaction.startedAt > TOKEN_LIFE_MS) throw new Refusal('invalidWebhookToken');
+    if (!interaction || runningTime() - interaction.startedAt > TOKEN_LIFE_MS) throw new Refusal('invalidWebhookToken');
     if (!interaction.acknowledged) throw new Refusal('unknownWebhook');
     return interaction;
   }

@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import type { WebSocket } from 'ws';
+import { deadline } from '../../running-time.mjs';
 import type { Guild, Message } from './guild.ts';
 import { guildPayload, memberOf, readyPayload } from './payloads.ts';
 
@@ -71,15 +72,16 @@ export class Sessions {
   }
 
   private greet(socket: WebSocket): void {
-    const silence = setTimeout(
-      () => this.refuse(socket, new Close(4009, 'Session timed out.')),
+    const silence = deadline(
       this.options.heartbeatMs + HEARTBEAT_SLACK_MS,
-    ).unref();
+      () => this.refuse(socket, new Close(4009, 'Session timed out.')),
+      { ref: false },
+    );
     socket.on('message', (raw: Buffer) => {
       try {
         const { op, d } = parseFrame(raw);
         if (op === OP.heartbeat) {
-          silence.refresh();
+          silence.restart();
           send(socket, OP.ack, null);
         } else this.receive(socket, op, d);
       } catch (error) {
@@ -88,7 +90,7 @@ export class Sessions {
       }
     });
     socket.on('close', (code) => {
-      clearTimeout(silence);
+      silence.cancel();
       const session = this.sessionOf(socket);
       if (!session) return;
       session.socket = undefined;

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { HarnessError, messageOf } from '../../errors.ts';
+import { timeoutSignal } from '../../running-time.mjs';
 import { TOKEN_VARIABLE } from '../gateway-adapter.ts';
 
 const REQUEST_LIMIT_MS = 30_000;
@@ -30,7 +31,7 @@ export class BotApi {
           ...(body && { 'content-type': 'application/json' }),
         },
         body: body && JSON.stringify(body),
-        signal: AbortSignal.timeout(REQUEST_LIMIT_MS),
+        signal: timeoutSignal(REQUEST_LIMIT_MS),
       }).catch((error: Error) => {
         throw new HarnessError(`Cannot reach ${this.#base}: ${messageOf(error.cause ?? error)}. Check the network.`);
       });

@@ -1,9 +1,11 @@
 // Asks `/readyz`, because the lines that the gateway logs as it starts change between releases.
+
 import { get, type IncomingMessage } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Entry } from '../../evidence/transcript.ts';
 import { at } from '../../json.ts';
+import { timeoutSignal } from '../../running-time.mjs';
 import type { Lab } from '../../suite/scenario.ts';
 import { fail, Halt, type Verdict } from '../../suite/verdict.ts';
 import { duration, happens, quietPeriod } from '../../suite/wait.ts';
@@ -48,7 +50,7 @@ async function untilReadyOrDead(
   death: Gateway['death'],
   limitMs: number,
 ): Promise<{ last: Answer | undefined; died: Verdict | undefined }> {
-  const signal = AbortSignal.timeout(limitMs);
+  const signal = timeoutSignal(limitMs);
   let asking: Promise<Answer | undefined> | undefined;
   let last: Answer | undefined;
   for (;;) {

@@ -1,4 +1,5 @@
 import { messageOf } from '../../errors.ts';
+import { deadline } from '../../running-time.mjs';
 import type { GatewayClient } from '../client.ts';
 import {
   type Attachment,
@@ -50,10 +51,10 @@ export async function followRun(client: GatewayClient, run: Run): Promise<'compl
   const abort = (): void => {
     client.abort(sessionKey, runId).catch((error) => end(new TaskFailure('gateway_abort_failed', messageOf(error))));
   };
-  const timer = setTimeout(() => {
+  const timer = deadline(run.timeoutMs, () => {
     end(new TaskFailure('task_timeout', `The run did not end within ${run.timeoutMs} ms.`));
     abort();
-  }, run.timeoutMs);
+  });
 
   client.on('chat', onChat).on('session.message', onMessage).on('drift', onDrift).on('close', end);
   try {
@@ -71,7 +72,7 @@ export async function followRun(client: GatewayClient, run: Run): Promise<'compl
     if (failure) throw new TaskFailure('gateway_chat_error', failure);
     return 'completed';
   } finally {
-    clearTimeout(timer);
+    timer.cancel();
     signal.removeEventListener('abort', abort);
     client.off('chat', onChat).off('session.message', onMessage).off('drift', onDrift).off('close', end);
   }

@@ -15,13 +15,15 @@ import { RelayClient } from './relay-client.ts';
 /** Where the pod's volume is, in every container. */
 export const VOLUME_PATH = '/agent-canary';
 const PROGRAM_PATH = '/agent-canary-relay';
+const RELAY_FOLDER = 'runtime/pod/relay';
 const HOLDER_PID_PATH = `${PROGRAM_PATH}/holder.pid`;
-/** What the relay shares with the process runtime, relative to the runtime folder. */
+/** What the relay shares with the process runtime, relative to the harness folder. */
 const SHARED_FILES = [
-  'file-access.mjs',
-  'process/process-family.mjs',
-  'process/process-table.mjs',
-  'process/remove-folder.mjs',
+  'running-time.mjs',
+  'runtime/file-access.mjs',
+  'runtime/process/process-family.mjs',
+  'runtime/process/process-table.mjs',
+  'runtime/process/remove-folder.mjs',
 ];
 
 export interface SidecarOptions {
@@ -66,7 +68,7 @@ export async function startSidecar(group: Group, options: SidecarOptions): Promi
 
   const startRelay = async (): Promise<RelayClient> => {
     const exec = await docker.getContainer(id).exec({
-      Cmd: ['node', `${PROGRAM_PATH}/pod/relay/main.mjs`, VOLUME_PATH, HOLDER_PID_PATH],
+      Cmd: ['node', `${PROGRAM_PATH}/${RELAY_FOLDER}/main.mjs`, VOLUME_PATH, HOLDER_PID_PATH],
       AttachStdin: true,
       AttachStdout: true,
       AttachStderr: true,
@@ -105,11 +107,11 @@ async function pointTestcontainersAt(engine: string, docker: Docker): Promise<vo
 }
 
 function relayArchive(): Promise<Buffer> {
-  const runtime = new URL('../', import.meta.url);
-  const own = readdirSync(new URL('pod/relay/', runtime)).map((name) => `pod/relay/${name}`);
+  const harness = new URL('../../', import.meta.url);
+  const own = readdirSync(new URL(RELAY_FOLDER, harness)).map((name) => `${RELAY_FOLDER}/${name}`);
   const files = [...own, ...SHARED_FILES].map((path) => [
     `${PROGRAM_PATH}/${path}`,
-    { content: readFileSync(new URL(path, runtime)) },
+    { content: readFileSync(new URL(path, harness)) },
   ]);
   return packFiles(Object.fromEntries(files));
 }

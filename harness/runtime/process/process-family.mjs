@@ -1,5 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { setTimeout as delay } from 'node:timers/promises';
+import { runningTime } from '../../running-time.mjs';
 import { systemTable } from './process-table.mjs';
 
 /**
@@ -200,9 +201,9 @@ export class ProcessFamily {
  * @template T @param {() => T[]} look @param {number} limitMs @returns {Promise<T[]>}
  */
 export async function pollUntilEmpty(look, limitMs) {
-  const deadline = performance.now() + limitMs;
+  const deadline = runningTime() + limitMs;
   let left = look();
-  for (let pauseMs = 2; left.length > 0 && performance.now() < deadline; pauseMs = Math.min(pauseMs * 2, 50)) {
+  for (let pauseMs = 2; left.length > 0 && runningTime() < deadline; pauseMs = Math.min(pauseMs * 2, 50)) {
     await delay(pauseMs);
     left = look();
   }
