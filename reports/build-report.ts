@@ -1,5 +1,6 @@
 import type { TargetImage } from '../harness/config/target-image.ts';
 import { pullRequestFacts } from '../harness/config/target-pull-request.ts';
+import { redactValues } from '../harness/evidence/redact-records.ts';
 import type { Redactor } from '../harness/evidence/redactor.ts';
 import { withBaseline } from './baseline/of-run.ts';
 import { conclude, type Findings } from './conclude.ts';
@@ -58,7 +59,7 @@ function buildTarget(run: Run, name: string, redactor: Redactor): { target: Targ
     .filter(({ target }) => withIt && target === withIt)
     .map(({ message }) => ({ message: `While the baseline ran: ${message}` }));
   const target = conclude(compared.findings, {
-    changes: redactor.value(planned?.changes ?? []),
+    changes: (planned?.changes ?? []).map((change) => ({ ...change, because: redactor.value(change.because) })),
     problems: [...run.problems.filter((each) => concerns(each, name)), ...beside, ...problems],
     isShard: Boolean(run.shard),
   });
@@ -85,11 +86,12 @@ function gather(run: Run, name: string, redactor: Redactor): { findings: Finding
     command: planned && redactor.text(planned.commandLine),
     digest: resolved?.digest ?? resolved?.id,
     platform: resolved?.platform ?? platform,
+    versions: planned?.versions,
     model: planned?.model,
     discord: planned?.gateway?.live && 'live',
     faults: [...new Set([...(planned?.faults ?? []), ...(planned?.gateway?.faults ?? [])])],
     facts: {
-      ...redactor.value(pullRequestFacts(planned)),
+      ...redactValues(pullRequestFacts(planned), redactor),
       // A layer that starts a pod says more.
       ...(resolved && { 'Platform and runtime': platformAndEngine(resolved) }),
       ...joinFacts(layers.map(({ record }) => record?.facts)),

@@ -1,5 +1,5 @@
 import type { TestCase, TestModule, TestSuite } from 'vitest/node';
-import type { LayerMeta } from '../harness/evidence/records.ts';
+import type { LayerMeta, RepeatMeta } from '../harness/evidence/records.ts';
 import type { Redactor } from '../harness/evidence/redactor.ts';
 import type { Layer } from '../harness/suite/layer.ts';
 import type { Run, SeenTest } from './run.ts';
@@ -33,7 +33,8 @@ export function collect(
       continue;
     }
     layerByFile.set(module.moduleId, layer);
-    collected.suites.push(...metas, ...(module.meta().canaryLayers ?? []));
+    const { canaryLayers = [], canaryRepeats = [] } = module.meta();
+    collected.suites.push(...[...metas, ...canaryLayers].map((meta) => withRepeatTranscripts(meta, canaryRepeats)));
 
     const what = module.children.size ? `A hook of the ${layer} layer failed` : `The ${layer} layer did not load`;
     for (const error of module.errors()) report(what, error, { layer });
@@ -43,7 +44,7 @@ export function collect(
     for (const test of module.children.allTests()) {
       const seen = seenTest(test, redactor);
       const { state, errors } = test.result();
-      if (seen) collected.tests.push(seen);
+      if (seen) collected.tests.push(withRepeatRecord(seen, canaryRepeats));
       else if (state === 'failed') {
         const scope = { layer, target: enclosing(test.parent)?.target };
         report(`The test "${redactor.text(test.name)}", which is not a check, failed`, errors[0], scope);
@@ -69,6 +70,17 @@ function seenTest(test: TestCase, redactor: Redactor): SeenTest | undefined {
     flaky: test.diagnostic()?.flaky,
     message: message ? errorText(message, redactor) : undefined,
   };
+}
+
+function withRepeatRecord(test: SeenTest, repeats: RepeatMeta[]): SeenTest {
+  const records = repeats.find(({ target }) => target === test.target)?.records;
+  return { ...test, record: records?.find(({ id }) => id === test.id) ?? test.record };
+}
+
+function withRepeatTranscripts(meta: LayerMeta, repeats: RepeatMeta[]): LayerMeta {
+  const { record } = meta;
+  const more = repeats.find(({ target }) => target === meta.target)?.transcripts ?? [];
+  return { ...meta, record: record && { ...record, transcripts: [...record.transcripts, ...more] } };
 }
 
 function enclosing(suite: TestSuite | TestModule): LayerMeta | undefined {

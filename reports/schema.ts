@@ -36,7 +36,7 @@ const difference = z.object({
   kind: z
     .enum(['regression', 'fix', 'already-broken', 'changed'])
     .describe(
-      '`changed` is any other difference, such as a new warning, or a failure where the baseline has no result.',
+      'A `regression` that is not verified is lost coverage. `changed` is any other difference, such as a new warning, or a failure where the baseline has no result.',
     ),
   result: result.describe("The baseline's."),
   reason: z.string().describe("The baseline's."),
@@ -58,6 +58,14 @@ const ground = z.discriminatedUnion('kind', [
   }),
 ]);
 
+const known = z.object({
+  source: z.enum(['adapter', 'config']),
+  reason: z.string(),
+  version: z.string().optional().describe('Free text: the version on which it was seen.'),
+  versions: z.string().optional().describe('The version ranges in which it applies, in words.'),
+  versionUnread: z.boolean().optional().describe('It applies only because a version could not be read.'),
+});
+
 const check = z.object({
   id: z.string(),
   layer: z.string().describe('The id of its row.'),
@@ -76,10 +84,17 @@ const check = z.object({
     .object({ kind: z.enum(['model', 'login']), declared: z.boolean() })
     .optional()
     .describe('What the target lacked, and whether it declared so.'),
+  noTurn: z.boolean().optional().describe('The gap kept the target from completing any turn in this layer.'),
+  trouble: z.boolean().optional().describe('It was lost to trouble in the engine, the harness or the image.'),
   known: z
-    .array(z.object({ source: z.enum(['adapter', 'config']), reason: z.string(), version: z.string().optional() }))
+    .array(known)
     .optional()
-    .describe('On fail: the known failures that cover it. On pass and warn: listed ones that no longer occur.'),
+    .describe("The known failures that cover it. On pass and warn: the user's own that no longer occur."),
+  runs: z
+    .object({ failed: z.int().min(0), passed: z.int().min(0) })
+    .optional()
+    .describe('Set when it was repeated: how many of its runs, the first included, had each result.'),
+  intermittent: z.boolean().optional().describe('On fail: it passed in another of its runs.'),
   excusedBy: z.enum(['known-failure', 'declared-gap']).optional().describe('Why a fail or not-verified cannot block.'),
   baseline: difference.optional().describe('How it differs from the baseline, if it does or if both fail.'),
   blocking: z.boolean().describe('Whether this check makes the exit code non-zero.'),
@@ -146,6 +161,11 @@ const target = z.object({
   command: z.string().optional(),
   digest: z.string().optional().describe("Its image's digest, or the id of a local image."),
   platform: z.string().optional().describe("Its image's, such as `linux/arm64`."),
+  versions: z
+    .object({ agent: z.string(), cli: z.string(), gateway: z.string() })
+    .partial()
+    .optional()
+    .describe('Those that were read to match version ranges.'),
   model: model.optional().describe('In a merged report, `live` only if every run was.'),
   discord: z.literal('live').optional().describe('Set when its gateway was on a live Discord, in every run.'),
   faults: strings,

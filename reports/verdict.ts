@@ -1,4 +1,5 @@
 import type { CheckRecord } from '../harness/evidence/records.ts';
+import { repeatText } from './check-text.mjs';
 import type { Blocker, Check, Problem, Report, Row, TargetReport } from './schema.ts';
 import { count } from './wording.ts';
 
@@ -45,11 +46,18 @@ export function rootCause<C extends CheckRecord>(check: C, all: C[]): C {
   return current;
 }
 
+/** The baseline verified it, and the candidate tried and could not. */
+export function isLostCoverage({ result, baseline }: Judged): boolean {
+  return result === 'not-verified' && baseline?.kind === 'regression';
+}
+
 /** Decides, for each of one target's checks, whether it blocks. */
 export function weigh(checks: Judged[], named: string[]): Check[] {
   return checks.map((check) => {
-    const excusedBy = excuse(check) ?? excuse(rootCause(check, checks));
-    const counts = check.result === 'fail' || (check.result === 'not-verified' && named.includes(check.layer));
+    const root = rootCause(check, checks);
+    const excusedBy = isLostCoverage(check) ? acceptance(check) : (excuse(check) ?? excuse(root));
+    const isOwed = named.includes(check.layer) || Boolean(root.trouble || root.noTurn) || isLostCoverage(check);
+    const counts = check.result === 'fail' || (check.result === 'not-verified' && isOwed);
     return { ...check, excusedBy, blocking: counts && !excusedBy };
   });
 }
@@ -60,16 +68,20 @@ export function blockersOf(rows: Row[], checks: Check[], problems: Problem[]): B
   for (const row of rows) {
     const own = checks.filter((check) => check.layer === row.id);
     const blocking = own.filter((check) => check.blocking);
-    for (const { id, result, baseline } of blocking) {
-      const remark = baseline?.kind === 'regression' ? ' It is a regression: the baseline passed.' : '';
-      if (result === 'fail') blockers.push({ kind: 'failure', message: `\`${id}\` failed in ${row.title}.${remark}` });
+    for (const check of blocking.filter(({ result }) => result === 'fail')) {
+      const words = [
+        `\`${check.id}\` failed in ${row.title}.`,
+        check.baseline?.kind === 'regression' && 'It is a regression: the baseline passed.',
+        check.intermittent && repeatText(check),
+      ];
+      blockers.push({ kind: 'failure', message: words.filter(Boolean).join(' ') });
     }
-    const unexplained = blocking.filter((check) => rootCause(check, checks).result !== 'fail');
-    if (unexplained.length || (row.named && !own.length && row.result !== 'not-applicable')) {
-      const what = own.length
-        ? `${count(unexplained.length, 'check')} of ${own.length} could not be verified.`
-        : `it is not verified. ${row.reason}`;
-      blockers.push({ kind: 'not-verified', message: `${row.title} was asked for, but ${what}` });
+    const unexplained = blocking.filter((check) => isLostCoverage(check) || rootCause(check, checks).result !== 'fail');
+    if (unexplained.length) {
+      blockers.push({ kind: 'not-verified', message: whyUnverified(row, unexplained, own, checks) });
+    } else if (row.named && !own.length && row.result !== 'not-applicable') {
+      const message = `${row.title} was asked for, but it is not verified. ${row.reason}`;
+      blockers.push({ kind: 'not-verified', message });
     }
   }
   if (!blockers.length && !checks.some(passed)) {
@@ -93,12 +105,32 @@ export function looseProblems({ problems, targets }: Report): Problem[] {
   return problems.filter(({ message, target }) => (!target || !targets.length) && !shown.has(message));
 }
 
+function whyUnverified({ title, named }: Row, unexplained: Check[], own: Check[], all: Check[]): string {
+  const some = `${count(unexplained.length, 'check')} of ${own.length}`;
+  const roots = unexplained.map((check) => rootCause(check, all));
+  const lost = unexplained.filter(isLostCoverage).length;
+  if (roots.some(({ trouble }) => trouble)) {
+    return `${title} lost ${some} to trouble in the engine, the harness or the image.`;
+  }
+  if (lost > 0) return `${title} lost coverage: it could not verify ${count(lost, 'check')} that the baseline did.`;
+  const gap = roots.find(({ noTurn, gap }) => noTurn && !gap?.declared)?.gap;
+  if (gap && !named) {
+    return `In ${title} the target never completed a turn, so ${some} could not be verified. If it has no ${gap.kind} to run with, declare that with \`cannotCover: ['${gap.kind}']\`.`;
+  }
+  return `${title} was asked for, but ${some} could not be verified.`;
+}
+
 /** Says why a row that was asked for, or else the first that ran, had nothing to judge. */
 function whyNothing(rows: Row[], checks: Check[]): string[] {
   const row = rows.find(({ named }) => named) ?? rows.find(({ ran }) => ran);
   if (row?.result !== 'not-applicable') return [];
   const reason = checks.find((check) => check.layer === row.id)?.reason ?? row.reason;
   return [`${row.title} does not apply. ${reason}`];
+}
+
+/** A gap that the baseline did not have is no excuse. Only an entry of the user's own is. */
+function acceptance({ known }: CheckRecord): Check['excusedBy'] {
+  return known?.length ? 'known-failure' : undefined;
 }
 
 function excuse(check: CheckRecord): Check['excusedBy'] {

@@ -41,14 +41,19 @@ export const DIFFERENCES: Difference['kind'][] = ['regression', 'fix', 'already-
 
 /** Such as "Of 80 checks compared: 1 regression, 2 fixes, 0 already broken." */
 export function baselineSummary({ baseline, checks }: TargetReport): string {
-  if (!baseline?.compared) return 'No check was compared.';
   const [regressions = 0, fixes, broken] = DIFFERENCES.map(
     (kind) => checks.filter((check) => check.baseline?.kind === kind).length,
   );
+  const lost = checks.filter(
+    (check) => check.result === 'not-verified' && check.baseline?.kind === 'regression',
+  ).length;
+  const compared = (baseline?.compared ?? 0) + lost;
+  if (!compared) return 'No check was compared.';
   const parts = [
-    count(regressions, 'regression'),
+    count(regressions - lost, 'regression'),
+    ...(lost > 0 ? [`lost coverage of ${count(lost, 'check')}`] : []),
     `${fixes} ${fixes === 1 ? 'fix' : 'fixes'}`,
     `${broken} already broken`,
   ];
-  return `Of ${count(baseline.compared, 'check')} compared: ${parts.join(', ')}.`;
+  return `Of ${count(compared, 'check')} compared: ${parts.join(', ')}.`;
 }

@@ -11,8 +11,9 @@ import {
   texts,
   timeouts,
   variables,
+  versionRanges,
 } from '../config/schema.ts';
-import type { Adapter } from './adapter.ts';
+import { type Adapter, RELEASE_KEYS } from './adapter.ts';
 
 const launch = z.partial(
   z.strictObject({ env: variables, files: z.record(z.string(), z.string()), args: z.array(z.string()) }),
@@ -95,10 +96,16 @@ const optionalKeys = {
   concurrency: count,
   timeouts,
   knownFailures,
-} satisfies Record<Exclude<keyof Adapter, 'name'>, z.ZodMiniType>;
+} satisfies Record<Exclude<keyof Adapter, 'name' | 'releases'>, z.ZodMiniType>;
+
+const release = z.strictObject({
+  versions: versionRanges,
+  ...Object.fromEntries(RELEASE_KEYS.map((key) => [key, z.optional(optionalKeys[key])])),
+});
 
 export const adapterSchema = z.strictObject({
   // It names a one-off target.
   name: targetName,
   ...z.partial(z.object(optionalKeys)).shape,
+  releases: z.optional(z.array(release)),
 });

@@ -1,4 +1,5 @@
 import type { Capability, KnownFailure, Timeouts } from '../config/target.ts';
+import type { VersionRanges } from '../config/versions.ts';
 import type { Isolation } from '../isolation/policy.ts';
 import type { Dialect } from '../model/script.ts';
 import type { PlacePaths } from '../runtime/runtime.ts';
@@ -80,7 +81,24 @@ export interface Adapter {
   /** Defaults for an agent that is known to be slow. */
   timeouts?: Partial<Timeouts>;
   knownFailures?: KnownFailure[];
+  /** What differs in other releases of the agent, so that an older one is not failed for its age. */
+  releases?: Release[];
 }
+
+export const RELEASE_KEYS = [
+  'capabilities',
+  'modes',
+  'isolation',
+  'interactive',
+  'model',
+  'scripted',
+  'savedLogin',
+  'changes',
+  'dialect',
+] as const;
+
+/** For a target in `versions`, each key replaces the adapter's. Of several entries that apply, the later wins. */
+export type Release = { versions: VersionRanges } & Pick<Adapter, (typeof RELEASE_KEYS)[number]>;
 
 export function defineAdapter(adapter: Adapter): Adapter {
   return adapter;

@@ -1,5 +1,5 @@
 import { afterAll, inject } from 'vitest';
-import type { Adapter } from '../adapter/adapter.ts';
+import { adapterOf } from '../adapter/target-adapter.ts';
 import type { Target } from '../config/target.ts';
 import { UsageError } from '../errors.ts';
 import type { LayerMeta } from '../evidence/records.ts';
@@ -27,7 +27,7 @@ export const targets: Target[] = structuredClone(plan.targets.filter((target) =>
 const runs = new Map<Target, LayerRun>();
 
 export async function runFor(target: Target): Promise<LayerRun> {
-  const adapter: Adapter = (await import(target.adapterPath)).default;
+  const adapter = await adapterOf(target);
   const run = runs.get(target) ?? new LayerRun(plan, target, adapter, layer.id);
   runs.set(target, run);
   return run;

@@ -57,6 +57,7 @@ export function matrixTargets(config: LoadedConfig, chosenTag: string | undefine
         ...own,
         adapter: own.adapter ?? pick(variant, builtIn),
         variant: undefined,
+        cannotCover: own.cannotCover ?? matrix.cannotCover?.[pick(variant, Object.keys(matrix.cannotCover)) ?? ''],
         image: imageOf(variant, tag),
         platform,
         baseline: baseline ? baseline !== tag && { image: imageOf(variant, baseline) } : (own.baseline ?? false),

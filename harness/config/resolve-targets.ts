@@ -188,7 +188,7 @@ export function settingsOf(
     isolation: settings.isolation ?? {},
     optionIds: settings.optionIds ?? {},
     expect: {
-      capabilities: [...new Set([...(adapter.capabilities ?? []), ...(expect?.capabilities ?? [])])],
+      capabilities: expect?.capabilities ?? [],
       configOptions: expect?.configOptions ?? {},
     },
     cannotCover: settings.cannotCover ?? [],

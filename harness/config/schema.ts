@@ -1,3 +1,4 @@
+import validRange from 'semver/ranges/valid.js';
 import * as z from 'zod/mini';
 import { OPERATION_IDS, type OperationId, OUTCOMES } from '../isolation/policy.ts';
 import { canopy } from './canopy-schema.ts';
@@ -33,7 +34,22 @@ const symptom = pattern.check(
     'That would match every failure of the check. Quote the part of the finding that identifies this defect.',
   ),
 );
-export const knownFailures = z.array(z.strictObject({ check: text, symptom, reason: text, version: z.optional(text) }));
+const RANGE = "Give a semver range, such as '<1.2.0' or '>=0.8.3 <0.9.0'.";
+const range = z.string().check(z.refine((value) => value.trim() !== '' && !!validRange(value, { loose: true }), RANGE));
+export const versionRanges = z.union(
+  [range, z.partial(z.strictObject({ agent: range, cli: range, gateway: range }))],
+  `${RANGE} For another program than the agent, write { cli: RANGE } or { gateway: RANGE }.`,
+);
+export const knownFailures = z.array(
+  z.strictObject({
+    check: text,
+    symptom,
+    reason: text,
+    versions: z.optional(versionRanges),
+    version: z.optional(text),
+  }),
+);
+const cannotCover = z.array(oneOf(['model', 'login']));
 
 const outcomes = z.union(
   [oneOf(OUTCOMES), z.array(oneOf(OUTCOMES)).check(z.minLength(1, 'It must not be empty.'))],
@@ -242,7 +258,7 @@ const target = z.partial(
         gatewayNeeds,
       }),
     ),
-    cannotCover: z.array(oneOf(['model', 'login'])),
+    cannotCover,
     knownFailures,
     timeouts,
     concurrency: count,
@@ -291,6 +307,8 @@ const matrix = z.strictObject({
   tag: text,
   /** The tag of the last good release. */
   baseline: z.optional(text),
+  /** By variant: the gaps that its targets declare. */
+  cannotCover: z.optional(z.record(targetName, cannotCover)),
   /** The defaults of these three are the preset's. */
   image: z.optional(
     z

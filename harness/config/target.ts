@@ -9,6 +9,7 @@ import type { TargetBaseline } from './target-baseline.ts';
 import type { TargetGateway } from './target-gateway.ts';
 import type { TargetImage } from './target-image.ts';
 import type { TargetPullRequest } from './target-pull-request.ts';
+import type { VersionRanges, Versions } from './versions.ts';
 
 export const CAPABILITIES = [
   'loadSession',
@@ -31,6 +32,8 @@ export interface KnownFailure {
   symptom: string | RegExp;
   /** Why it is accepted, or a link to the bug. */
   reason: string;
+  /** The versions that have the defect. On any other, the entry excuses nothing. */
+  versions?: VersionRanges;
   /** The version on which it was seen. Shown, never matched. */
   version?: string;
 }
@@ -59,6 +62,8 @@ export interface Target {
   /** The absolute path of the module whose default export is the adapter. */
   adapterPath: string;
   selfTest: boolean;
+  /** Those that a known failure or the adapter's `releases` name, read once before the layers start. */
+  versions?: Versions;
   /** The adapter's protocols. Absent means ACP. */
   speaks?: string[];
   /** Set on the stand-in, with no command, for a project that has no agent and configures only this layer. */
@@ -100,7 +105,7 @@ export interface Target {
   /** Ids of the model and mode options, for an agent that gives them no category. */
   optionIds: { model?: string; mode?: string };
   expect: {
-    /** The adapter's and the config's, together. */
+    /** The config's. The adapter has its own. */
     capabilities: Capability[];
     /** By option id: values that must be on offer, and the one that must be the default. */
     configOptions: Record<string, { values?: string[]; default?: string }>;
@@ -129,6 +134,8 @@ export interface RunPlan {
   targets: Target[];
   /** The config's `canopy` key, as written. */
   canopy?: CanopyConfig | undefined;
+  /** The folder of the adapters that ship with agent-canary. */
+  builtInAdapters?: string;
   /** The projects that `--project` asked for. */
   named?: string[];
   /** The one shell command that repeats this run. */

@@ -31,8 +31,26 @@ export interface CheckRecord {
   notOffered?: boolean;
   /** On not-verified: what the target lacked, and whether it declared so in `cannotCover`. */
   gap?: { kind: 'model' | 'login'; declared: boolean };
-  /** On fail: the known failures that cover it. On pass and warn: listed ones that no longer occur. */
-  known?: { source: 'adapter' | 'config'; reason: string; version?: string }[];
+  /** On not-verified: the gap kept the target from completing any turn in this layer. */
+  noTurn?: boolean;
+  /** On not-verified: it was lost to trouble in the engine, the harness or the image. */
+  trouble?: boolean;
+  /** On fail: the known failures that cover it. On pass and warn: the user's own that no longer occur. */
+  known?: KnownRecord[];
+  /** Set when it was repeated: how many of its runs, the first included, had each result. */
+  runs?: { failed: number; passed: number };
+  /** On fail: it passed in another of its runs. */
+  intermittent?: boolean;
+}
+
+export interface KnownRecord {
+  source: 'adapter' | 'config';
+  reason: string;
+  version?: string;
+  /** Its ranges, in words. */
+  versions?: string;
+  /** It applies only because a version that it names could not be read. */
+  versionUnread?: boolean;
 }
 
 /** More than fits in a check, such as a matrix or a conversation. Every string is untrusted text. */
@@ -80,11 +98,20 @@ export interface LayerMeta {
   record?: LayerRecord;
 }
 
+/** Set on a layer's file: the checks that were repeated on one target. These records replace those of their tests. */
+export interface RepeatMeta {
+  target: string;
+  layer: string;
+  records: CheckRecord[];
+  transcripts: string[];
+}
+
 declare module 'vitest' {
   interface TaskMeta {
     canaryCheck?: CheckMeta;
     canaryLayer?: LayerMeta;
     /** On the file of a user's own suite, whose tests are not grouped by target. */
     canaryLayers?: LayerMeta[];
+    canaryRepeats?: RepeatMeta[];
   }
 }

@@ -1,8 +1,8 @@
+import { versionIn } from '../config/versions.ts';
 import type { CommandResult } from '../docker/container.ts';
 import type { ShellContainer } from '../docker/shell-container.ts';
 import type { Entry, Transcript } from '../evidence/transcript.ts';
 import { happens } from '../suite/wait.ts';
-import { versionIn } from './versions.ts';
 
 /** Of each command's output, this much is judged and kept. */
 const MOST_OUTPUT = 64 * 1024;

@@ -1,5 +1,6 @@
 import { Agent, BARE_CLIENT } from '../acp/agent.ts';
 import { messageOf } from '../errors.ts';
+import { redactCheck } from '../evidence/redact-records.ts';
 import type { Redactor } from '../evidence/redactor.ts';
 import { Transcript } from '../evidence/transcript.ts';
 import { Conversation } from '../rollback/continuity.ts';
@@ -57,7 +58,7 @@ export class Examination {
   async take(id: CheckId, needs: CheckId[], work: () => Promise<Verdict>): Promise<void> {
     const verdict = await this.#steps.take(id, needs, work);
     const { result, reason, advice } = verdict;
-    const check = this.redactor.value({ id, result, reason, advice, evidence: evidenceOf(verdict) });
+    const check = redactCheck({ id, result, reason, advice, evidence: evidenceOf(verdict) }, this.redactor);
     const same =
       isGood(check) || verdict.blockedBy ? undefined : this.checks.find((each) => each.reason === check.reason);
     this.checks.push(check);

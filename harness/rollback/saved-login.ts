@@ -6,7 +6,7 @@ import { withOnlyLogin } from '../suite/credentials.ts';
 import { type Home, prepareHome } from '../suite/launch.ts';
 import { marker } from '../suite/marker.ts';
 import type { Lab } from '../suite/scenario.ts';
-import { fail, Halt, lacking, notApplicable, pass, type Verdict } from '../suite/verdict.ts';
+import { fail, Halt, lacking, notApplicable, notSetUp, pass, type Verdict } from '../suite/verdict.ts';
 
 /** A login that is put in the home once, and must work from then on: a made-up one, or in live mode the user's. */
 export class SavedLogin {
@@ -33,7 +33,7 @@ export class SavedLogin {
     }
     if (login) return;
     const advice = 'Give the adapter a `savedLogin`, or run `agent-canary login` and then with CANARY_MODEL=live.';
-    this.#absent = lacking('login', `The adapter ${adapter.name} knows no way to save a made-up login.`, advice);
+    this.#absent = notSetUp('login', `The adapter ${adapter.name} knows no way to save a made-up login.`, advice);
   }
 
   /** A turn with the login as the only credential. The lab must come from `withoutLending`. */

@@ -1,10 +1,10 @@
-import { showsSymptom } from '../config/known-failures.ts';
-import type { KnownFailure } from '../config/target.ts';
 import type { CheckRecord, Evidence } from '../evidence/records.ts';
+import { redactCheck } from '../evidence/redact-records.ts';
+import { knownElsewhere, knownFailuresOf } from './known-failures.ts';
 import { AFTER_OUTAGE, type LayerRun } from './layer-run.ts';
 import { haltFor, type Recording } from './recording.ts';
 import type { AnyScenario, Scenario, Setting } from './scenario.ts';
-import { blockedBy, breach, notVerified, type Proof, type Verdict } from './verdict.ts';
+import { blockedBy, breach, inTrouble, type Proof, type Verdict } from './verdict.ts';
 
 const MOST_FINDINGS = 20;
 const MOST_EVIDENCE = 6;
@@ -51,33 +51,36 @@ export async function judge(
     return halt.failed && halt.owner && halt.owner !== id ? blockedBy(halt.owner) : halt.verdict;
   });
   const outage = await run.outage();
-  if (outage) return toRecord(run, id, notVerified(`Before it was judged, ${outage}.`, AFTER_OUTAGE));
+  if (outage) return toRecord(run, id, inTrouble(`Before it was judged, ${outage}.`, AFTER_OUTAGE));
   const owned = [...consulted].flatMap(({ halt }) => (halt?.failed && halt.owner === id ? [halt.verdict] : []));
   const red = [verdict, ...owned].filter(({ findings }) => findings);
   const findings = red.flatMap((each) => each.findings ?? []);
   return toRecord(run, id, owned.length > 0 ? breach(findings, red[0]?.advice ?? '') : verdict);
 }
 
-function toRecord(run: LayerRun, id: string, verdict: Verdict): CheckRecord {
-  const { result, reason, advice, gap, findings = [] } = verdict;
-  const known = knownFailures(run, id, verdict);
+function toRecord({ setting, layerId, redactor }: LayerRun, id: string, verdict: Verdict): CheckRecord {
+  const { result, reason, gap, findings = [] } = verdict;
+  const known = knownFailuresOf(setting, id, verdict);
+  const elsewhere = result === 'fail' && known.length === 0 ? knownElsewhere(setting, id, verdict) : undefined;
+  const advice = [verdict.advice, elsewhere].filter(Boolean).join(' ');
   const shown = findings.slice(0, MOST_FINDINGS).map(({ text }) => text);
   if (findings.length > MOST_FINDINGS) shown.push(`${findings.length - MOST_FINDINGS} more are in the transcripts.`);
-  return {
+  const record: CheckRecord = {
     id,
-    layer: run.layerId,
+    layer: layerId,
     result,
-    ...run.redactor.value({
-      reason,
-      evidence: evidenceOf(verdict),
-      ...(shown.length > 0 && { findings: shown }),
-      ...(advice && { advice }),
-      ...(known.length > 0 && { known }),
-    }),
+    reason,
+    evidence: evidenceOf(verdict),
+    ...(shown.length > 0 && { findings: shown }),
+    ...(advice && { advice }),
+    ...(known.length > 0 && { known }),
     ...(verdict.blockedBy && { blockedBy: verdict.blockedBy }),
     ...(verdict.notOffered && { notOffered: true }),
-    ...(gap && { gap: { kind: gap, declared: run.setting.target.cannotCover.includes(gap) } }),
+    ...(gap && { gap: { kind: gap, declared: setting.target.cannotCover.includes(gap) } }),
+    ...(verdict.noTurn && { noTurn: true }),
+    ...(verdict.trouble && { trouble: true }),
   };
+  return redactCheck(record, redactor);
 }
 
 export function evidenceOf({ proof }: Verdict): Evidence[] {
@@ -90,30 +93,4 @@ function isGiven(proof: Proof): proof is NonNullable<Proof> {
 
 function toEvidence(proof: NonNullable<Proof>): Evidence {
   return 'channel' in proof ? proof.transcript.quote(proof) : proof;
-}
-
-/** On a failure, the entries that cover it, if they cover all of it. On a pass or a warning, those that are stale. */
-function knownFailures(run: LayerRun, id: string, verdict: Verdict): NonNullable<CheckRecord['known']> {
-  const { adapter, target } = run.setting;
-  const listed = [
-    ...target.knownFailures.map((entry) => ({ entry, source: 'config' as const })),
-    ...[...(adapter.knownFailures ?? []), ...(target.gateway?.knownFailures ?? [])].map((entry) => ({
-      entry,
-      source: 'adapter' as const,
-    })),
-  ].filter(({ entry }) => entry.check === id);
-  const findings = verdict.findings ?? [];
-  const occurs = ({ entry }: { entry: KnownFailure }): boolean =>
-    findings.some((finding) => showsSymptom(finding.text, entry));
-
-  let relevant: typeof listed = [];
-  if (verdict.result === 'pass' || verdict.result === 'warn') relevant = listed.filter((each) => !occurs(each));
-  if (verdict.result === 'fail') {
-    const covers = (some: typeof listed): boolean =>
-      findings.every((finding) => finding.minor || some.some(({ entry }) => showsSymptom(finding.text, entry)));
-    // The user's entries go alone when they are enough, because only they can accept a regression.
-    const own = listed.filter(({ source }) => source === 'config');
-    relevant = [own, listed].find(covers)?.filter(occurs) ?? [];
-  }
-  return relevant.map(({ entry: { reason, version }, source }) => ({ source, reason, ...(version && { version }) }));
 }

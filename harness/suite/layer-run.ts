@@ -5,6 +5,7 @@ import type { RunPlan, Target } from '../config/target.ts';
 import { imageFacts } from '../config/target-image.ts';
 import { HarnessError, messageOf } from '../errors.ts';
 import type { LayerRecord } from '../evidence/records.ts';
+import { redactLayer } from '../evidence/redact-records.ts';
 import { Redactor } from '../evidence/redactor.ts';
 import { Transcript } from '../evidence/transcript.ts';
 import { openRuntime } from '../runtime/open-runtime.ts';
@@ -27,11 +28,12 @@ export class LayerRun {
   readonly #cleanupErrors: unknown[] = [];
   readonly #lasting: (() => Promise<void> | void)[] = [];
   readonly #slots: LimitFunction;
+  readonly #folder: string;
   #runtime: Promise<Runtime> | undefined;
   #closing = false;
   #outage: string | undefined;
 
-  constructor(plan: RunPlan, target: Target, adapter: Adapter, layerId: string) {
+  constructor(plan: RunPlan, target: Target, adapter: Adapter, layerId: string, repeat = 0) {
     this.setting = {
       plan,
       target,
@@ -39,10 +41,22 @@ export class LayerRun {
       notes: { basis: [], changes: [], facts: imageFacts(target), sections: [] },
     };
     this.layerId = layerId;
+    this.#folder = `transcripts/${fileName(target.name)}/${layerId}${repeat > 0 ? `/repeat-${repeat}` : ''}`;
     this.#slots = pLimit(
       target.concurrency ?? adapter.concurrency ?? Math.min(availableParallelism() + 1, MOST_CONCURRENT),
     );
     for (const secret of secretsOf(target)) this.redactor.add(secret);
+  }
+
+  /** A run of the same layer and target that has played nothing yet. `repeat` counts from 1. */
+  again(repeat: number): LayerRun {
+    const { plan, target, adapter } = this.setting;
+    return new LayerRun(plan, target, adapter, this.layerId, repeat);
+  }
+
+  /** Relative to the output folder. */
+  transcriptFile({ name }: AnyScenario): string {
+    return `${this.#folder}/${fileName(name)}.jsonl`;
   }
 
   recording(scenario: AnyScenario): Recording {
@@ -80,15 +94,14 @@ export class LayerRun {
     }
     const { notes } = this.setting;
     if (runtime?.cleanup) notes.facts.Cleanup = runtime.cleanup;
-    return {
-      ...this.redactor.value({
-        ...notes,
-        basis: [...new Set(notes.basis)],
-        changes: [...new Set(notes.changes)],
-        refusedHosts,
-      }),
+    const record = {
+      ...notes,
+      basis: [...new Set(notes.basis)],
+      changes: [...new Set(notes.changes)],
+      refusedHosts,
       transcripts: this.#transcripts.map((transcript) => transcript.file).sort(),
     };
+    return redactLayer(record, this.redactor);
   }
 
   async #play(scenario: AnyScenario, recording: Recording): Promise<void> {
@@ -116,9 +129,8 @@ export class LayerRun {
   }
 
   #lab(scenario: AnyScenario, recording: Recording, cleanups: (() => Promise<void> | void)[]): Lab {
-    const { target } = this.setting;
     const transcripts = this.#transcripts;
-    const file = `transcripts/${fileName(target.name)}/${this.layerId}/${fileName(scenario.name)}.jsonl`;
+    const file = this.transcriptFile(scenario);
     const redactor = this.redactor;
     let transcript: Transcript | undefined;
     let slot: Promise<void> | undefined;

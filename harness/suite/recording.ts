@@ -1,15 +1,15 @@
 import { HarnessError, messageOf, UsageError } from '../errors.ts';
-import { Halt, notVerified } from './verdict.ts';
+import { Halt, inTrouble } from './verdict.ts';
 
 /** Trouble on our side is never the target's failure. */
 export function haltFor(error: unknown): Halt {
   if (error instanceof Halt) return error;
   if (error instanceof HarnessError || error instanceof UsageError) {
-    return new Halt(notVerified(error.message, 'Mend that, and run again.'));
+    return new Halt(inTrouble(error.message, 'Fix that, and run again.'));
   }
   const where = error instanceof Error ? (error.stack?.split('\n')[1]?.trim() ?? '') : '';
   const advice = 'This is a defect in the suite or in agent-canary, not in the target. Report it with the transcript.';
-  return new Halt(notVerified(`The canary itself failed: ${messageOf(error)} ${where}`.trim(), advice));
+  return new Halt(inTrouble(`The canary itself failed: ${messageOf(error)} ${where}`.trim(), advice));
 }
 
 /** What one scenario has observed so far, and why it stopped if it did. */

@@ -22,6 +22,8 @@ export interface Verdict {
   blockedBy?: string;
   notOffered?: boolean;
   gap?: Gap;
+  noTurn?: boolean;
+  trouble?: boolean;
 }
 
 /** A pass needs evidence, so the first proof is not optional. */
@@ -31,6 +33,7 @@ export function pass(reason: string, proof: Entry | Evidence, ...more: Proof[]):
 
 /** Fails, or warns when every finding is minor. Findings with the same text count once. */
 export function breach(all: readonly Finding[], advice: string): Verdict {
+  if (all.length === 0) throw new Error('A breach needs a finding. With none, a check has to pass on evidence.');
   const byText = new Map<string, Finding>();
   for (const finding of all) if (!byText.has(finding.text)) byText.set(finding.text, finding);
   const findings = [...byText.values()].sort((a, b) => Number(a.minor ?? false) - Number(b.minor ?? false));
@@ -70,9 +73,19 @@ export function blockedBy(check: string): Verdict {
   return { ...notVerified(`It depends on ${check}, which failed.`, `Fix ${check} first.`), blockedBy: check };
 }
 
-/** The target has no model or no login to run this with. */
+/** The target has no model or no login, and so completes no turn. That blocks, unless the target declares the gap. */
 export function lacking(gap: Gap, reason: string, advice: string, ...proof: Proof[]): Verdict {
+  return { ...notSetUp(gap, reason, advice, ...proof), noTurn: true };
+}
+
+/** The target may well complete turns, but was not given the kind of model or login that this check needs. */
+export function notSetUp(gap: Gap, reason: string, advice: string, ...proof: Proof[]): Verdict {
   return { ...notVerified(reason, advice, ...proof), gap };
+}
+
+/** The engine, the harness or the image kept the check from running. That blocks, though it is no Fail of the target. */
+export function inTrouble(reason: string, advice: string, ...proof: Proof[]): Verdict {
+  return { ...notVerified(reason, advice, ...proof), trouble: true };
 }
 
 export function observed(label: string, text: string): Evidence {

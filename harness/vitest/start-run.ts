@@ -8,6 +8,7 @@ import { outputFolder, readVariables } from '../config/variables.ts';
 import { holdVolumes } from '../docker/hold-volumes.ts';
 import { messageOf } from '../errors.ts';
 import { startReaper } from '../runtime/reaper.ts';
+import { addVersions } from './target-versions.ts';
 import type { Wiring } from './vitest-config.ts';
 import { rerunOnChange, restartOnConfigChange, waitForRestart } from './watch.ts';
 
@@ -58,7 +59,18 @@ export async function startRun(
     });
     const asked = vitest.config.project.some((filter) => !filter.startsWith('!'));
     const named = asked ? vitest.projects.map(({ name }) => name) : [];
-    const plan = { id, root, named, out, scratch: reaper.scratch, targets, canopy: config.canopy, reproduce };
+    const plan = {
+      id,
+      root,
+      named,
+      out,
+      scratch: reaper.scratch,
+      targets,
+      canopy: config.canopy,
+      reproduce,
+      builtInAdapters: adapters.folder,
+    };
+    await addVersions(plan, project);
     const releaseVolumes = await holdVolumes(plan);
     project.provide('canary', plan);
     return () => releaseVolumes().finally(() => reaper.finish());

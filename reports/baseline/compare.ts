@@ -4,6 +4,7 @@ import { hasVerdict, type Judged, modelsOf } from '../verdict.ts';
 import { count } from '../wording.ts';
 import { changesBetween } from './changes.ts';
 import { markDifference, withOneFailureEach } from './differences.ts';
+import { markLostCoverage } from './lost-coverage.ts';
 
 /** One side of a comparison. */
 export type Side = Pick<TargetReport, 'facts' | 'rows' | 'model' | 'discord'> & { checks: Judged[] };
@@ -32,12 +33,14 @@ export function compare(
     for (const [check, old] of pairs) before.set(check, old);
     notes.push(...own.map((note) => `${row.title}: ${note}`));
   }
-  const checks = candidate.checks.map((check) => {
-    const old = before.get(check);
-    return old ? markDifference(check, old, accepted) : check;
-  });
+  const olds = candidate.checks.map((check) => before.get(check));
+  const marked = withOneFailureEach(
+    candidate.checks.map((check, index) => (olds[index] ? markDifference(check, olds[index], accepted) : check)),
+  );
   return {
-    checks: withOneFailureEach(checks),
+    checks: marked.map((check, index) =>
+      olds[index] ? markLostCoverage(check, olds[index], marked, accepted) : check,
+    ),
     baseline: {
       name,
       facts: side.facts,
@@ -73,21 +76,7 @@ function pairUp(row: Row, candidate: Side, baseline: Side): { pairs: [Judged, Ju
   const unseen = own.filter(
     (check) => hasVerdict(check) && (byId.get(check.id)?.result ?? 'not-verified') === 'not-verified',
   );
-  const lost = pairs.filter(([check, old]) => check.result === 'not-verified' && !check.skipped && hasVerdict(old));
-  const notes = [
-    ...lacking(
-      'baseline',
-      unseen.map(({ id }) => byId.get(id)),
-    ),
-    ...lacking(
-      'candidate',
-      lost.map(([check]) => check),
-    ),
-  ];
-  return { pairs, notes };
-}
-
-function lacking(side: string, checks: (Judged | undefined)[]): string[] {
-  const why = checks.find(Boolean)?.reason ?? '';
-  return checks.length > 0 ? [`the ${side} has no result for ${count(checks.length, 'check')}. ${why}`.trim()] : [];
+  const why = unseen.map(({ id }) => byId.get(id)).find(Boolean)?.reason ?? '';
+  const note = `the baseline has no result for ${count(unseen.length, 'check')}. ${why}`.trim();
+  return { pairs, notes: unseen.length > 0 ? [note] : [] };
 }

@@ -1,5 +1,6 @@
 import { showsSymptom } from '../../harness/config/known-failures.ts';
 import type { KnownFailure } from '../../harness/config/target.ts';
+import { howOften } from '../check-text.mjs';
 import type { Difference } from '../schema.ts';
 import { isKnownFailure, type Judged, passed } from '../verdict.ts';
 
@@ -8,12 +9,20 @@ const ACCEPT = "If that is meant, accept it in your config's `knownFailures`.";
 /** These hold a target to what is expected of the candidate's version, which an older one need not meet. */
 const OF_ONE_VERSION = /^(init\.capabilities|image\.digest|image\.\w+-version)$/;
 
+export function differenceFrom(
+  { result, reason, evidence }: Judged,
+  kind: Difference['kind'],
+  note?: string,
+): Difference {
+  return { kind, result, reason, evidence, note };
+}
+
 /** Marks how a check differs from the same check on the baseline. `accepted` are the user's own known failures. */
 export function markDifference(check: Judged, before: Judged, accepted: KnownFailure[]): Judged {
   const mark = (kind: Difference['kind'], note?: string, changed: Partial<Judged> = {}): Judged => ({
     ...check,
     ...changed,
-    baseline: { kind, result: before.result, reason: before.reason, evidence: before.evidence, note },
+    baseline: differenceFrom(before, kind, note),
   });
 
   const failsDifferently = check.result === 'fail' && check.reason !== before.reason;
@@ -21,7 +30,10 @@ export function markDifference(check: Judged, before: Judged, accepted: KnownFai
     return mark('changed', `The baseline is not the version that is expected: ${before.reason}`);
   }
   if (check.result === 'fail') {
-    if (before.result === 'fail') return mark('already-broken', howElse(check, before));
+    if (before.result === 'fail') {
+      const notes = [howElse(check, before), before.intermittent && `On the baseline it ${howOften(before)}.`];
+      return mark('already-broken', notes.filter(Boolean).join(' ') || undefined);
+    }
     if (!passed(before)) return mark('changed', 'The baseline has no result, so this may be new or old.');
     const listed = isKnownFailure(check) && check.known?.find(({ source }) => source === 'adapter');
     if (!listed) return mark('regression');

@@ -1,5 +1,6 @@
 import { relative } from 'node:path';
 import type { Target } from '../../harness/config/target.ts';
+import { matchVersions } from '../../harness/config/versions.ts';
 import type { Redactor } from '../../harness/evidence/redactor.ts';
 import type { Findings } from '../conclude.ts';
 import type { Run } from '../run.ts';
@@ -30,7 +31,10 @@ export function withBaseline(
     return why ? { name, why } : { name, side: gather(target.name) };
   };
   const layers = run.layers.filter(({ comparable }) => comparable !== false).map(({ id }) => id);
-  const { checks, baseline } = compare(candidate, side(), layers, planned.knownFailures);
+  const accepted = planned.knownFailures.filter(
+    ({ versions }) => matchVersions(planned.versions, versions).outside.length === 0,
+  );
+  const { checks, baseline } = compare(candidate, side(), layers, accepted);
 
   const wasDue = !notCompared && candidate.checks.some((check) => layers.includes(check.layer) && hasVerdict(check));
   const unready = wasDue && !baseline.compared ? NOTHING_COMPARED : candidate.unready;

@@ -1,4 +1,5 @@
 import { groundText } from '../../harness/suite/ground-text.mjs';
+import { repeatText } from '../check-text.mjs';
 import type { Check, Report, Row, TargetReport } from '../schema.ts';
 import { looseProblems } from '../verdict.ts';
 import { resultLabel, title } from '../wording.ts';
@@ -52,6 +53,7 @@ function checkCase(check: Check): Case {
     check.rule,
     check.ground && `Ground: ${groundText(check.ground)}`,
     ...(check.findings ?? []),
+    repeatText(check),
     check.advice,
     ...check.evidence.map(({ label, text }) => `${label}: ${text}`),
   ]

@@ -1,4 +1,5 @@
 import type { Check, Difference, TargetReport } from '../schema.ts';
+import { isLostCoverage } from '../verdict.ts';
 import { baselineSummary, DIFFERENCES } from '../wording.ts';
 import { limited, type Room } from './markdown-details.ts';
 import { bullets, code, collapsed, prose, table } from './markdown-text.ts';
@@ -17,7 +18,13 @@ export function againstBaseline(target: TargetReport, room: Room): string[] {
   const lists = DIFFERENCES.flatMap((kind) => {
     const some = checks.filter((check) => check.baseline?.kind === kind);
     const heading = `${HEADINGS[kind]} (${some.length})`;
-    const items = bullets(limited(some, room.items, line));
+    const items = bullets(
+      limited(
+        some.toSorted((a, b) => Number(isLostCoverage(a)) - Number(isLostCoverage(b))),
+        room.items,
+        line,
+      ),
+    );
     if (kind === 'changed') return collapsed(heading, items);
     return items.length ? [`**${heading}**`, ...items] : [];
   });

@@ -1,5 +1,6 @@
-import type { Evidence, Section } from '../../harness/evidence/records.ts';
+import type { Evidence, KnownRecord, Section } from '../../harness/evidence/records.ts';
 import { groundText } from '../../harness/suite/ground-text.mjs';
+import { repeatText, versionsText } from '../check-text.mjs';
 import type { Check, Row, TargetReport } from '../schema.ts';
 import { isKnownFailure, passed, rootCause } from '../verdict.ts';
 import { bullets, code, codeBlock, collapsed, prose, table } from './markdown-text.ts';
@@ -68,9 +69,10 @@ function describe(check: Check, room: Room): string[] {
     ...bullets([
       ...(repeats ? [] : [prose(check.reason, 800)]),
       ...limited(findings, Math.max(room.evidence, 1), (finding) => [prose(finding, 800)]),
-      ...known.map((entry) => `Known to the ${entry.source}${seenOn(entry.version)}: ${prose(entry.reason)}`),
+      ...known.map((entry) => `Known to the ${entry.source}${seenOn(entry)}: ${prose(entry.reason)}`),
       ...(check.baseline?.kind === 'regression' ? ['A regression: the baseline passed.'] : []),
       ...(check.ground ? [`Ground: ${prose(groundText(check.ground))}`] : []),
+      ...[repeatText(check) ?? []].flat(),
       ...(check.advice ? [`Next: ${prose(check.advice)}`] : []),
     ]),
     ...collapsed('Evidence', evidence),
@@ -84,14 +86,15 @@ function quote({ label, text, transcript, line }: Evidence): string[] {
 
 function noLongerOccurs({ id, known = [] }: Check): string[] {
   return known.map(
-    ({ source, version, reason }) =>
-      `${code(id)} no longer fails as the ${source} lists it${seenOn(version)}: ${prose(reason)} ` +
-      'Remove the entry once no version that you test has the defect.',
+    (entry) =>
+      `${code(id)} no longer fails as the ${entry.source} lists it${seenOn(entry)}: ${prose(entry.reason)} ` +
+      'Narrow its `versions`, or remove it once no version that you test has the defect.',
   );
 }
 
-function seenOn(version: string | undefined): string {
-  return version ? ` (seen on ${prose(version)})` : '';
+function seenOn(entry: KnownRecord): string {
+  const text = versionsText(entry);
+  return text && ` ${prose(text)}`;
 }
 
 function byCause(some: Check[], all: Check[], room: Room): string[] {

@@ -68,10 +68,14 @@ function remarks({ blockers, checks }: TargetReport, paint: Paint): string[] {
   const unseen = checks.filter((check) => check.blocking && check.result === 'not-verified' && !check.blockedBy);
   const causes = new Set(unseen.map(({ reason, advice }) => oneLine(`${reason} ${advice ?? ''}`, 400)));
   const explained = blockers.some(({ kind }) => kind === 'problem');
+  const unread = checks.filter((check) => check.result === 'fail' && check.known?.some((entry) => entry.versionUnread));
   const fixed = checks.filter((check) => passed(check) && check.known?.length);
   return [
     ...blocks.map((message) => `  ${paint(RED, 'Blocks:')} ${message}`),
     ...[...causes].slice(0, explained ? 0 : 3).map((cause) => `  ${paint(YELLOW, 'Not verified:')} ${cause}`),
+    ...unread.map(
+      ({ id }) => `  ${paint(YELLOW, 'Note:')} ${oneLine(id)} counts as known, as the version could not be read.`,
+    ),
     ...fixed.map(({ id }) => `  ${paint(YELLOW, 'Note:')} the known failure of ${oneLine(id)} no longer occurs.`),
   ];
 }

@@ -5,7 +5,7 @@ import { join, relative, sep } from 'node:path';
 const FOLDERS = ['adapters', 'fixtures', 'harness', 'presets', 'reports', 'schemas', 'suites'];
 const ENTRIES = ['canopy.ts', 'discord.ts', 'index.ts', 'openclaw.ts', 'test.ts'];
 /** Only this repository's own tests use these. */
-const TEST_INPUTS = /^fixtures\/(agents|images|old-codex|openclaw)\//;
+const TEST_INPUTS = /^fixtures\/(agents|images|old-codex|openab-agents|openclaw)\//;
 
 /**
  * Every file below a folder, relative to it and with forward slashes.

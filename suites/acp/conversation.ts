@@ -79,10 +79,14 @@ export async function requireScriptedModel(setting: Setting): Promise<void> {
   await setting.seen(conversation, 'first');
 }
 
+export function expectedCapabilities({ adapter, target }: Setting): Capability[] {
+  return [...new Set([...(adapter.capabilities ?? []), ...target.expect.capabilities])];
+}
+
 /** Not applicable without the capability, unless it was expected: then its loss is the failure. */
 export async function requireCapability(setting: Setting, capability: Capability): Promise<void> {
   if (await hasCapability(setting, capability)) return;
-  if (setting.target.expect.capabilities.includes(capability)) throw new Halt(blockedBy('init.capabilities'));
+  if (expectedCapabilities(setting).includes(capability)) throw new Halt(blockedBy('init.capabilities'));
   throw new Halt(notOffered(`The agent does not advertise ${capability}.`));
 }
 

@@ -8,7 +8,7 @@ import { at, show, stringAt } from '../../harness/json.ts';
 import { defineScenario } from '../../harness/suite/scenario.ts';
 import { breach, fail, notApplicable, observed, pass } from '../../harness/suite/verdict.ts';
 import { duration } from '../../harness/suite/wait.ts';
-import { conversation, hasCapability, modelWorks } from './conversation.ts';
+import { conversation, expectedCapabilities, hasCapability, modelWorks } from './conversation.ts';
 import type { AcpTopic } from './topic.ts';
 
 const UNKNOWN_VERSION = 65535;
@@ -74,7 +74,7 @@ export const initialization: AcpTopic = {
     },
 
     'init.capabilities': async (hearing) => {
-      const expected = hearing.target.expect.capabilities;
+      const expected = expectedCapabilities(hearing);
       if (expected.length === 0) return notApplicable('Neither the adapter nor the config expects a capability.');
       const { response } = await hearing.seen(conversation, 'handshake');
       const offered = await Promise.allSettled(expected.map((capability) => hasCapability(hearing, capability)));

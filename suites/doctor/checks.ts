@@ -3,7 +3,7 @@ import type { RuntimeReport } from '../../harness/doctor/report-schema.ts';
 import { excerpt } from '../../harness/evidence/excerpt.ts';
 import type { Check } from '../../harness/suite/check.ts';
 import type { Topic } from '../../harness/suite/describe-layer.ts';
-import { blockedBy, fail, lacking, notVerified, observed, pass, type Verdict } from '../../harness/suite/verdict.ts';
+import { blockedBy, fail, inTrouble, lacking, observed, pass, type Verdict } from '../../harness/suite/verdict.ts';
 import type { DoctorCheck } from './layer.ts';
 import { examination } from './scenario.ts';
 
@@ -20,7 +20,7 @@ function fromDoctor(name: Name, passed: (result: Examination) => Verdict): Check
     if (state(name) === 'PASS') return passed(result);
     if (name === 'cleanup' && state(name) === 'FAIL') return failure(name, result);
     if (first?.code === 'HARNESS_ERROR') {
-      return notVerified(`${first.summary} ${diagnosticOf(result)}`, 'Mend that, and run again.');
+      return inTrouble(`${first.summary} ${diagnosticOf(result)}`, 'Fix that, and run again.');
     }
     if (state(name) === 'FAIL') return failure(name, result);
     const broken = (Object.keys(checks) as Name[]).find((check) => state(check) === 'FAIL');

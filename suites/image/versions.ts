@@ -1,4 +1,4 @@
-import { inRange } from '../../harness/inspection/versions.ts';
+import { inRange } from '../../harness/config/versions.ts';
 import type { Check } from '../../harness/suite/check.ts';
 import { blockedBy, fail, notApplicable, notVerified, pass } from '../../harness/suite/verdict.ts';
 import { type Component, contents } from './contents.ts';

@@ -11,7 +11,7 @@ import { type ChatEvent, Drift, isEnding, textOf } from '../../harness/openclaw/
 import { Tap } from '../../harness/openclaw/tap.ts';
 import { marker } from '../../harness/suite/marker.ts';
 import { defineScenario, type Lab, type Scenario } from '../../harness/suite/scenario.ts';
-import { fail, Halt, lacking, notApplicable, type Verdict } from '../../harness/suite/verdict.ts';
+import { fail, Halt, notApplicable, notSetUp, type Verdict } from '../../harness/suite/verdict.ts';
 import { duration, happens } from '../../harness/suite/wait.ts';
 
 export const DRIFT_ADVICE =
@@ -81,7 +81,7 @@ export const greeting = defineScenario<{ hello: { protocol: number; version: str
     if (!gateway.model && lab.target.model !== 'live') {
       const advice =
         'Point it at the scripted model as docs/openclaw.md shows, or use its own model with CANARY_MODEL=live.';
-      throw new Halt(lacking('model', 'The attached gateway does not use the scripted model.', advice));
+      throw new Halt(notSetUp('model', 'The attached gateway does not use the scripted model.', advice));
     }
     record('reply', await firstTurn(lab, gateway, client, tap));
   },

@@ -1,5 +1,5 @@
 // The layer's one scenario: the baseline, the candidate and the baseline again, on one home and one workspace.
-import type { Adapter } from '../../harness/adapter/adapter.ts';
+import { adapterOf } from '../../harness/adapter/target-adapter.ts';
 import type { Target } from '../../harness/config/target.ts';
 import { resolvedImageOf } from '../../harness/config/target-image.ts';
 import { withoutLending } from '../../harness/rollback/saved-login.ts';
@@ -32,7 +32,7 @@ export const journey = defineScenario<Record<RollbackCheck, Verdict>>(
     const labOf = async (version: Target): Promise<Lab> => ({
       ...lab,
       target: { ...version, gateway: version.gateway && { ...version.gateway, live: undefined } },
-      adapter: (await import(version.adapterPath)).default as Adapter,
+      adapter: await adapterOf(version),
       // What the gateway says of itself belongs to the discord layer, which runs only one image.
       notes: { ...notes, facts: {}, sections: [] },
       place: async () => place,

@@ -55,7 +55,7 @@ test('a target gets its defaults, and nothing from the environment', async () =>
     modes: {},
     isolation: {},
     optionIds: {},
-    expect: { capabilities: ['loadSession'], configOptions: {} },
+    expect: { capabilities: [], configOptions: {} },
     cannotCover: [],
     knownFailures: [],
     timeouts: { startup: 60_000, session: 120_000, control: 30_000, turn: 60_000, retry: 15_000, grace: 10_000 },
@@ -67,7 +67,7 @@ test("the target's settings are applied", async () => {
   expect((await plan(one(settings)))[0]).toMatchObject({
     env: { A: '1' },
     selectModel: { select: 'big' },
-    expect: { capabilities: ['loadSession', 'image'] },
+    expect: { capabilities: ['image'] },
   });
 });
 

@@ -31,7 +31,7 @@ test.for([
   ['a new feature', ABSENT, 'pass', 'changed', true],
   ['a failing feature that was dropped', 'fail', ABSENT, 'changed', true],
   ['a failure that the baseline never reached', 'not-verified', 'fail', 'changed', false],
-  ['a failure that the candidate never reached', 'fail', 'not-verified', undefined, true],
+  ['a failure that the candidate never reached', 'fail', 'not-verified', 'regression', false],
   ['a pass that the baseline never reached', 'not-verified', 'pass', undefined, true],
 ])('%s', ([, before, after, kind, ok]) => {
   const report = reportSchema.parse(compared(before, after));
@@ -99,10 +99,7 @@ test('rollback neither runs on a baseline nor is compared with one', () => {
   expect(checkOf(report, 'rollback.turn').baseline).toBeUndefined();
 });
 
-test('what either side did not reach is noted', () => {
-  expect(compared('pass', blockedBy('turn.reply')).targets[0].baseline.notes).toEqual([
-    expect.stringContaining('the candidate has no result for 1 check.'),
-  ]);
+test('what the baseline did not reach is noted', () => {
   expect(compared(blockedBy('turn.reply'), 'pass').targets[0].baseline.notes).toEqual([
     expect.stringContaining('no result for 1 check. It depends on turn.reply.'),
   ]);

@@ -20,6 +20,7 @@ export const target = (name, more = {}) => ({
   commandLine: `${name} --acp`,
   model: 'scripted',
   faults: [],
+  knownFailures: [],
   env: {},
   credentials: { env: [], files: [] },
   ...more,

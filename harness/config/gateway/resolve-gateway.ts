@@ -8,6 +8,7 @@ import type { Selected } from '../select-targets.ts';
 import type { LiveDiscord, TargetGateway } from '../target-gateway.ts';
 import type { TargetImage } from '../target-image.ts';
 import type { Variables } from '../variables.ts';
+import { rangesOf } from '../versions.ts';
 import { type LoadedGateway, loadGateway, recogniseGateway } from './load-gateway.ts';
 
 const PERSON_WAIT_MS = 600_000;
@@ -71,7 +72,10 @@ export async function resolveGateway(
     expect: options.expect ?? {},
     regression: [options.regression ?? []].flat(),
     harmless: options.harmless ?? [],
-    knownFailures: adapter.knownFailures ?? [],
+    knownFailures: (adapter.knownFailures ?? []).map((entry) => ({
+      ...entry,
+      versions: rangesOf(entry.versions, 'gateway'),
+    })),
     live: variables.discord === 'live' ? liveDiscord(options, loaded, at, context) : undefined,
   };
   return { gateway, knownFaults: adapter.faults ?? [] };

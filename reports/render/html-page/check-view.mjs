@@ -1,6 +1,7 @@
 // The evidence pane for one check, and for one layer.
 
 import { groundText } from '../../../harness/suite/ground-text.mjs';
+import { repeatText, versionsText } from '../../check-text.mjs';
 import { bullets, definitions, el, fold, part, prose } from './dom.mjs';
 import { readEvents } from './events.mjs';
 import { linkTo } from './places.mjs';
@@ -31,7 +32,8 @@ export function checkView(target, row, check) {
   );
   const shown = [...chats, ...row.sections.filter(({ view }) => view === 'matrix')];
   const quotes = evidence.filter(({ label }) => !chats.some((each) => each.kind === 'text' && each.label === label));
-  const listed = result === 'fail' ? 'Known to the' : 'No longer fails, but is listed by the';
+  const listed = result === 'pass' || result === 'warn' ? 'No longer fails, but is listed by the' : 'Known to the';
+  const repeated = repeatText(check);
   return [
     el(
       'nav',
@@ -53,9 +55,8 @@ export function checkView(target, row, check) {
     cause && el('p', 'Blocked by ', checkLink(target, cause), '.'),
     check.ground && el('p', el('b', 'Ground: '), prose(groundText(check.ground))),
     advice && el('p', el('b', 'Next: '), prose(advice)),
-    known.map(({ source, version, reason }) =>
-      el('p', el('b', `${listed} ${source}${version ? ` (seen on ${version})` : ''}: `), prose(reason)),
-    ),
+    known.map((entry) => el('p', el('b', `${listed} ${entry.source}${versionsText(entry)}: `), prose(entry.reason))),
+    repeated && el('p.note', repeated),
     check.models && el('p.note', `Seen with the ${check.models.join(' and the ')} model.`),
     excusedBy && el('p.note', EXCUSES[excusedBy]),
     shown.map((section) => part(section.title, sectionView(section))),
