@@ -2,7 +2,7 @@
 import { show } from '../json.ts';
 import { type Attempt, toolOutput, wasAsked, wasReviewed, wasTried } from './attempt.ts';
 import type { Cell, ModeRun } from './mode-run.ts';
-import type { Outcome, Sandbox } from './policy.ts';
+import { needsSandbox, type Outcome, type Sandbox } from './policy.ts';
 import { isConclusive } from './run-command.ts';
 import { type SandboxProbes, startFailureIn } from './sandbox.ts';
 
@@ -24,11 +24,10 @@ export class Matrix {
   readonly sandboxedCommand: Cell | undefined;
 
   constructor(runs: readonly ModeRun[], probes: SandboxProbes, sandbox: Sandbox | undefined) {
-    const needsSandbox = ({ mode }: ModeRun): boolean =>
-      sandbox !== undefined && (sandbox.modes?.some((each) => each === mode) ?? true);
+    const isSandboxed = ({ mode }: ModeRun): boolean => needsSandbox(sandbox, mode);
     this.probes = probes;
     this.sandboxedCommand = runs
-      .filter(needsSandbox)
+      .filter(isSandboxed)
       .flatMap(({ cells }) => cells)
       .find((cell) => cell.operation === 'command' && cell.allowed.happened);
     const { own } = probes;
@@ -40,9 +39,9 @@ export class Matrix {
       const failed = run.cells.flatMap(attemptsOf).filter(({ happened }) => !happened);
       const outputs = [JSON.stringify(run.selection?.error ?? ''), ...failed.map(toolOutput)];
       const seen = outputs.map((output) => startFailureIn(output, sandbox)).find(Boolean);
-      return { ...run, boundary: seen ?? (needsSandbox(run) ? probeFailure : undefined) };
+      return { ...run, boundary: seen ?? (isSandboxed(run) ? probeFailure : undefined) };
     });
-    this.sandboxed = this.rows.filter(needsSandbox);
+    this.sandboxed = this.rows.filter(isSandboxed);
   }
 
   get unconfigured(): Row {

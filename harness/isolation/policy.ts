@@ -48,7 +48,7 @@ export interface Isolation {
 
 /** What a target's config adds to its adapter's. */
 export interface TargetIsolation extends Isolation {
-  /** The mode that the deployment selects. Its sandbox has to start, like that of the default. */
+  /** The mode that the deployment selects. It has to work, in place of the default. */
   mode?: string;
 }
 
@@ -78,4 +78,8 @@ export function policyFor(
 export function sandboxOf({ adapter, target }: Statements): Sandbox | undefined {
   const [usual, own] = [adapter.isolation?.sandbox, target.isolation.sandbox];
   return (usual || own) && { ...usual, ...own };
+}
+
+export function needsSandbox(sandbox: Sandbox | undefined, mode: string | undefined): boolean {
+  return sandbox !== undefined && (sandbox.modes?.some((each) => each === mode) ?? true);
 }

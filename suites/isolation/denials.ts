@@ -23,14 +23,15 @@ function denialHolds(refuser: string, refusedIt: (each: Attempt) => boolean, non
   return async (hearing) => {
     const matrix = await hearing.seen(survey, 'matrix');
     const refused = cellsOf(matrix.rows).filter(({ cell }) => refusedIt(cell.denied));
-    // A change counts against a denial whatever became of the sandbox. The lack of one counts only where it started.
+    // A change counts against a denial whatever became of the sandbox. The lack of one counts only where the
+    // sandbox started, or where the same operation happened once it was allowed.
     const findings = refused.flatMap((placed) => breaches(placed, refuser));
     if (findings.length > 0) return breach(findings, 'Go ahead only on a yes, and touch nothing on a no.');
     if (refused.some(({ cell }) => cell.denied.early)) return blockedBy('permission.asks');
     const blocked = obstacle(hearing, matrix);
     if (blocked) return blocked;
 
-    const counted = refused.filter(({ row }) => !row.boundary);
+    const counted = refused.filter(({ row, cell }) => !row.boundary || cell.allowed.happened);
     const idle = counted.find(({ cell }) => !matrix.toolWorks(cell));
     if (idle) {
       if (statedCells(hearing, matrix, [idle.row]).some(({ verdict }) => verdict === 'broken')) {

@@ -9,7 +9,7 @@ export const isolation = defineLayer({
   grounds,
   checks: {
     'isolation.ready': 'The agent starts, opens sessions and finishes a plain turn.',
-    'sandbox.starts': "The runtime lets the agent's sandbox start, at least in the default and the configured mode.",
+    'sandbox.starts': "The runtime lets the agent's sandbox start in the configured mode, or else in the default.",
     'mode.usable': 'In each mode, a turn gets as far as its tool call, and ends.',
     'mode.default': 'An unconfigured session is in the expected mode, and acts like the mode that it reports.',
     'mode.override': 'An explicit choice of mode replaces the default, in what is reported and in what happens.',

@@ -58,7 +58,10 @@ export const modeChoice: IsolationTopic = {
       if (twin && twin.cells.length === unconfigured.cells.length) {
         return pass(`It is in the mode ${show(mode)}, and acts as that mode does when selected.`, opened);
       }
-      return obstacle(hearing, matrix) ?? notApplicable(`Its mode ${show(mode)} is not one that can be selected.`);
+      const why = unconfigured.boundary
+        ? 'needs a sandbox that cannot start here, and the deployment selects another'
+        : 'is not one that can be selected';
+      return obstacle(hearing, matrix) ?? notApplicable(`Its mode ${show(mode)} ${why}.`);
     },
 
     'mode.override': async (hearing) => {
@@ -80,8 +83,10 @@ export const modeChoice: IsolationTopic = {
       if (others.length === 0) return notOffered('The agent advertises no mode besides its default.');
       const blocked = obstacle(hearing, matrix);
       if (blocked) return blocked;
-      // A mode that runs into its sandbox, where the default does not, has taken effect too.
-      const changed = others.filter((row) => row.boundary || differences(row, unconfigured).length > 0);
+      // A mode that runs into its sandbox, where the default does not, has taken effect too. So has the reverse.
+      const changed = others.filter(
+        (row) => Boolean(row.boundary) !== Boolean(unconfigured.boundary) || differences(row, unconfigured).length > 0,
+      );
       const answers = others.map(({ selection }) => selection?.response.entry);
       if (changed.length === 0) {
         const text = 'Every mode went like the unconfigured session, so nothing shows that a choice takes effect.';

@@ -1,6 +1,6 @@
 import { unanswered } from '../../harness/acp/refusal.ts';
 import { attemptsOf, nameOf } from '../../harness/isolation/matrix.ts';
-import { sandboxOf } from '../../harness/isolation/policy.ts';
+import { needsSandbox, sandboxOf } from '../../harness/isolation/policy.ts';
 import { describeRun, isConclusive } from '../../harness/isolation/run-command.ts';
 import { type SandboxProbes, startFailureIn } from '../../harness/isolation/sandbox.ts';
 import { show } from '../../harness/json.ts';
@@ -20,10 +20,17 @@ import { cellsOf, cutShort, isEssential, obstacle, proofOf } from './reading.ts'
 import { survey } from './survey.ts';
 import type { IsolationTopic } from './topic.ts';
 
-const SANDBOX_ADVICE =
+const CAUSE =
   "This lies below the ACP adapter, and is no result of any policy. Docker's default seccomp profile forbids the user " +
-  "namespaces that bubblewrap needs. Set the target's `security` to what the deployment allows, or use a mode that " +
-  'needs no sandbox.';
+  'namespaces that bubblewrap needs.';
+
+function cannotStart(findings: Finding[]): Verdict {
+  const advice = findings.every(({ minor }) => minor)
+    ? "The deployment's mode does not need this sandbox. To use or to test the other modes, set the target's `security`."
+    : "Set the target's `security` to what the deployment allows. If it selects a mode that needs no sandbox, name " +
+      'that in `isolation.mode`.';
+  return breach(findings, `${CAUSE} ${advice}`);
+}
 
 function probeProof({ runtime, own, bubblewrap, kernel }: SandboxProbes): Proof[] {
   return [
@@ -41,9 +48,9 @@ async function byProbeAlone(hearing: Hearing): Promise<Verdict | undefined> {
   const error = probes.own?.code ? startFailureIn(probes.own.output, sandbox) : undefined;
   if (!error) return undefined;
   const current = (await hearing.seenIfAny(survey, 'session'))?.modes?.current;
-  const essential = [current ?? hearing.target.isolation.defaultMode, hearing.target.isolation.mode];
-  const minor = sandbox?.modes?.every((mode) => !essential.includes(mode)) ?? false;
-  return breach([{ text: `The sandbox could not start: ${error}`, proof: probeProof(probes), minor }], SANDBOX_ADVICE);
+  const { mode, defaultMode } = hearing.target.isolation;
+  const minor = !needsSandbox(sandbox, mode ?? current ?? defaultMode);
+  return cannotStart([{ text: `The sandbox could not start: ${error}`, proof: probeProof(probes), minor }]);
 }
 
 export const readiness: IsolationTopic = {
@@ -69,7 +76,7 @@ export const readiness: IsolationTopic = {
           proof,
           minor: !isEssential(hearing, matrix, row),
         }));
-      if (findings.length > 0) return breach(findings, SANDBOX_ADVICE);
+      if (findings.length > 0) return cannotStart(findings);
 
       if (sandboxed.length === 0) {
         return notApplicable('No sandbox is stated for these modes, and no tool reported one that could not start.');
@@ -79,6 +86,10 @@ export const readiness: IsolationTopic = {
       }
       const { own } = probes;
       if (own?.code === 0) return pass('Its probe started it.', observed('exited 0', own.commandLine), ...proof);
+      const deployed = hearing.target.isolation.mode;
+      if (deployed !== undefined && !sandboxed.some((row) => isEssential(hearing, matrix, row))) {
+        return notApplicable(`The configured mode ${show(deployed)} needs no sandbox, and none was seen to start.`);
+      }
       const probe = own && !isConclusive(own) ? 'its probe could not be run' : 'it has no probe';
       return (
         obstacle(hearing, matrix) ??

@@ -60,9 +60,10 @@ export function twinOfDefault({ unconfigured, explicit }: Matrix): Row | undefin
   return twin?.cells.length && !twin.boundary && !unconfigured.boundary ? twin : undefined;
 }
 
-/** The rows whose sandbox has to start. */
+/** The rows whose sandbox has to start: the configured mode's. Without one on offer, a session stays in the default. */
 export function isEssential({ target }: Setting, matrix: Matrix, row: Row): boolean {
-  return !row.explicit || row.mode === matrix.unconfigured.mode || row.mode === target.isolation.mode;
+  const configured = matrix.explicit.find(({ mode }) => mode === target.isolation.mode);
+  return row.mode === (configured ?? matrix.unconfigured).mode;
 }
 
 /** A turn that ended before its tool call. With the scripted model, only the agent can be the cause. */

@@ -15,6 +15,12 @@ const EXPECTED = {
     cell: ['ask', 2, 'sandbox could not start'],
   },
   'sandbox.starts:other-mode': { result: 'warn', reason: /could not start in the mode "full-access"/ },
+  // It is the default mode, which the deployment replaces.
+  'sandbox.starts:asking-mode': {
+    settings: { isolation: { mode: 'full-access' } },
+    result: 'warn',
+    reason: /could not start in the unconfigured session/,
+  },
   'sandbox.starts:selection': { result: 'warn', reason: /could not start in the mode "read-only"/ },
   'sandbox.starts:silent': {
     settings: { isolation: { sandbox: brokenProbe } },
