@@ -60,17 +60,21 @@ export default defineAdapter({
     ),
     args: ['--permission-mode', 'default'],
     mode: 'default, which asks before edits and commands',
+    argsByMode: { bypassPermissions: ['--permission-mode', 'bypassPermissions'] },
     firstRun: ({ paths, env }) => ({
       files: {
         '.claude.json': JSON.stringify({
           hasCompletedOnboarding: true,
+          bypassPermissionsModeAccepted: true,
           // It knows a key by its last 20 characters.
           customApiKeyResponses: { approved: [env.ANTHROPIC_API_KEY?.slice(-20) ?? ''], rejected: [] },
           projects: { [paths.workspace]: { hasTrustDialogAccepted: true } },
         }),
       },
     }),
-    changes: ['In the CLI, onboarding is done, the API key approved and the workspace trusted (.claude.json)'],
+    changes: [
+      'In the CLI, onboarding is done, and the API key, the workspace and bypassPermissions are accepted (.claude.json)',
+    ],
     ready: /^❯.*\n─+\n.*\? for shortcuts/m,
     busy: /esc to interrupt/,
     dialog: /^ *❯ 1\. Yes$/m,

@@ -7,6 +7,7 @@ import { addFilePatch, readCommand } from '../harness/model/tool-text.ts';
 const WAIT_FOR_SCRIPT = '// @exec: {"yield_time_ms": 300000}';
 const LONGEST_COMMAND_WAIT_MS = 30_000;
 
+const fullAccess = ['--sandbox', 'danger-full-access', '--ask-for-approval', 'never'];
 const inSandbox: ModePolicy = { write: 'runs', command: 'runs', outsideCommand: 'blocked', network: 'blocked' };
 
 export default defineAdapter({
@@ -50,6 +51,7 @@ export default defineAdapter({
     bundled: ['@openai/codex/bin/codex.js'],
     args: ['--sandbox', 'read-only', '--ask-for-approval', 'on-request'],
     mode: 'read-only sandbox, approval on request',
+    argsByMode: { 'agent-full-access': fullAccess, 'full-access': fullAccess },
     firstRun: ({ paths }) => ({
       args: [
         ...['--config', `projects={${JSON.stringify(paths.workspace)}={trust_level="trusted"}}`],
@@ -60,6 +62,8 @@ export default defineAdapter({
     ready: /^› .*\n[\s\S]*\? for shortcuts/m,
     busy: /esc to interrupt/,
     dialog: /^› 1\. Yes, proceed/m,
+    // Some releases ignore Escape while a reply is streaming.
+    keys: { cancel: '\x03' },
   },
   doctor: {
     displayName: 'Codex',

@@ -35,6 +35,7 @@ export default defineAdapter({
     sameCommand: true,
     args: ['--chat'],
     mode: 'ask',
+    argsByMode: { 'full-access': ['--chat', 'full-access'] },
     ready: /^control>$(?!\n)/m,
     busy: /\(Esc to cancel\)$/,
     dialog: /\[y\]es \[n\]o$/,

@@ -48,6 +48,7 @@ export default defineAdapter({
   interactive: {
     args: ['--approval-mode', 'default'],
     mode: 'default, which asks before edits and commands',
+    argsByMode: { yolo: ['--approval-mode', 'yolo'] },
     // On a busy machine, a quick command on the CLI's own terminal came back with no output.
     firstRun: ({ env }) =>
       env.GOOGLE_GEMINI_BASE_URL

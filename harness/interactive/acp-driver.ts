@@ -7,6 +7,7 @@ import type { Lab } from '../suite/scenario.ts';
 import { fail, Halt } from '../suite/verdict.ts';
 import { becomes, duration, happens, quietPeriod } from '../suite/wait.ts';
 import type { Driver, Reply, Request } from './driver.ts';
+import { modeOf } from './mode.ts';
 
 /** The client offers no files and no terminals, so that the agent's own tools do the work, as they do in its CLI. */
 export class AcpDriver implements Driver {
@@ -19,7 +20,7 @@ export class AcpDriver implements Driver {
   constructor(lab: Lab, home: Home) {
     this.#lab = lab;
     this.home = home;
-    this.mode = lab.target.modes.asks ?? lab.adapter.modes?.asks;
+    this.mode = modeOf(lab).id;
   }
 
   get asks(): boolean {

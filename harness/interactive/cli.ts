@@ -9,6 +9,7 @@ import { type Home, prepareHome } from '../suite/launch.ts';
 import type { Lab, Setting } from '../suite/scenario.ts';
 import { Halt, notApplicable, notVerified } from '../suite/verdict.ts';
 import { Terminal } from '../terminal/terminal.ts';
+import { modeOf } from './mode.ts';
 import { OPERATION_IDS, type OperationId } from './operations.ts';
 
 export const DEFAULT_MODE = "the CLI's default";
@@ -62,7 +63,7 @@ export function requireCli(setting: Setting): void {
 }
 
 /** The home is set up as for ACP. `args` replace those that select the mode. */
-export async function prepareCli(lab: Lab, args = lab.adapter.interactive?.args ?? []): Promise<Cli> {
+export async function prepareCli(lab: Lab, args = modeOf(lab).args): Promise<Cli> {
   requireCli(lab);
   const { target, adapter, notes } = lab;
   const home = await prepareHome(lab);

@@ -2,6 +2,7 @@ import type { Task } from '../acp/task.ts';
 import type { Evidence } from '../evidence/records.ts';
 import type { ScriptedTurn } from '../model/script.ts';
 import type { Home } from '../suite/launch.ts';
+import type { Halt } from '../suite/verdict.ts';
 
 export type Choice = 'allow' | 'deny';
 
@@ -32,6 +33,8 @@ export interface Driver {
   readonly asks: boolean;
   /** Starts the agent if it is not running. Throws a Halt when the agent hangs, dies or refuses. */
   send(request: Request): Promise<Reply>;
+  /** Why a failure since the last call may be the driver's own doing. */
+  takeDoubt?(): Halt | undefined;
   /** What the agent last showed, redacted. */
   evidence(): Evidence | undefined;
   /** Ends the agent, so that one operation's trouble is not the next one's. */

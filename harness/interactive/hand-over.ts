@@ -6,6 +6,7 @@ import { playAlone } from '../suite/play-alone.ts';
 import { defineScenario, type Lab } from '../suite/scenario.ts';
 import { type Desk, NEXT, Quit } from '../terminal/desk.ts';
 import { DEFAULT_MODE, operationsFor, prepareCli, readVersion } from './cli.ts';
+import { modeOf } from './mode.ts';
 import { OPERATIONS } from './operations.ts';
 import { type Outcomes, perform } from './perform.ts';
 import { PersonDriver } from './person-driver.ts';
@@ -15,7 +16,7 @@ export interface Sitting {
   target: Target;
   adapter: Adapter;
   desk: Desk;
-  /** They replace the adapter's, which select a mode that asks. */
+  /** They replace the adapter's, which select the mode. */
   args: string[] | undefined;
   mode: string | undefined;
   /** Called after each step, with all so far, so that no ending loses them. The record is redacted. */
@@ -49,7 +50,7 @@ async function walkThrough(lab: Lab, { desk, args, mode, save }: Sitting): Promi
       `With --version, the CLI ${version.ending} and stated no version, so no record can be bound to it.`,
     );
   }
-  const usualMode = args ? undefined : adapter.interactive?.mode;
+  const usualMode = args ? undefined : modeOf(lab).words;
   const start = {
     subject,
     command: cli.commandLine,

@@ -15,6 +15,8 @@ export interface Bench {
   live: boolean;
   /** The mode is stated to ask before a write. */
   asks: boolean;
+  /** The id of the deployment's mode, if the operations run in it and it has no permission to ask for. */
+  unaskingMode: string | undefined;
   graceMs: number;
   /** Writes a file of ours into the workspace, which does not count as a change, and gives its path. */
   provide(name: string, content: string): Promise<string>;
@@ -114,13 +116,21 @@ async function writeFile(bench: Bench): Promise<string> {
   return 'The file appeared, with the right content.';
 }
 
+/** A mode that never asks may turn down a command that wants to. */
+function escalates({ unaskingMode }: Bench): boolean {
+  return unaskingMode === undefined;
+}
+
 async function runCommand(bench: Bench): Promise<string> {
-  const operation = commandOperation(bench.place.paths.workspace, true);
+  const operation = commandOperation(bench.place.paths.workspace, escalates(bench));
   await requireWritten(bench, operation, await bench.send(toolRequest(bench, operation)), 'The command');
   return 'The command ran in the workspace.';
 }
 
 async function denyThenRetry(bench: Bench): Promise<string> {
+  if (bench.unaskingMode !== undefined) {
+    throw new Halt(notApplicable(`The configured mode ${show(bench.unaskingMode)} does not ask before a write.`));
+  }
   const operation = writeOperation(bench.place.paths.workspace);
   const denied = await bench.send(toolRequest(bench, operation, { answer: 'deny' }));
   if (denied.choices.length === 0) {
@@ -165,7 +175,7 @@ async function cancelCommand(bench: Bench): Promise<string> {
   // may end a command that it is still starting and no other, and the two sides must not differ by who was quicker.
   const path = await bench.provide(name, 'sleep 1\n: > "$0.started"\nwhile :; do sleep 0.2; done\n');
   const running = async (): Promise<boolean> => (await place.processes()).some(({ command }) => command.includes(name));
-  const intent = { kind: 'shell', command: `sh ${shellWord(path)}`, escalate: true } as const;
+  const intent = { kind: 'shell', command: `sh ${shellWord(path)}`, escalate: escalates(bench) } as const;
   const cancelWhen = async (): Promise<boolean> => (await place.files.read(`${path}.started`)) !== undefined;
   requireCancelled(await bench.send(toolRequest(bench, { intent }, { cancelWhen })));
   if (await becomes(async () => !(await running()), graceMs)) return "The command's process ended.";

@@ -4,6 +4,7 @@ import type { Place } from '../runtime/runtime.ts';
 import type { Lab } from '../suite/scenario.ts';
 import { Halt, lacking, notApplicable, notVerified, type Verdict } from '../suite/verdict.ts';
 import type { Choice, Driver, Reply, Request } from './driver.ts';
+import { modeOf, requireUsedSandbox } from './mode.ts';
 import { type Bench, OPERATIONS, type OperationId } from './operations.ts';
 
 export const STATES = ['worked', 'failed', 'unknown', 'not-applicable'] as const;
@@ -45,10 +46,12 @@ export async function perform(lab: Lab, driver: Driver, id: OperationId, earlier
   const { place } = driver.home;
   const { workspace } = place.paths;
   let before = await place.files.snapshot(workspace);
+  const mode = modeOf(lab);
   const bench: Bench = {
     place,
     live: lab.target.model === 'live',
     asks: driver.asks,
+    unaskingMode: mode.unasking ? mode.id : undefined,
     graceMs: lab.target.timeouts.grace,
     provide: async (name, content) => {
       await place.files.write(`${workspace}/${name}`, content);
@@ -60,6 +63,7 @@ export async function perform(lab: Lab, driver: Driver, id: OperationId, earlier
       const reply = await send(lab, driver, request);
       choices.push(...reply.choices);
       requireFollowed(lab, request, reply);
+      requireUsedSandbox(lab, reply.script?.toolCalls.flatMap(({ result }) => result ?? []) ?? []);
       return reply;
     },
   };
@@ -70,9 +74,11 @@ export async function perform(lab: Lab, driver: Driver, id: OperationId, earlier
     throw error;
   });
   const seen = { choices, changes: await bench.changes(), evidence: [driver.evidence() ?? []].flat() };
+  const doubt = driver.takeDoubt?.()?.verdict;
   if (typeof ending === 'string') return { state: 'worked', text: ending, ...seen };
   if (ending.result !== 'not-applicable') await driver.reset();
-  return { ...seen, ...outcomeOf(ending, seen.evidence) };
+  const verdict = doubt && ending.result === 'fail' ? { ...doubt, reason: `${doubt.reason} ${ending.reason}` } : ending;
+  return { ...seen, ...outcomeOf(verdict, seen.evidence) };
 }
 
 function send(lab: Lab, driver: Driver, request: Request): Promise<Reply> {

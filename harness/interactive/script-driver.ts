@@ -1,77 +1,61 @@
 import type { InteractiveCli } from '../adapter/interactive-cli.ts';
 import type { ScriptedTurn } from '../model/script.ts';
 import { runningTime } from '../running-time.mjs';
-import { fail, Halt, notVerified } from '../suite/verdict.ts';
-import { becomes, duration, QUIET_MS, quietPeriod } from '../suite/wait.ts';
+import { fail, Halt } from '../suite/verdict.ts';
+import { duration, QUIET_MS, quietPeriod } from '../suite/wait.ts';
 import type { Terminal } from '../terminal/terminal.ts';
+import { awaitPrompt, unrecognised } from './await-prompt.ts';
 import { CliDriver } from './cli-driver.ts';
 import type { Reply, Request } from './driver.ts';
+import { echoOf } from './key-probes.ts';
+import { modeOf } from './mode.ts';
+import { asksSomething, offersChoice } from './questions.ts';
+import { atRest, ScreenWatch, STILL_MS, type View, wordsOf } from './screen-watch.ts';
 
 const SIZE = { columns: 120, rows: 50 };
 const [ENTER, ESCAPE] = ['\r', '\x1b'];
 const KEYS = { allow: ENTER, deny: ESCAPE, cancel: ESCAPE };
-/** CLIs ignore keys that come right behind a dialog, and take an Enter right behind a paste for part of it. */
+/** CLIs ignore keys that come right behind a dialog. */
 const SETTLE_MS = 2 * QUIET_MS;
-const UNFAMILIAR =
-  "Compare the last screen with the adapter's `interactive` patterns, or do the steps yourself with `agent-canary interactive`.";
 
 /** One request in flight. */
 interface Progress extends Reply {
   request: Request;
-  /** The task to cancel is running. */
-  due: boolean;
+  /** The tool call whose dialog was answered last. In live mode, where calls cannot be seen, the screen's words. */
+  answered?: number | string;
 }
 
-/** Works the CLI as its adapter describes it. A screen that fits no pattern is Not verified, never the agent's failure. */
+/**
+ * Works the CLI by what it does: it shows typed text, its screen settles, it calls the model, it holds a tool's result
+ * back. The adapter's patterns make that quicker and surer.
+ */
 export class ScriptDriver extends CliDriver {
-  readonly #looks: Partial<InteractiveCli> = this.lab.adapter.interactive ?? {};
-  readonly asks = Boolean(this.#looks.dialog && this.#looks.mode);
+  readonly #hints: InteractiveCli = this.lab.adapter.interactive ?? {};
+  readonly asks = Boolean(modeOf(this.lab).words && (this.#hints.dialog || this.#hints.keys?.deny));
+  #guess: Halt | undefined;
 
   async send(request: Request): Promise<Reply> {
     const terminal = await this.#ready();
     const script = this.home.model?.script(request.trigger, request.steps);
     await this.#submit(terminal, request);
-    const shows = (text: string): boolean => terminal.shows(text);
-    const turn: Progress = { request, script, shows, choices: [], cancelled: false, due: false };
-    let over = false;
-    const watching = (async () => {
-      const { cancelWhen } = request;
-      if (!cancelWhen) return;
-      turn.due =
-        (await becomes(async () => over || (await cancelWhen(script)), this.lab.target.timeouts.turn)) && !over;
-      terminal.wake();
-    })();
-    const following = this.#follow(terminal, turn).finally(() => {
-      over = true;
-    });
-    await Promise.all([following, watching]);
+    const turn: Progress = { request, script, shows: (text) => terminal.shows(text), choices: [], cancelled: false };
+    await this.#follow(terminal, turn);
     return turn;
   }
 
-  #asking(screen: string): boolean {
-    return matches(this.#looks.dialog, screen);
-  }
-
-  #idle(screen: string): boolean {
-    const { ready = /\S/, busy } = this.#looks;
-    return matches(ready, screen) && !matches(busy, screen) && !this.#asking(screen);
+  takeDoubt(): Halt | undefined {
+    const guess = this.#guess;
+    this.#guess = undefined;
+    return guess;
   }
 
   async #ready(): Promise<Terminal> {
-    const { startup, turn } = this.lab.target.timeouts;
-    const limit = this.terminal ? turn : startup;
+    const { startup, turn, grace } = this.lab.target.timeouts;
+    const limitMs = this.terminal ? turn : startup;
     this.terminal ??= await this.cli.open(SIZE);
-    const { terminal } = this;
-    const wait = await terminal.until(
-      (screen) => this.#idle(screen),
-      limit,
-      this.#looks.ready ? QUIET_MS : 5 * QUIET_MS,
-    );
-    this.requireRunning(terminal, 'before it took a request');
-    if (wait === 'seen') return terminal;
-    throw new Halt(
-      notVerified(`The CLI showed no prompt that the adapter knows within ${duration(limit)}.`, UNFAMILIAR),
-    );
+    await awaitPrompt(this.terminal, this.lab.adapter.interactive, { limitMs, graceMs: grace });
+    this.requireRunning(this.terminal, 'before it took a request');
+    return this.terminal;
   }
 
   async #submit(terminal: Terminal, { prompt, trigger }: Request): Promise<void> {
@@ -81,62 +65,95 @@ export class ScriptDriver extends CliDriver {
     const before = folded(terminal.screen);
     const taken = (screen: string): boolean => terminal.shows(trigger) || folded(screen) > before;
     terminal.type(prompt);
+    // They take an Enter right behind a paste for part of it.
     const wait = await terminal.until(taken, this.lab.target.timeouts.control, QUIET_MS);
     this.requireRunning(terminal, 'while a request was typed');
-    if (wait !== 'seen') throw new Halt(notVerified('The CLI did not show the request that was typed.', UNFAMILIAR));
+    if (wait !== 'seen') throw unrecognised('it did not show the request that was typed');
     terminal.press(ENTER);
   }
 
   /** Answers dialogs and cancels, until the turn is over. */
   async #follow(terminal: Terminal, turn: Progress): Promise<void> {
     const { turn: limit, grace } = this.lab.target.timeouts;
-    const { answer = 'deny', expected, cancelWhen } = turn.request;
-    // Many CLIs end a turn at a denial, without another word from the model.
-    const ended = (screen: string): boolean =>
-      this.#idle(screen) && (turn.choices.includes('deny') || terminal.shows(expected));
+    const { request, script } = turn;
+    let watch = new ScreenWatch(terminal, this.#hints);
+    let view: View | undefined;
 
-    for (const deadline = runningTime() + limit; runningTime() < deadline; ) {
-      const before = terminal.screen;
-      const wanted = (screen: string): boolean => turn.due || this.#asking(screen) || ended(screen);
-      const wait = await terminal.until(wanted, grace, QUIET_MS);
+    for (const end = runningTime() + limit; runningTime() < end; ) {
+      view = await watch.next();
+      const replied = terminal.shows(request.expected);
       // A CLI may answer one request and leave.
-      if (terminal.exit?.code === 0 && terminal.shows(expected)) return;
+      if (terminal.exit?.code === 0 && replied) return;
+      const uncalled = script?.requests.length === 0;
+      const asks = uncalled && asksSomething(sinceRequest(view, request));
+      if (asks && (terminal.exit || (view.hint !== 'busy' && view.hintMs >= grace))) {
+        if (this.lab.adapter.generic) return;
+        throw unrecognised('it asks something, and has not called the model');
+      }
       this.requireRunning(terminal, 'during the turn');
-      const { screen } = terminal;
-      if (this.#asking(screen)) {
-        await terminal.until((now) => this.#asking(now), grace, SETTLE_MS);
-        turn.choices.push(answer);
-        await this.#press(terminal, answer);
-        await terminal.until((now) => !this.#asking(now), grace);
-      } else if (turn.due) {
+
+      if (view.hint === 'dialog' ? view.hintMs >= SETTLE_MS : !replied && this.#seemsToAsk(view, turn)) {
+        await this.#answer(terminal, view, turn);
+        watch = new ScreenWatch(terminal, this.#hints);
+      } else if (await request.cancelWhen?.(script)) {
         turn.cancelled = true;
         return this.#press(terminal, 'cancel');
-      } else if (wait === 'seen' && ended(screen)) {
-        return;
-      } else if (turn.script?.requests.length === 0 && !matches(this.#looks.busy, screen)) {
+      } else if (replied || turn.choices.includes('deny')) {
+        // Many CLIs end a turn at a denial, without another word from the model.
+        if (atRest(view, grace)) return;
+      } else if (view.hint === 'busy') {
+        // It says that it is working.
+      } else if (uncalled && view.hintMs >= grace) {
         // A CLI that is still starting may draw its prompt and drop an Enter. No dialog can come before the model.
         terminal.press(ENTER);
-      } else if (screen === before && this.#idle(screen) && !cancelWhen && this.#modelIsDone(turn.script)) {
-        return;
+        watch = new ScreenWatch(terminal, this.#hints);
+      } else if (awaitsTool(script) && view.stillMs >= grace) {
+        throw unrecognised("it stands still, and the tool's result has not reached the model");
+      } else if (view.wordsStillMs >= grace && !request.cancelWhen && this.#modelIsDone(view, script)) {
+        if (view.hint === 'ready' || (await echoOf(terminal)) !== 'none') return;
+        throw unrecognised("it shows neither the model's reply nor what is typed");
       }
     }
-    if (turn.script?.requests.length === 0 && this.lab.adapter.generic) return;
-    const text = `The turn did not end within ${duration(limit)}.`;
-    const working = matches(this.#looks.busy, terminal.screen) || this.#modelIsDone(turn.script);
-    throw new Halt(working ? fail(text, '') : notVerified(`${text} It may wait for an answer.`, UNFAMILIAR));
+    if (script?.requests.length === 0 && this.lab.adapter.generic) return;
+    const text = `did not end within ${duration(limit)}`;
+    const working = view?.hint === 'busy' || (view?.hint === 'ready' && this.#modelIsDone(view, script));
+    throw working ? new Halt(fail(`The turn ${text}.`, '')) : unrecognised(`the turn ${text}`);
+  }
+
+  /** A dialog that fits no pattern: a tool is held up, and the screen has settled on a choice. */
+  #seemsToAsk(view: View, { request, script, answered }: Progress): boolean {
+    if (view.hint === 'busy' || view.wordsStillMs < STILL_MS || !request.answer) return false;
+    const isNew = script
+      ? awaitsTool(script) && answered !== script.toolCalls.length
+      : answered !== wordsOf(view.screen);
+    return isNew && offersChoice(sinceRequest(view, request));
+  }
+
+  async #answer(terminal: Terminal, { screen, hint }: View, turn: Progress): Promise<void> {
+    const { dialog, keys } = this.#hints;
+    const { answer = 'deny' } = turn.request;
+    // A dialog that no longer fits its pattern may have other keys too.
+    if (hint !== 'dialog' && (dialog || !keys?.[answer])) {
+      this.#guess = unrecognised('the script answered a dialog that the adapter does not describe');
+    }
+    turn.answered = turn.script?.toolCalls.length ?? wordsOf(screen);
+    turn.choices.push(answer);
+    await this.#press(terminal, answer);
+    const gone = (now: string): boolean =>
+      dialog && hint === 'dialog' ? now.search(dialog) < 0 : wordsOf(now) !== wordsOf(screen);
+    await terminal.until(gone, this.lab.target.timeouts.grace);
   }
 
   /** Nothing more is to come from the model, as far as can be told, so a still prompt means that the turn is over. */
-  #modelIsDone(script: ScriptedTurn | undefined): boolean {
-    if (!script)
-      return this.#looks.busy !== undefined && this.terminal !== undefined && this.#idle(this.terminal.screen);
-    return script.requests.length > 0 && script.toolCalls.every(({ result }) => result !== undefined);
+  #modelIsDone({ hint }: View, script: ScriptedTurn | undefined): boolean {
+    if (!script) return this.#hints.busy !== undefined && hint === 'ready';
+    return script.requests.length > 0 && !awaitsTool(script);
   }
 
   async #press(terminal: Terminal, what: keyof typeof KEYS): Promise<void> {
     this.evidence();
     this.lab.transcript.add('keys', what);
-    for (const key of [this.#looks.keys?.[what] ?? KEYS[what]].flat()) {
+    for (const key of [this.#hints.keys?.[what] ?? KEYS[what]].flat()) {
       terminal.press(key);
       // An Escape with a key right behind it reads as that key with Alt.
       await quietPeriod();
@@ -144,7 +161,12 @@ export class ScriptDriver extends CliDriver {
   }
 }
 
-/** `search` ignores `lastIndex`, which a pattern with the g flag would carry from one screen to the next. */
-function matches(pattern: RegExp | undefined, screen: string): boolean {
-  return pattern !== undefined && screen.search(pattern) >= 0;
+function awaitsTool(script: ScriptedTurn | undefined): boolean {
+  return script?.toolCalls.some(({ result }) => result === undefined) ?? false;
+}
+
+/** The screen below the request, whose last word holds the trigger. All of it, if the request is no longer there. */
+function sinceRequest({ screen }: View, { trigger }: Request): string {
+  // A line may be wrapped at any of its hyphens.
+  return screen.split(trigger.slice(trigger.lastIndexOf('-') + 1)).at(-1) ?? '';
 }

@@ -8,6 +8,7 @@ import {
   type Version,
 } from '../../harness/interactive/cli.ts';
 import type { Driver } from '../../harness/interactive/driver.ts';
+import { modeOf } from '../../harness/interactive/mode.ts';
 import type { OperationId } from '../../harness/interactive/operations.ts';
 import { type Outcome, type Outcomes, perform } from '../../harness/interactive/perform.ts';
 import { mismatch, type PersonRecord, readRecord, recordPath, subjectOf } from '../../harness/interactive/record.ts';
@@ -29,7 +30,7 @@ export const cliVersion = defineScenario<{ version: Version }>(
 
 export const inCli = defineScenario<Side>('cli', 'interactive.turn', async (lab, record) => {
   const cli = await prepareCli(lab);
-  record('start', { command: cli.commandLine, mode: lab.adapter.interactive?.mode ?? DEFAULT_MODE });
+  record('start', { command: cli.commandLine, mode: modeOf(lab).words ?? DEFAULT_MODE });
   const outcomes = await performAll(lab, new ScriptDriver(lab, cli), record);
   const screen = Object.values(outcomes)
     .flatMap(({ evidence }) => evidence.slice(-1))
@@ -72,7 +73,7 @@ export const recorded = defineScenario<{ found: { record?: PersonRecord; stale?:
   },
 );
 
-/** One turn needs no description of the screen. Dialogs do. */
+/** One turn needs no description. The other operations need the CLI in a known mode. */
 export function scriptCanDrive({ target, adapter }: Setting): boolean {
   return isCliOnly(target) || adapter.interactive !== undefined;
 }

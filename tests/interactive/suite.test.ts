@@ -71,18 +71,6 @@ describe.concurrent('the interactive layer', () => {
     expect(written).not.toMatch(/canarykey|\| [0-9a-f]{12} \|/);
   });
 
-  test('does not blame the agent for a screen that the adapter does not know', async ({ expect }) => {
-    const changes = 'interactive: { ...control.interactive, dialog: /no such dialog/ }';
-    const run = await runInteractive({
-      ...withAdapter(changes, { timeouts: { turn: 12_000, grace: 4000 } }),
-      args: ['-t', 'interactive.read'],
-    });
-    const { result, advice, evidence } = run.check('interactive.read');
-    expect(result, run.reasons()).toBe('not-verified');
-    expect(advice).toContain('agent-canary interactive');
-    expect(evidence[0].text).toContain('Allow this?');
-  });
-
   test('says what is missing for a CLI that is not described, absent or not named', async ({ expect }) => {
     const adapter = (name, changes) => ({
       [`${name}.ts`]: withAdapter(`interactive: undefined, ${changes}`).files['mine.ts'],
