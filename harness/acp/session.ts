@@ -1,10 +1,10 @@
-import { show } from '../json.ts';
+import { at, show } from '../json.ts';
 import type { ScriptedTurn } from '../model/script.ts';
 import { fail, Halt, notVerified, step } from '../suite/verdict.ts';
 import { becomes } from '../suite/wait.ts';
 import type { Agent } from './agent.ts';
-import type { Exchange, Frame } from './frame.ts';
-import { type Choice, modelsOf, modesOf } from './offer.ts';
+import { type Exchange, type Frame, updateOf } from './frame.ts';
+import { type Choice, type ConfigOption, configOptionsOf, modelsOf, modesOf } from './offer.ts';
 import { recallTask, sayTask, type Task } from './task.ts';
 import { Turn } from './turn.ts';
 
@@ -40,6 +40,17 @@ export class Session {
 
   get live(): boolean {
     return this.agent.lab.target.model === 'live';
+  }
+
+  /** As the agent last reported them. Setting one may change the others, and their values. */
+  get options(): ConfigOption[] {
+    const own = this.agent.connection.frames
+      .slice(this.opened.response.index + 1)
+      .filter(
+        (frame) => frame.from === 'agent' && at((frame.partner ?? frame).message, 'params', 'sessionId') === this.id,
+      );
+    const lists = own.map((frame) => configOptionsOf(updateOf(frame) ?? frame.message.result));
+    return lists.findLast((options) => options.length > 0) ?? configOptionsOf(this.opened.result);
   }
 
   /** Sends the prompt and does not wait. */

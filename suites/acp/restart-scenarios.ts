@@ -1,6 +1,8 @@
 // Each scenario takes a session up in a new process, with the same home and the same cwd.
+
 import { Agent, BARE_CLIENT } from '../../harness/acp/agent.ts';
 import { type Frame, updateOf } from '../../harness/acp/frame.ts';
+import { optionChoice } from '../../harness/acp/offer.ts';
 import { writeOperation } from '../../harness/acp/operation.ts';
 import type { Session } from '../../harness/acp/session.ts';
 import type { Turn } from '../../harness/acp/turn.ts';
@@ -125,11 +127,13 @@ export const loadSettings = defineScenario<LoadSettings>('load-settings', 'load.
 
   // A second session gets settings that differ from the defaults, so that falling back on those shows.
   const changed = await step('session.new', () => usual.agent.newSession());
-  const permissive = [lab.target.modes.permitsMost, ...(lab.adapter.modes?.permitsMost ?? [])];
-  const mode = [asking, ...permissive].find(
-    (id) => id && id !== usual.modes?.current && usual.modes?.values.includes(id),
-  );
   if (pick) changed.agent.accepted(await changed.setModel(pick.select));
+  // The model may decide which modes exist, and only an option can tell of that.
+  const option = optionChoice(changed.opened.result, 'mode', lab.target.optionIds.mode);
+  const left = changed.options.find(({ id }) => id === option?.optionId)?.values ?? [];
+  const offered = changed.modes?.values.filter((id) => left.includes(id) || !option?.values.includes(id));
+  const permissive = [lab.target.modes.permitsMost, ...(lab.adapter.modes?.permitsMost ?? [])];
+  const mode = [asking, ...permissive].find((id) => id && id !== usual.modes?.current && offered?.includes(id));
   if (mode) await changed.enterMode(mode);
   await learn(changed, pick?.select, mode ?? usual.modes?.current);
   record('known', known);

@@ -54,7 +54,7 @@ export const settings = defineScenario<Settings>('settings', 'session.new', asyn
   const probe = <T>(work: (session: Session) => Promise<T>): Promise<T | NoAnswer> =>
     prober.attempt(async ({ agent }) => work(await step('session.new', () => agent.newSession())));
   const offered = twins[0].opened.result;
-  const hasOptions = selectable(offered).length > 0;
+  const hasOptions = selectable(configOptionsOf(offered)).length > 0;
   const hasModes = listedModes(offered) !== undefined;
 
   record('optionChanges', hasOptions ? await probe(changeOptions) : []);
@@ -64,30 +64,29 @@ export const settings = defineScenario<Settings>('settings', 'session.new', asyn
 });
 
 /** The options that are sound enough to set. `config.valid` reports the others. */
-function selectable(result: unknown): ConfigOption[] {
-  const options = configOptionsOf(result);
+function selectable(options: ConfigOption[]): ConfigOption[] {
   const alone = ({ id }: ConfigOption): boolean => options.filter((other) => other.id === id).length === 1;
   return options.filter((option) => alone(option) && option.values.some((value) => value === option.current));
 }
 
 /** ACP has no request that only reads the options, so another option is set to the value that it has. */
 async function readOptions(session: Session, besides: string): Promise<Exchange | undefined> {
-  const other = selectable(session.opened.result).find(({ id }) => id !== besides);
+  const other = selectable(session.options).find(({ id }) => id !== besides);
   return other && session.setOption(other.id, String(other.current));
 }
 
 async function changeOptions(session: Session): Promise<OptionChange[]> {
   const changes: OptionChange[] = [];
-  let known = session.opened.result;
   const set = async (id: string, value: string): Promise<void> => {
-    const answer = await session.setOption(id, value);
-    changes.push({ id, value, answer, before: configOptionsOf(known) });
-    if (!answer.error) known = answer.result;
+    const before = session.options;
+    changes.push({ id, value, before, answer: await session.setOption(id, value) });
   };
   // The model goes last, since it decides which other options exist.
   const isModel = ({ id }: ConfigOption): number => Number(id === session.models?.optionId);
-  for (const { id, current, values } of selectable(known).sort((a, b) => isModel(a) - isModel(b))) {
-    if (!configOptionsOf(known).some((option) => option.id === id)) continue;
+  for (const { id } of selectable(session.options).sort((a, b) => isModel(a) - isModel(b))) {
+    const option = selectable(session.options).find((each) => each.id === id);
+    if (!option) continue;
+    const { current, values } = option;
     if (changes.length === 0) await set(id, String(current));
     const other = values.find((value) => value !== current);
     if (other !== undefined) await set(id, other);
@@ -107,7 +106,7 @@ async function changeModes(session: Session): Promise<ModeChange[]> {
 
 async function setBadOption(session: Session): Promise<BadOption | undefined> {
   // Some agents take any name as a model on purpose, for models that they do not list.
-  const options = selectable(session.opened.result);
+  const options = selectable(session.options);
   const option = options.find(({ id }) => id !== session.models?.optionId) ?? options[0];
   if (!option) return undefined;
   const fresh = configOptionsOf((await readOptions(session, option.id))?.result);
