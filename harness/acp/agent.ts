@@ -184,7 +184,7 @@ export class Agent {
       await becomes(async () => (await place.processes()).length === 0, this.lab.target.timeouts.grace);
     }
     this.connection.detach();
-    await place.endProcesses(how);
+    await place.endProcesses(how, this.lab.target.timeouts.grace);
   }
 
   async #answerPermission(request: Frame): Promise<object> {

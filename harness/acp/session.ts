@@ -8,9 +8,6 @@ import { type Choice, type ConfigOption, configOptionsOf, modelsOf, modesOf } fr
 import { recallTask, sayTask, type Task } from './task.ts';
 import { Turn } from './turn.ts';
 
-/** How long a reply that its response came without is waited for. */
-const LATE_REPLY_MS = 2000;
-
 export interface RunningTurn {
   request: Frame;
   script: ScriptedTurn | undefined;
@@ -78,7 +75,8 @@ export class Session {
     const turn = await this.begin(task).done;
     // A reply that trails its response is one check's failure. Every other check should still see the text.
     const { expected } = task;
-    if (expected && !turn.exchange.error) await becomes(async () => turn.reply.includes(expected), LATE_REPLY_MS);
+    const { grace } = this.agent.lab.target.timeouts;
+    if (expected && !turn.exchange.error) await becomes(async () => turn.reply.includes(expected), grace);
     return turn;
   }
 

@@ -124,10 +124,10 @@ export class ExecPlace implements Place {
     }));
   }
 
-  async endProcesses(how: 'clean' | 'kill'): Promise<void> {
+  async endProcesses(how: 'clean' | 'kill', graceMs = TERMINATE_LIMIT_MS): Promise<void> {
     const gone = async (): Promise<boolean> => (await this.processes()).length === 0;
     if (await gone()) return;
-    if (how === 'clean') await this.#signal('TERM').then(() => becomes(gone, TERMINATE_LIMIT_MS));
+    if (how === 'clean') await this.#signal('TERM').then(() => becomes(gone, graceMs));
     await this.#signal('KILL');
   }
 

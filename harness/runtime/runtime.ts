@@ -93,8 +93,8 @@ export interface Place {
    * process group or lost their parent. Zombies are left out. A process seen once stays attributed to the place.
    */
   processes(): Promise<ProcessInfo[]>;
-  /** Ends every process of the place and waits until they are gone. `clean` sends SIGTERM before SIGKILL. */
-  endProcesses(how: 'clean' | 'kill'): Promise<void>;
+  /** Ends every process of the place and waits until they are gone. `clean` sends SIGTERM `graceMs` before SIGKILL. */
+  endProcesses(how: 'clean' | 'kill', graceMs?: number): Promise<void>;
   /** Lets the target reach a server on this machine's loopback. Gives the origin to use: `http://127.0.0.1:<port>`. */
   expose(fake: { port: number }): Promise<string>;
   /** Connects to a port on the target's loopback. */

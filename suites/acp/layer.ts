@@ -53,7 +53,7 @@ export const acp = defineLayer({
     'mode.in-sync': 'The list of modes and the mode option tell the same story.',
 
     'mcp.stdio-accepted': 'A session can be opened with a stdio MCP server.',
-    'mcp.stdio-connected': 'That server has been started and greeted when the first turn ends.',
+    'mcp.stdio-connected': 'That server is started and greeted, at the latest soon after the first turn.',
 
     'tool.works': 'A write or a command that nothing refuses takes effect, with a bare client and with a full one.',
     'tool.reported': 'The client is told of each tool that ran.',

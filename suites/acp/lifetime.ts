@@ -8,13 +8,13 @@ import { show, stringAt } from '../../harness/json.ts';
 import type { Exit, ProcessInfo } from '../../harness/runtime/runtime.ts';
 import { defineScenario, type Scenario } from '../../harness/suite/scenario.ts';
 import { blockedBy, breach, type Finding, fail, observed, pass, step } from '../../harness/suite/verdict.ts';
-import { becomes, duration, QUIET_MS } from '../../harness/suite/wait.ts';
+import { becomes, duration } from '../../harness/suite/wait.ts';
 import { conversation, modelWorks } from './conversation.ts';
 import type { AcpTopic } from './topic.ts';
 
 interface Shutdown {
   withServer: Exchange;
-  /** What the MCP server had received when the first turn ended. */
+  /** What the MCP server had received soon after the first turn. */
   received: string;
   /** Undefined if the agent was still running at the limit. */
   exit: Exit | undefined;
@@ -35,8 +35,7 @@ function shutdown(how: 'eof' | 'SIGTERM', owner: string): Scenario<Shutdown> {
     if (converse) {
       await step('mcp.stdio-connected', () => session.converse());
       // An agent may connect in the background, and a scripted turn is far quicker than a real one.
-      if (id)
-        await becomes(async () => greeted(await server.received()), Math.min(QUIET_MS * 10, lab.target.timeouts.grace));
+      if (id) await becomes(async () => greeted(await server.received()), lab.target.timeouts.grace);
       record('received', await server.received());
     }
 
@@ -71,7 +70,7 @@ export const lifetime: AcpTopic = {
       );
     },
 
-    'mcp.stdio-connected': async ({ seen, seenIfAny }) => {
+    'mcp.stdio-connected': async ({ seen, seenIfAny, target }) => {
       await seen(conversation, 'first');
       const answer = await seen(onEof, 'withServer');
       if (!stringAt(answer.result, 'sessionId')) return blockedBy('mcp.stdio-accepted');
@@ -79,8 +78,9 @@ export const lifetime: AcpTopic = {
       const received = await seen(onEof, 'received');
       if (greeted(received))
         return pass('The server was started and greeted.', observed('MCP server received', received.slice(0, 600)));
-      const text = "The client's MCP server had not been contacted when the first turn ended.";
-      return fail(text, 'Start and initialize each server in `mcpServers`.', answer.request.entry);
+      const text = `The client's MCP server had not been contacted when the first turn ended, nor ${duration(target.timeouts.grace)} later.`;
+      const advice = 'Start and initialize each server in `mcpServers`. If that is only slow, raise `timeouts.grace`.';
+      return fail(text, advice, answer.request.entry);
     },
 
     'process.exit-on-eof': async ({ seen, target }) => {

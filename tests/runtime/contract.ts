@@ -250,9 +250,15 @@ export function runtimeContract({ open, node = undefined, before = (_context) =>
       });
     }
 
+    it('gives a clean end the time that it is asked to', async (place) => {
+      await started(place, `trap 'sleep 3.3; echo saved >~/state; exit' TERM; echo ready; read x`);
+      await place.endProcesses('clean', 60_000);
+      expect((await sh(place, 'cat ~/state')).stdout).toBe('saved\n');
+    });
+
     it('kills what ignores a clean end', async (place) => {
       const { child } = await started(place, 'trap "" TERM; echo ready; sleep 300');
-      await place.endProcesses('clean');
+      await place.endProcesses('clean', 100);
       expect(await child.exited).toEqual({ code: null, signal: 'SIGKILL' });
       expect(await place.processes()).toEqual([]);
     });

@@ -97,9 +97,9 @@ export class PodPlace implements Place {
     return this.#closed ? Promise.resolve([]) : this.#call("list the target's processes", 'processes');
   }
 
-  async endProcesses(how: 'clean' | 'kill'): Promise<void> {
+  async endProcesses(how: 'clean' | 'kill', graceMs = TERMINATE_LIMIT_MS): Promise<void> {
     if (this.#closed) return this.#closed;
-    if (how === 'clean') await this.#call("end the target's processes", 'terminate', TERMINATE_LIMIT_MS);
+    if (how === 'clean') await this.#call("end the target's processes", 'terminate', graceMs);
     await this.#kill();
   }
 

@@ -126,10 +126,10 @@ export class ProcessPlace implements Place {
     return found;
   }
 
-  async endProcesses(how: 'clean' | 'kill'): Promise<void> {
+  async endProcesses(how: 'clean' | 'kill', graceMs = TERMINATE_LIMIT_MS): Promise<void> {
     if (this.#children.length === 0) return;
     const children = [...this.#children];
-    if (how === 'clean') await this.#family.terminate(TERMINATE_LIMIT_MS);
+    if (how === 'clean') await this.#family.terminate(graceMs);
     await this.#kill();
     await Promise.all(children.filter((child) => child.running).map((child) => child.kill()));
   }
