@@ -116,11 +116,14 @@ export const errors: AcpTopic = {
       for (const [key, name] of Object.entries(PROVOCATIONS)) {
         const { afterwards, sent } = await seen(badRequests, key as keyof BadRequests);
         const what = `A good request after ${name}`;
-        if (afterwards instanceof NoAnswer) findings.push(unanswered(what, afterwards));
+        // A client must not send such a line, whereas a correct one can send each of the others.
+        const minor = key === 'noise';
+        if (afterwards instanceof NoAnswer) findings.push({ ...unanswered(what, afterwards), minor });
         else if (afterwards.error)
           findings.push({
             text: `${what} gave ${describeAnswer(afterwards)}.`,
             proof: [sent.entry, afterwards.response.entry],
+            minor,
           });
       }
       if (findings.length > 0) return breach(findings, 'Refuse or skip bad input, and read on.');

@@ -1,8 +1,8 @@
 import { Agent, BARE_CLIENT } from '../../harness/acp/agent.ts';
-import type { NoAnswer } from '../../harness/acp/connection.ts';
-import { describeAnswer, ERROR_CODES, type Exchange } from '../../harness/acp/frame.ts';
+import { NoAnswer } from '../../harness/acp/connection.ts';
+import { describeAnswer, describeError, ERROR_CODES, type Exchange } from '../../harness/acp/frame.ts';
 import { answerOf } from '../../harness/acp/prober.ts';
-import { asMinor, refusalFindings } from '../../harness/acp/refusal.ts';
+import { asMinor, unanswered } from '../../harness/acp/refusal.ts';
 import type { Turn } from '../../harness/acp/turn.ts';
 import { at, show, stringAt } from '../../harness/json.ts';
 import { defineScenario } from '../../harness/suite/scenario.ts';
@@ -103,9 +103,20 @@ export const initialization: AcpTopic = {
 
     'init.required-first': async ({ seen }) => {
       const answer = await seen(hastyClient, 'answer');
-      const findings = refusalFindings('session/new before initialize', answer, ERROR_CODES.invalidRequest);
-      if (findings.length > 0) return breach(asMinor(findings), 'Refuse other requests until initialize is done.');
-      return pass('session/new before initialize was refused with -32600.', (answer as Exchange).response.entry);
+      const what = 'session/new before initialize';
+      if (answer instanceof NoAnswer) {
+        return breach(
+          asMinor([unanswered(what, answer)]),
+          'Refuse other requests with -32600 until initialize is done.',
+        );
+      }
+      const { error, response } = answer;
+      if (error?.code === ERROR_CODES.invalidRequest) return pass(`${what} was refused with -32600.`, response.entry);
+      const outcome = error ? `gave ${describeError(error)}` : 'was accepted';
+      return pass(
+        `${what} ${outcome}. The specification prefers -32600, but no correct client sends it.`,
+        response.entry,
+      );
     },
   },
 };

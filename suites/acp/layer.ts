@@ -14,7 +14,7 @@ export const acp = defineLayer({
     'init.agent-info': 'The agent states its name and version.',
     'init.capabilities': 'The agent still advertises each capability that its adapter or the config expects.',
     'init.bare-client': 'A client that offers nothing can open a session and finish a turn.',
-    'init.required-first': 'A request that comes before `initialize` is refused with -32600.',
+    'init.required-first': 'A request that comes before `initialize` is answered, at best with the error -32600.',
 
     'auth.terminal-gated': 'Terminal logins are offered only to a client that can run them.',
     'auth.required-error': 'Logged out, the agent refuses work with -32000 and offers a way to log in.',
@@ -93,7 +93,7 @@ export const acp = defineLayer({
     'error.invalid-params': 'Malformed parameters are refused with -32602.',
     'error.unknown-session': 'A request about a session that does not exist is refused, at best with -32002.',
     'error.actionable': 'Each error says what went wrong, in its message or its data.',
-    'error.survives': 'The agent keeps working after each bad request, and after a line that is not JSON.',
+    'error.survives': 'The agent keeps working after each bad request, and at best after a line that is not JSON.',
 
     'wire.stdout-clean': 'Stdout carries one JSON-RPC message on each line, and nothing else.',
     'wire.utf8': 'Stdout is well-formed UTF-8.',

@@ -60,7 +60,8 @@ export const EXPECTATIONS: Record<string, Expectation> = {
   // A saved session is also one that the new process did not create.
   'error.unknown-session:load-hangs': { related: ['load.fresh-process'], settings: short('control', 'session') },
   'error.unknown-session:wrong-code': { result: 'warn' },
-  'error.survives:deaf': { settings: short('control', 'session') },
+  'error.survives': { result: 'warn' },
+  'error.survives:deaf': { result: 'warn', settings: short('control', 'session') },
 
   'gateway.request-ids': { settings: { expect: { gatewayNeeds: 'openab' } }, reason: /OpenAB drops/ },
   'gateway.options': { settings: { expect: { gatewayNeeds: 'openab' } }, reason: /in groups/ },

@@ -7,7 +7,7 @@ import { runCanary } from '../support/run-canary.ts';
 // From the worked example in docs/checking-a-pr.md, less the checks that need every scenario to be played.
 const DIFFERENCES = {
   'init.capabilities': 'changed',
-  'init.required-first': 'fix',
+  'init.required-first': undefined,
   'turn.second': undefined,
   'turn.failure-visible': 'regression',
   'cancel.stops-work': 'already-broken',
