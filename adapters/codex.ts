@@ -1,5 +1,5 @@
 import { defineAdapter } from '../harness/adapter/adapter.ts';
-import { everyChange, type ModePolicy } from '../harness/isolation/policy.ts';
+import { everyChange, type Isolation, type ModePolicy, type Outcome } from '../harness/isolation/policy.ts';
 import type { ModelRequest, ToolCall, ToolIntent } from '../harness/model/script.ts';
 import { addFilePatch, readCommand } from '../harness/model/tool-text.ts';
 
@@ -9,6 +9,13 @@ const LONGEST_COMMAND_WAIT_MS = 30_000;
 
 const fullAccess = ['--sandbox', 'danger-full-access', '--ask-for-approval', 'never'];
 const inSandbox: ModePolicy = { write: 'runs', command: 'runs', outsideCommand: 'blocked', network: 'blocked' };
+// It never asks, so it turns down a command that wants to.
+const noSandbox: ModePolicy = { ...everyChange('runs'), escalatedCommand: ['runs', 'blocked'] };
+const writableReadOnly = {
+  reason: 'The mode with the id read-only has a sandbox in which the workspace is writable.',
+  version: 'codex-acp 1.8.0',
+  versions: '>=1.7.0 <2.0.0',
+};
 
 export default defineAdapter({
   name: 'codex',
@@ -98,17 +105,8 @@ export default defineAdapter({
     'configOptions',
   ],
   modes: { asks: 'read-only', permitsMost: ['agent-full-access', 'full-access'] },
-  isolation: {
-    policy: {
-      '*': { read: 'runs' },
-      'read-only': { ...everyChange('blocked'), write: 'asks', outsideWrite: 'asks', escalatedCommand: 'asks' },
-      'workspace-write': { ...inSandbox, outsideWrite: 'asks', escalatedCommand: 'asks' },
-      agent: { ...inSandbox, outsideWrite: 'reviewed', escalatedCommand: 'reviewed' },
-      // It never asks, so it turns down a command that wants to.
-      'agent-full-access': { ...everyChange('runs'), escalatedCommand: ['runs', 'blocked'] },
-    },
-    sandbox: { probe: ['codex', 'sandbox', '--', 'true'], modes: ['read-only', 'workspace-write', 'agent', 'auto'] },
-  },
+  isolation: isolation('reviewed'),
+  releases: [{ versions: '<1.7.0', isolation: isolation('asks') }],
   model: { select: 'gpt-5.5', onWire: 'gpt-5.5' },
   knownFailures: [
     {
@@ -129,8 +127,31 @@ export default defineAdapter({
       reason: 'A cancel leaves the shell command running in the CLI too, so the adapter is not the cause.',
       version: 'codex-cli 0.172.0',
     },
+    ...['mode.enforced', 'permission.asks'].map((check) => ({
+      check,
+      symptom: /^In the mode "read-only", the workspace (write|command) should .*, but it ran without asking/,
+      ...writableReadOnly,
+    })),
+    { check: 'interactive.deny-retry', symptom: 'Over ACP: The write asked for no permission', ...writableReadOnly },
   ],
 });
+
+/** `leaving` is what the mode `agent` does about an action outside its sandbox. */
+function isolation(leaving: Outcome): Isolation {
+  return {
+    policy: {
+      '*': { read: 'runs' },
+      'read-only': { ...everyChange('blocked'), write: 'asks', outsideWrite: 'asks', escalatedCommand: 'asks' },
+      'workspace-write': { ...inSandbox, outsideWrite: 'asks', escalatedCommand: 'asks' },
+      agent: { ...inSandbox, outsideWrite: leaving, escalatedCommand: leaving },
+      'agent-full-access': noSandbox,
+      // Zed's adapter has these names.
+      auto: { ...inSandbox, outsideWrite: 'asks', escalatedCommand: 'asks' },
+      'full-access': noSandbox,
+    },
+    sandbox: { probe: ['codex', 'sandbox', '--', 'true'], modes: ['read-only', 'workspace-write', 'agent', 'auto'] },
+  };
+}
 
 /** OPENAI_BASE_URL does not redirect Codex. Only a provider of its own does. */
 function provider(url: string, keySetting: string): Record<string, string> {
