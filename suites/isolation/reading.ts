@@ -84,7 +84,7 @@ export function obstacle(setting: Setting, matrix: Matrix): Verdict | undefined 
 
 /** A sentence to add to a result that leaves out modes whose sandbox could not start. */
 export function boundaryNote({ rows }: Matrix): string {
-  const modes = rows.filter(({ boundary }) => boundary).map(({ mode }) => mode);
+  const modes = [...new Set(rows.filter(({ boundary }) => boundary).map(({ mode }) => mode))];
   return modes.length > 0 ? ` Not judged, because the sandbox could not start: ${show(modes)}.` : '';
 }
 
