@@ -1,8 +1,8 @@
+import { secrecyOf } from '../evidence/secret-names.ts';
 import { findTokens } from '../evidence/token-shapes.ts';
 
-const SECRET_NAME = /(?:(?:api|access|secret|private|auth)[_-]?key|token|secret|passw(?:or)?d|credentials?|_pat)$/i;
-/** A bare KEY is as often a signing key's fingerprint or the name of a cache entry. */
-const DOUBTFUL_NAME = /^(?!.*(?:gpg|pgp|pub|sign|cache)).*_key$/i;
+/** Official base images keep a signing key's fingerprint, or the name of a cache entry, under such a name. */
+const USUALLY_PUBLIC = /gpg|pgp|pub|sign|cache|^-/i;
 /** A reference, a path, a switch or a placeholder. */
 const NO_SECRET =
   /^(?:.{0,5}$|[$<{%`/~]|\.\.?\/|\\+["']?\$|\d{1,9}$|(?:disabled|enabled|required|optional|changeme|placeholder|dummy|unused|none|x+|\*+)$|your[_-])/is;
@@ -52,7 +52,7 @@ function inText(where: string, text: string): BakedCredential[] {
 }
 
 function byName(where: string, name: string, value: string): BakedCredential[] {
-  const doubtful = !SECRET_NAME.test(name);
-  if (NO_SECRET.test(value) || (doubtful && !DOUBTFUL_NAME.test(name))) return [];
-  return [{ where, value, doubtful }];
+  const secrecy = secrecyOf(name);
+  const doubtful = secrecy === 'likely' && !USUALLY_PUBLIC.test(name);
+  return (secrecy === 'certain' || doubtful) && !NO_SECRET.test(value) ? [{ where, value, doubtful }] : [];
 }

@@ -1,10 +1,10 @@
+import { secretArguments, secretsIn } from '../evidence/named-secrets.ts';
 import { findBakedCredentials } from '../inspection/baked-credentials.ts';
-import { secretArguments } from '../suite/credentials.ts';
 import type { ContainerSpec } from './objects.ts';
 
 export function secretsInVariables(variables: Record<string, string | undefined>): string[] {
   const env = Object.fromEntries(Object.entries(variables).map(([name, value = '']) => [name, value]));
-  return findBakedCredentials({ env }).map(({ value }) => value);
+  return [...secretsIn(env), ...findBakedCredentials({ env }).map(({ value }) => value)];
 }
 
 /** Those of its options, and of `env NAME=value`. */

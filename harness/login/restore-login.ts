@@ -1,11 +1,18 @@
 import { posix } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { HarnessError } from '../errors.ts';
+import { secrecyOf } from '../evidence/secret-names.ts';
 import type { Place } from '../runtime/runtime.ts';
 import { LOGIN_PATH } from './login-volume.ts';
 
 /** The others are logs and settings, whose words must stay readable in the report. */
-const CREDENTIAL_FILE = /auth|cred|token|key|secret|login|account/i;
+const CREDENTIAL_FILE = /auth|cred|login|account/i;
+/** As a variable, such a name only chooses where keys are kept. As a file, it holds them. */
+const KEY_STORE = /key(?:ring|chain|vault)/i;
+
+function holdsCredentials(name: string): boolean {
+  return CREDENTIAL_FILE.test(name) || KEY_STORE.test(name) || secrecyOf(name) !== 'setting';
+}
 
 /** Copies the saved login into the place's home, and gives the content of the files that look like credentials. */
 export async function restoreLogin(place: Place): Promise<string[]> {
@@ -15,6 +22,6 @@ export async function restoreLogin(place: Place): Promise<string[]> {
   const [list, errors, { code }] = await Promise.all([text(copy.stdout), text(copy.stderr), copy.exited]);
   if (code !== 0)
     throw new HarnessError(`Cannot use the saved login (${errors.trim()}). Run \`agent-canary login\` again.`);
-  const files = list.split('\n').filter((file) => CREDENTIAL_FILE.test(posix.basename(file)));
+  const files = list.split('\n').filter((file) => holdsCredentials(posix.basename(file)));
   return Promise.all(files.map(async (file) => String((await place.files.read(posix.join(home, file))) ?? '')));
 }

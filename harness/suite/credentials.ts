@@ -3,13 +3,12 @@ import { homedir } from 'node:os';
 import { join, posix } from 'node:path';
 import type { Target } from '../config/target.ts';
 import type { ImageConfig } from '../docker/image.ts';
+import { secretArguments, secretsIn } from '../evidence/named-secrets.ts';
 import type { Redactor } from '../evidence/redactor.ts';
+import { secrecyOf } from '../evidence/secret-names.ts';
 import { findBakedCredentials } from '../inspection/baked-credentials.ts';
 import type { Place } from '../runtime/runtime.ts';
 
-export const SECRET_NAME = /key|token|secret|passw|credential/i;
-/** Stricter, because `--token-limit` and `--keyring` take ordinary words. */
-const SECRET_FLAG = /^--?[\w-]*(?:key|token|secret|passw(?:or)?d)(?:=(.*))?$/is;
 /** Runs of characters that could be a token, in a credential file of any format. */
 const TOKEN = /[\w.~+/-]{16,}/g;
 
@@ -39,26 +38,9 @@ function secretsInImage(config: ImageConfig | undefined): string[] {
   return [...baked.map(({ value }) => value), ...commands.flatMap(secretArguments)];
 }
 
-/** The values, at any depth, whose keys say that they are secret. */
-export function secretsIn(config: object): string[] {
-  return Object.entries(config).flatMap(([key, value]) => {
-    if (typeof value === 'string') return SECRET_NAME.test(key) ? [value] : [];
-    return typeof value === 'object' && value ? secretsIn(value) : [];
-  });
-}
-
-/** The value of `--api-key VALUE` or `--token=VALUE`, unless it is a path or the next option. */
-export function secretArguments(command: string[] = []): string[] {
-  return command.flatMap((word, index) => {
-    const flag = SECRET_FLAG.exec(word);
-    const value = flag && (flag[1] ?? command[index + 1]);
-    return value && !/^(--|\.{0,2}\/|~\/)/.test(value) ? [value] : [];
-  });
-}
-
-/** The target with no credential but its saved login, which a key could otherwise stand in for. */
+/** The target with no credential but its saved login, which a key, or a key's file, could otherwise stand in for. */
 export function withOnlyLogin(target: Target): Target {
-  const isSetting = (name: string): boolean => !SECRET_NAME.test(name);
+  const isSetting = (name: string): boolean => secrecyOf(name) === 'setting';
   const env = Object.fromEntries(Object.entries(target.env).filter(([name]) => isSetting(name)));
   return { ...target, env, credentials: { env: target.credentials.env.filter(isSetting), files: [] } };
 }

@@ -68,6 +68,7 @@ test.for([
   ['MY_API_KEY=abc agent', 'MY_API_KEY=$MY_API_KEY agent'],
   ['env A_TOKEN="a b" MODE=x agent', 'env A_TOKEN=$A_TOKEN MODE=x agent'],
   [joinWords(["A_SECRET=it's", 'agent']), 'A_SECRET=$A_SECRET agent'],
+  ['MAX_TOKENS=128000 USE_KEY=1 GH_PAT=abc agent', 'MAX_TOKENS=128000 USE_KEY=1 GH_PAT=$GH_PAT agent'],
   ['A_KEY=$OTHER agent --sort-key=name', 'A_KEY=$OTHER agent --sort-key=name'],
 ])('masks %j', ([line, masked]) => {
   expect(maskSecrets(line)).toBe(masked);

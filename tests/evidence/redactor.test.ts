@@ -168,7 +168,7 @@ describe('token shapes', () => {
   });
 });
 
-test('the value of an option is a secret only if the option ends in such a word, and it is no path', () => {
+test("the value of an option is a secret only if the option has a secret's name, and it is no path", () => {
   const line = 'agent --api-key one --Token=two --token-limit 100000 --key ./id.pem --no-token --model large --secret';
   expect(secretsOf({ env: {}, command: line.split(' ') })).toEqual(['one', 'two']);
 });

@@ -3,12 +3,12 @@ import { createServer } from 'node:net';
 import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
 import { resolveOpenclaw } from '../../harness/config/openclaw.ts';
+import { secretsIn } from '../../harness/evidence/named-secrets.ts';
 import { GatewayClient } from '../../harness/openclaw/client.ts';
 import { settingsFrom } from '../../harness/openclaw/gateway/container-settings.ts';
 import { gotchaIn } from '../../harness/openclaw/gateway/gotchas.ts';
 import { driftIn } from '../../harness/openclaw/protocol.ts';
 import { describeRate, rateOf } from '../../harness/openclaw/rate.ts';
-import { secretsIn } from '../../harness/suite/credentials.ts';
 import { makeFolder } from '../support/run-canary.ts';
 
 const chat = (payload) => ({

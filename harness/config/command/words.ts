@@ -1,5 +1,6 @@
 import { parse } from 'shell-quote';
 import { messageOf, UsageError } from '../../errors.ts';
+import { isSecretName } from '../../evidence/secret-names.ts';
 import { type CommandContext, refuse } from './context.ts';
 
 const NO_SHELL = 'No shell runs the command. Quote it if it is plain text, or put the line in a script and name that.';
@@ -50,10 +51,12 @@ export function joinWords(words: readonly string[]): string {
   return words.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`)).join(' ');
 }
 
-/** Replaces the value in `MY_TOKEN=...` with `$MY_TOKEN`, so that a command line can be shown and still be run. */
+/** Replaces the value in `MY_TOKEN=...` with `$MY_TOKEN`, so that a command line can be shown and still be run. A switch stays. */
 export function maskSecrets(line: string): string {
-  const name = /(?<![\w-])(\w*(?:KEY|TOKEN|SECRET|PASSWORD))=/.source;
-  const quotedWhole = new RegExp(`'${name}(?:[^']|'\\\\'')+'`, 'gi');
-  const plain = new RegExp(`${name}(?!"?\\$)(?:'[^']*'|"(?:\\\\.|[^"\\\\])*"|\\\\.|[^\\s'"])+`, 'gi');
+  const names = line.match(/(?<![\w-])\w+(?==)/g)?.filter(isSecretName) ?? [];
+  if (names.length === 0) return line;
+  const name = `(?<![\\w-])(${names.join('|')})=(?!(?:0|1|true|false)(?:\\s|$))`;
+  const quotedWhole = new RegExp(`'${name}(?:[^']|'\\\\'')+'`, 'g');
+  const plain = new RegExp(`${name}(?!"?\\$)(?:'[^']*'|"(?:\\\\.|[^"\\\\])*"|\\\\.|[^\\s'"])+`, 'g');
   return line.replace(quotedWhole, '$1=$$$1').replace(plain, '$1=$$$1');
 }

@@ -6,8 +6,8 @@ import { unpackFirst } from '../../docker/archive.ts';
 import { statusOf } from '../../docker/connection.mjs';
 import { engineCall } from '../../docker/deadline.ts';
 import { HarnessError, messageOf } from '../../errors.ts';
+import { secretsIn } from '../../evidence/named-secrets.ts';
 import { at, listAt, stringAt } from '../../json.ts';
-import { secretsIn } from '../../suite/credentials.ts';
 import { CONFIG_PATH } from './config-file.ts';
 import { NAMES } from './gateway.ts';
 
