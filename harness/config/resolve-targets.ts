@@ -10,7 +10,7 @@ import { resolveCommand } from './command/resolve-command.ts';
 import { joinWords, maskSecrets } from './command/words.ts';
 import { resolveCredentials } from './credentials.ts';
 import { type FoundGateway, resolveGateway } from './gateway/resolve-gateway.ts';
-import { commandIn, recogniseAdapter } from './image/agent-command.ts';
+import { commandIn, describeCommand, recogniseAdapter } from './image/agent-command.ts';
 import { settleExpectations } from './image/settle-expectations.ts';
 import { ImageSettler } from './image/settle-image.ts';
 import { checkKnownFailures } from './known-failures.ts';
@@ -113,12 +113,13 @@ function sameness(baseline: Target, candidate: Target): string | undefined {
   return isDeepStrictEqual(essence(baseline), essence(candidate)) ? 'It is the same as the candidate.' : undefined;
 }
 
-type Launch = Pick<Target, 'command' | 'commandLine' | 'env' | 'image'>;
+type Launch = Pick<Target, 'command' | 'commandLine' | 'secrets' | 'env' | 'image'>;
 
 /** The adapter's command applies only to an image that has none, because the image's own is part of what is tested. */
 function launchInImage({ settings, adapter, image, imageCommand }: Candidate): Launch & { files: string[] } {
   const command = imageCommand ?? (adapter.program ? [adapter.program] : adapter.command) ?? [];
-  return { image, command, commandLine: maskSecrets(joinWords(command)), env: settings.env ?? {}, files: [] };
+  const described = describeCommand(command, settings, image?.resolved?.config.env);
+  return { image, command, ...described, env: settings.env ?? {}, files: [] };
 }
 
 function launchOfAttached(container: string): Launch & { files: string[] } {
@@ -148,6 +149,7 @@ async function launchOf(
   return {
     command: resolved.command,
     commandLine: maskSecrets(typeof written === 'string' ? written.trim() : joinWords(written.map(portable))),
+    secrets: resolved.secrets,
     // The resolved PATH is built on the config's, if that has one.
     env: { ...resolved.env, ...settings.env, PATH: resolved.env.PATH },
     files: resolved.files,

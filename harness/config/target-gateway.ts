@@ -18,7 +18,7 @@ export interface TargetGateway {
   /** The absolute path of the module whose default export is its adapter. */
   adapterPath: string;
   /** How it starts as a process. An image's starts by its stock command. */
-  process?: { command: string[]; env: Record<string, string> };
+  process?: { command: string[]; env: Record<string, string>; secrets?: string[] };
   /** These replace the adapter's. */
   program?: string;
   configPath?: string;

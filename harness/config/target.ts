@@ -86,6 +86,8 @@ export interface Target {
   command: string[];
   /** The same command as the user wrote it, for the report. */
   commandLine: string;
+  /** Values that its command took from variables with a secret's name. */
+  secrets?: string[];
   /** Variables for the target: what its command needs (PATH), then the config's `env`. */
   env: Record<string, string>;
   /** The chat gateway in front of the agent, if it has one. */

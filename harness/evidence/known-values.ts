@@ -30,6 +30,7 @@ export function formsOf(secret: string): string[] {
   const base64 = [0, 1, 2].map((shift) => base64Core(bytes, shift));
   return [
     secret,
+    secret.replaceAll("'", "'\\''"),
     ...url,
     ...url.map((form) => form.replace(/%[0-9A-F]{2}/g, (code) => code.toLowerCase())),
     ...escaped,

@@ -5,6 +5,7 @@ import type { Adapter } from '../adapter/adapter.ts';
 import { importModule } from '../cli/project-config.ts';
 import { projectContext } from '../cli/project-targets.ts';
 import { isFile } from '../config/command/paths.ts';
+import { secretsUsedBy } from '../config/command/used-secrets.ts';
 import { joinWords, maskSecrets, splitWords } from '../config/command/words.ts';
 import { resolveTargets } from '../config/resolve-targets.ts';
 import { targetName } from '../config/schema.ts';
@@ -33,7 +34,7 @@ export async function addAgent(root: string, typed: AgentRequest): Promise<Place
   // In a clone, the draft becomes a built-in adapter.
   const isClone = fileURLToPath(new URL('../..', import.meta.url)) === root + sep;
   const file = `${isClone ? 'adapters' : 'canary'}/${name}.ts`;
-  const exists = checkRequest(request, root, file);
+  const exists = checkRequest(request, typed.command, root, file);
   const variables = exists ? undefined : parseVariables(request.env);
   const target = await targetFor(request, exists ? `./${file}` : undefined);
   const adapter = (await importModule(target.adapterPath)).default as Adapter;
@@ -72,8 +73,8 @@ function wordsOf(command: string[], root: string): string[] {
   return splitWords(line, { root, env: process.env, where: 'The command' });
 }
 
-/** Gives whether the adapter exists. */
-function checkRequest({ name, command, env }: AgentRequest, root: string, file: string): boolean {
+/** Gives whether the adapter exists. `typed` is the command before its variables were expanded. */
+function checkRequest({ name, command, env }: AgentRequest, typed: string[], root: string, file: string): boolean {
   if (!targetName.safeParse(name).success) {
     throw new UsageError(`--agent is ${show(name)}. Use letters, digits, ".", "_" and "-" in a name.`);
   }
@@ -87,7 +88,8 @@ function checkRequest({ name, command, env }: AgentRequest, root: string, file: 
     );
   }
   const written = joinWords([...command, ...env.filter((assignment) => !assignment.includes('{key}'))]);
-  if (maskSecrets(written) !== written) {
+  const expanded = secretsUsedBy([...typed, ...env], process.env);
+  if (maskSecrets(written) !== written || expanded.some((secret) => [...command, ...env].join(' ').includes(secret))) {
     throw new UsageError(
       "A key or token would be written into the adapter. The scripted model needs none: use --env 'NAME={key}' for a made-up one.",
     );

@@ -1,9 +1,9 @@
 import { PRESETS, presetOf } from '../../presets/index.ts';
 import type { Adapter } from '../adapter/adapter.ts';
 import { type AdapterContext, builtInAdapters, loadAdapter } from '../adapter/load-adapter.ts';
-import { joinWords, maskSecrets, splitWords } from '../config/command/words.ts';
+import { splitWords } from '../config/command/words.ts';
 import { resolveGateway } from '../config/gateway/resolve-gateway.ts';
-import { recogniseAdapter } from '../config/image/agent-command.ts';
+import { describeCommand, recogniseAdapter } from '../config/image/agent-command.ts';
 import type { LoadedConfig } from '../config/load-config.ts';
 import { settingsOf } from '../config/resolve-targets.ts';
 import { selectTargets } from '../config/select-targets.ts';
@@ -81,7 +81,7 @@ export async function deployedTarget(
     target: {
       ...settingsOf({ ...selected, ...loaded, found }, config, { ...variables, faults: [] }, context),
       command,
-      commandLine: maskSecrets(joinWords(command)),
+      ...describeCommand(command, settings),
       env: settings.env ?? {},
     },
     adapter,

@@ -24,6 +24,10 @@ export function secretsOf(target: Target): string[] {
   return [
     ...secretsIn([target.env, settings, gateway?.env]),
     ...[target.command, gateway?.command].flatMap(secretArguments),
+    ...(target.secrets ?? []),
+    ...(gateway?.secrets ?? []),
+    // A baseline that is not compared is no target of the run, but the report names it.
+    ...(target.baseline?.target ? secretsOf(target.baseline.target) : []),
     ...Object.values(target.authenticate?.env ?? {}),
     ...Object.values(credentialVariables(target)),
     ...secretsInImage(target.image?.resolved?.config),

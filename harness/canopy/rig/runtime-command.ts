@@ -13,6 +13,7 @@ const CONTROL = fileURLToPath(new URL('../../../fixtures/control-runtime/main.mj
 export interface RuntimeCommand {
   command: string[];
   env: Record<string, string>;
+  secrets?: string[];
 }
 
 /** CANARY_CANOPY_FAULT names faults of both the control runtime and the fake node. */
@@ -34,7 +35,11 @@ export async function runtimeCommand({ canopy, root }: RunPlan): Promise<Runtime
   }
   const where = 'canopy.runtime.command';
   const resolved = await resolveCommand(command, { root, env: { ...process.env, ...env }, where });
-  return { command: resolved.command, env: { ...resolved.env, ...env, PATH: resolved.env.PATH } };
+  return {
+    command: resolved.command,
+    env: { ...resolved.env, ...env, PATH: resolved.env.PATH },
+    secrets: resolved.secrets,
+  };
 }
 
 /** Starts one copy as one agent. It learns where the fake is from variables, or from `{name}` in its command. */

@@ -4,6 +4,7 @@ import { type CommandContext, refuse, runTool } from './context.ts';
 import { findOnPath, searchPath } from './executable.ts';
 import { readPackage } from './package-json.ts';
 import { isFile, upwardsFrom } from './paths.ts';
+import { secretsUsedBy } from './used-secrets.ts';
 import { splitWords } from './words.ts';
 
 /**
@@ -14,7 +15,7 @@ export async function resolveScript(
   manager: string,
   args: string[],
   context: CommandContext,
-): Promise<{ words: string[]; context: CommandContext }> {
+): Promise<{ words: string[]; context: CommandContext; secrets: string[] }> {
   const { folder, name, passed } = readRequest(manager, args, context);
   const root = upwardsFrom(folder).find((candidate) => isFile(join(candidate, 'package.json')));
   if (!root) refuse(context, `there is no package.json in ${folder}. Name the agent's program directly.`);
@@ -42,7 +43,7 @@ export async function resolveScript(
     `npm_package_version=${version}`,
     `npm_lifecycle_event=${name}`,
   ];
-  return { words: [...variables, ...words, ...passed], context: inner };
+  return { words: [...variables, ...words, ...passed], context: inner, secrets: secretsUsedBy(script, context.env) };
 }
 
 function readRequest(

@@ -1,12 +1,16 @@
 import { realpathSync } from 'node:fs';
 import { basename, delimiter, isAbsolute } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { UsageError } from '../../errors.ts';
+import { secretArguments, secretsIn } from '../../evidence/named-secrets.ts';
+import { Redactor } from '../../evidence/redactor.ts';
 import { anchorPath, resolveArguments } from './arguments.ts';
 import { type CommandContext, refuse } from './context.ts';
 import { findProgram, searchPath } from './executable.ts';
 import { resolveNpx } from './npx.ts';
 import { resolveScript } from './package-script.ts';
 import { homeOf, isFile } from './paths.ts';
+import { secretsUsedBy } from './used-secrets.ts';
 import { splitWords } from './words.ts';
 
 export interface ResolvedCommand {
@@ -15,6 +19,8 @@ export interface ResolvedCommand {
   env: Record<string, string> & { PATH: string };
   /** The files that it names. */
   files: string[];
+  /** The secrets that went into it, some of which may now stand under an innocent name. */
+  secrets: string[];
 }
 
 const ASSIGNMENT = /^([A-Za-z_]\w*)=(.*)$/s;
@@ -25,8 +31,24 @@ export async function resolveCommand(
   written: string | readonly string[],
   outer: CommandContext,
 ): Promise<ResolvedCommand> {
+  const secrets = secretsUsedBy(written, outer.env);
+  try {
+    const words = typeof written === 'string' ? splitWords(written, outer) : [...written];
+    secrets.push(...secretArguments(words));
+    return await resolveWords(words, outer, secrets);
+  } catch (error) {
+    if (!(error instanceof UsageError)) throw error;
+    // A refusal quotes expanded words, and the output of tools that had all of the user's variables.
+    const redactor = new Redactor();
+    for (const secret of [...secrets, ...secretsIn(outer.env)]) redactor.add(secret);
+    throw new UsageError(redactor.text(error.message));
+  }
+}
+
+/** Adds to `secrets` those that package scripts take in. */
+async function resolveWords(typed: string[], outer: CommandContext, secrets: string[]): Promise<ResolvedCommand> {
   let context = outer;
-  let words = typeof written === 'string' ? splitWords(written, context) : [...written];
+  let words = typed;
   const env: Record<string, string> = {};
   const set = (name: string, value: string): void => {
     env[name] = value;
@@ -52,7 +74,9 @@ export async function resolveCommand(
     } else if (/^(npm|pnpm|yarn)$/.test(name)) {
       if (++scripts > MOST_NESTED_SCRIPTS)
         refuse(outer, 'its package scripts call each other without end. Fix package.json.');
-      ({ words, context } = await resolveScript(name, args, context));
+      const script = await resolveScript(name, args, context);
+      ({ words, context } = script);
+      secrets.push(...script.secrets);
     } else if (name === 'uvx' || (/^(uv|pipx)$/.test(name) && args[0] === 'run')) {
       refuse(
         context,
@@ -62,7 +86,12 @@ export async function resolveCommand(
       const { program, path } = await findProgram(first, context);
       const resolved = await resolveArguments(program, args, context);
       const command = [program, ...resolved.args];
-      return { command, env: { ...env, ...resolved.env, PATH: path.join(delimiter) }, files: filesIn(command) };
+      return {
+        command,
+        env: { ...env, ...resolved.env, PATH: path.join(delimiter) },
+        files: filesIn(command),
+        secrets,
+      };
     }
   }
 }

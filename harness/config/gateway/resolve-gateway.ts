@@ -64,7 +64,7 @@ export async function resolveGateway(
   const gateway = {
     name: adapter.name,
     adapterPath,
-    process: launch ? { command: launch.command, env: launch.env } : undefined,
+    process: launch ? { command: launch.command, env: launch.env, secrets: launch.secrets } : undefined,
     program: options.program,
     configPath: options.configPath,
     swap: options.swap,

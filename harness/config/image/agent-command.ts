@@ -1,7 +1,9 @@
 import { posix } from 'node:path';
 import { type AdapterContext, builtInAdapters, loadAdapter } from '../../adapter/load-adapter.ts';
-import { splitWords } from '../command/words.ts';
+import { secretsUsedBy } from '../command/used-secrets.ts';
+import { joinWords, maskSecrets, splitWords } from '../command/words.ts';
 import type { Selected } from '../select-targets.ts';
+import type { Target } from '../target.ts';
 import type { TargetImage } from '../target-image.ts';
 
 /** What base images run when told nothing, and what keeps a container alive. None of it is an agent. */
@@ -26,6 +28,17 @@ export function commandIn(image: TargetImage, { settings, where }: Selected, roo
   if (typeof command !== 'string' || !image.resolved) return command ? [command].flat() : ownCommandOf(image);
   const env = { ...image.resolved.config.env, ...settings.env };
   return splitWords(command, { root, env, where: where('command') });
+}
+
+/** How a container's command is shown. A line into which a secret was expanded is shown as it was written. */
+export function describeCommand(
+  command: string[],
+  { command: written, env }: Selected['settings'],
+  imageEnv: Record<string, string> = {},
+): Pick<Target, 'commandLine' | 'secrets'> {
+  const expanded = secretsUsedBy(written ?? command, { ...imageEnv, ...env });
+  const line = typeof written === 'string' && expanded.length > 0 ? written.trim() : joinWords(command);
+  return { commandLine: maskSecrets(line), secrets: [...expanded, ...secretsUsedBy(command, process.env)] };
 }
 
 /** The built-in adapter whose program the command runs. */
