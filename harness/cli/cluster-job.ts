@@ -48,7 +48,7 @@ export async function openJob(options: ClusterOptions): Promise<Job> {
     store: new RecordStore(userPath(options.records, process.cwd(), process.env), deployment.address),
     project: async () => ({
       config: await loadProjectConfig(),
-      variables: readVariables(process.env),
+      variables: readVariables(process.env, process.cwd()),
       context: projectContext(),
     }),
     timeoutMs: options.timeout * 1000,

@@ -1,5 +1,6 @@
 import { pathToFileURL } from 'node:url';
 import { type LoadedConfig, loadConfig } from '../config/load-config.ts';
+import { findProjectRoot } from '../config/project-root.ts';
 
 export async function importModule(path: string): Promise<{ default?: unknown }> {
   // Node 20 cannot load TypeScript, and later ones only some of it.
@@ -9,7 +10,7 @@ export async function importModule(path: string): Promise<{ default?: unknown }>
   return module.default?.__esModule ? module.default : module;
 }
 
-/** The config of the project in the current folder. */
+/** The config of the project that the current folder belongs to. */
 export function loadProjectConfig(): Promise<LoadedConfig> {
-  return loadConfig(process.cwd(), importModule);
+  return loadConfig(findProjectRoot(process.cwd()), importModule);
 }

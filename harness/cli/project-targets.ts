@@ -1,5 +1,6 @@
 import { LAYERS } from '../../suites/layers.ts';
 import type { AdapterContext } from '../adapter/load-adapter.ts';
+import { findProjectRoot } from '../config/project-root.ts';
 import { resolveTargets } from '../config/resolve-targets.ts';
 import type { Target } from '../config/target.ts';
 import { readVariables, type Variables } from '../config/variables.ts';
@@ -8,13 +9,13 @@ import { importModule, loadProjectConfig } from './project-config.ts';
 
 /** The targets that a run in the current folder would have, with `changes` in place of those variables. */
 export async function resolveProjectTargets(changes: Partial<Variables> = {}): Promise<Target[]> {
-  const variables = { ...readVariables(process.env), ...changes };
+  const variables = { ...readVariables(process.env, process.cwd()), ...changes };
   return (await resolveTargets(await loadProjectConfig(), variables, projectContext())).targets;
 }
 
 export function projectContext(): AdapterContext {
   return {
-    root: process.cwd(),
+    root: findProjectRoot(process.cwd()),
     env: process.env,
     adapters: ADAPTER_CATALOG,
     checkIds: LAYERS.flatMap((layer) => Object.keys(layer.checks)),

@@ -4,6 +4,8 @@ import { LEVELS } from '../canopy/shadow/criteria.ts';
 import type { Pack } from '../canopy/shadow/pack-schema.ts';
 import { shadowSelftest } from '../canopy/shadow/selftest.ts';
 import { type Options, resolveSettings } from '../canopy/shadow/settings.ts';
+import { userPath } from '../config/command/paths.ts';
+import { findProjectRoot } from '../config/project-root.ts';
 import { pick, suggest } from '../config/suggest.ts';
 import { Redactor } from '../evidence/redactor.ts';
 import { notify } from './print.ts';
@@ -13,10 +15,10 @@ export function define(command: Command): void {
   command
     .option('--base-url <url>', 'the node (default with a key: http://localhost:7770; with nothing: the fake)')
     .option('--api-key <key>', 'the key itself; other users of the machine can see it, so prefer a file')
-    .option('--api-key-file <path>', 'a file with the key (else api_key in --config, else CANOPYKIT_API_KEY)')
+    .option('--api-key-file <path>', 'a file with the key (else api_key in --config, else CANOPYKIT_API_KEY)', path)
     .option('--agent-id <id>', "the agent's username or user id, or a label; needed for a live node")
     .option('--config <path>', "CanopyKit's JSON config, used instead of the project's canopy settings")
-    .option('--data-dir <path>', 'where the cursor is kept (default: data/canopykit)')
+    .option('--data-dir <path>', 'where the cursor is kept (default: data/canopykit)', path)
     .option('--polls <n>', 'how many times to poll the feed (default: 3)', number)
     .option('--poll-interval <seconds>', 'the wait between polls (default: 0)', number)
     .option('--heartbeat-fallback <seconds>', 'the quiet time before the heartbeat takes over (default: 30)', number)
@@ -33,12 +35,18 @@ export function define(command: Command): void {
     ])
     .action(async ({ fault, ...flags }: Options & { fault?: string[] }) => {
       const project = flags.config === undefined ? (await loadProjectConfig()).canopy : undefined;
-      const settings = resolveSettings({ ...project, ...flags, faults: fault }, process.cwd(), process.env);
+      const root = project ? findProjectRoot(process.cwd()) : process.cwd();
+      const settings = resolveSettings({ ...project, ...flags, faults: fault }, root, process.env);
       const { pack } = await shadowSelftest(settings, new Redactor());
       console.log(safeJson(pack));
       notify(...summary(pack));
       if (!pack.validation.meets_minimum) process.exitCode = 1;
     });
+}
+
+/** The project's folder, from which the config's paths are taken, may be above the current one. */
+function path(text: string): string {
+  return text.trim() && userPath(text.trim(), process.cwd(), process.env);
 }
 
 function number(text: string): number {

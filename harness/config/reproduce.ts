@@ -1,4 +1,4 @@
-import { relative } from 'node:path';
+import { relative, sep } from 'node:path';
 import { joinWords, maskSecrets } from './command/words.ts';
 import type { Variables } from './variables.ts';
 
@@ -10,12 +10,14 @@ export interface Invocation {
   namePattern?: string;
 }
 
-/** The one shell command that repeats a run, from the project's folder. */
+/** The one shell command that repeats a run, from the project's folder, or from the one above it in which it was started. */
 export function reproduceCommand(
-  { typed }: Variables,
+  { typed, typedIn }: Variables,
   { root, configFile, projects, namePattern }: Invocation,
 ): string {
-  const config = configFile && relative(root, configFile);
+  const start = typedIn ?? root;
+  const config = configFile && relative(start, configFile);
+  const move = start.startsWith(root + sep) ? [joinWords(['cd', `./${relative(root, start)}`]), '&&'] : [];
   const assignments = Object.entries(typed)
     .sort(([a], [b]) => a.localeCompare(b))
     .map(([name, value]) => `${name}=${joinWords([maskSecrets(value)])}`);
@@ -25,5 +27,5 @@ export function reproduceCommand(
     ...projects.flatMap((project) => ['--project', project]),
     ...(namePattern ? ['-t', namePattern] : []),
   ]);
-  return [...assignments, command].join(' ');
+  return [...move, ...assignments, command].join(' ');
 }

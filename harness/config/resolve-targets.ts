@@ -22,7 +22,7 @@ import { type Selected, selectTargets } from './select-targets.ts';
 import { pick, suggest } from './suggest.ts';
 import type { Target, Timeouts } from './target.ts';
 import type { TargetBaseline } from './target-baseline.ts';
-import type { Variables } from './variables.ts';
+import { type Variables, whereTyped } from './variables.ts';
 
 export interface ResolvedTargets {
   targets: Target[];
@@ -44,12 +44,16 @@ export async function resolveTargets(
     knownFailures: checkKnownFailures(config.knownFailures, context.checkIds, `${file}: knownFailures`),
   };
 
+  const { CANARY_BASELINE, CANARY_BASELINE_COMMAND, CANARY_BACKEND } = variables.typed;
+  const from = (isTyped: unknown): AdapterContext => whereTyped(context, variables, isTyped);
+
   const images = new ImageSettler({ ...context, limitMs: variables.timeout });
   const pullRequests = new PullRequests(config, variables, context);
 
   const find = async (chosen: Selected, given: Variables): Promise<Candidate> => {
     const selected = await pullRequests.withImage(chosen);
-    const load = (adapter?: string): Promise<LoadedAdapter> => loadAdapter(adapter, selected.where('adapter'), context);
+    const load = (adapter?: string): Promise<LoadedAdapter> =>
+      loadAdapter(adapter, selected.where('adapter'), from(adapter === variables.agent));
     // Before the image, so that a mistyped name does not wait for a pull.
     const named = selected.settings.adapter === undefined ? undefined : await load(selected.settings.adapter);
     const image = await images.settle(selected);
@@ -61,11 +65,15 @@ export async function resolveTargets(
     return { ...selected, ...loaded, found, image: image && { ...image, ...login }, imageCommand };
   };
 
-  const settle = async (candidate: Candidate, given: Variables): Promise<{ target: Target; files: string[] }> => {
-    const openclaw = resolveOpenclaw(candidate, config, given, context);
+  const settle = async (
+    candidate: Candidate,
+    given: Variables,
+    launchedFrom: AdapterContext,
+  ): Promise<{ target: Target; files: string[] }> => {
+    const openclaw = resolveOpenclaw(candidate, config, given, from(CANARY_BACKEND));
     const attached = openclaw?.attach ? launchOfAttached(openclaw.attach) : undefined;
     const { files, ...launch } =
-      attached ?? (candidate.image ? launchInImage(candidate) : await launchOf(candidate, context));
+      attached ?? (candidate.image ? launchInImage(candidate) : await launchOf(candidate, launchedFrom));
     const target = { ...settingsOf(candidate, shared, given, context), ...launch };
     const expect = { ...target.expect, ...(await settleExpectations(candidate, target.image)) };
     return { target: { ...target, openclaw, expect }, files: files.concat(openclaw?.backend ?? []) };
@@ -75,7 +83,7 @@ export async function resolveTargets(
     if ('report' in chosen) return chosen;
     // The faults are the candidate's, and so is the one live bot.
     const given = { ...variables, faults: [], discord: undefined };
-    const { target } = await settle(await find(chosen.selected, given), given);
+    const { target } = await settle(await find(chosen.selected, given), given, from(CANARY_BASELINE_COMMAND));
     return {
       target: { ...target, name: `${of.name}@baseline`, baselineOf: of.name },
       notCompared: chosen.compare ? sameness(target, of) : 'The config sets `compare: false`.',
@@ -91,8 +99,12 @@ export async function resolveTargets(
 
   const resolved: ResolvedTargets = { targets: [], watched: [] };
   for (const candidate of candidates) {
-    const { target, files } = await settle(candidate, { ...variables, faults });
-    const baseline = selectBaseline(candidate, candidates.length, config, variables, context);
+    const { target, files } = await settle(
+      candidate,
+      { ...variables, faults },
+      from(variables.command ?? variables.agent),
+    );
+    const baseline = selectBaseline(candidate, candidates.length, config, variables, from(CANARY_BASELINE));
     const described = { ...target, pullRequest: await pullRequests.describe(candidate, target) };
     resolved.targets.push({
       ...described,

@@ -128,6 +128,8 @@ export interface RunPlan {
   id: string;
   /** The user's project. */
   root: string;
+  /** Where the run was started, from which a path in a variable is taken. The default is `root`. */
+  typedIn?: string;
   /** The output folder. */
   out: string;
   /** Folders that are removed when the run ends, however it ends. `outside` is not under /tmp. */

@@ -50,6 +50,13 @@ export interface Variables {
   timeout?: number;
   /** Those that are set and decide what is tested, as typed. */
   typed: Record<string, string>;
+  /** The folder in which they were typed. The default is the project's. */
+  typedIn?: string;
+}
+
+/** A path in a variable is taken from where it was typed, and one in the config from the project's folder. */
+export function whereTyped<T extends { root: string }>(context: T, { typedIn }: Variables, isTyped: unknown): T {
+  return isTyped && typedIn ? { ...context, root: typedIn } : context;
 }
 
 /** Known without the config, so that an old report is replaced even when the config is broken. */
@@ -57,7 +64,7 @@ export function outputFolder(env: Environment, root: string): string {
   return userPath(env.CANARY_OUT?.trim() || 'canary-report', root, env);
 }
 
-export function readVariables(env: Environment): Variables {
+export function readVariables(env: Environment, typedIn?: string): Variables {
   const typed: Record<string, string> = {};
   for (const [name, raw] of Object.entries(env)) {
     const value = raw?.trim();
@@ -88,6 +95,7 @@ export function readVariables(env: Environment): Variables {
     faults: list(typed.CANARY_FAULT),
     timeout: readTimeout(typed.CANARY_TIMEOUT),
     typed,
+    typedIn,
   };
 }
 

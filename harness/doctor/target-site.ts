@@ -21,10 +21,11 @@ export function targetSite(lab: Lab): Site {
 
   const onThisMachine = (): Promise<Program | Refused> => {
     const [first = ''] = target.command;
-    const named = readOverrides(adapter.name, process.env, plan.root).command ?? (basename(first) === cli && first);
+    const named =
+      readOverrides(adapter.name, process.env, plan.typedIn ?? plan.root).command ?? (basename(first) === cli && first);
     const command = doctor?.simulations?.[simulation ?? '']?.command ?? (named ? [named] : undefined);
     const PATH = target.env.PATH ?? process.env.PATH;
-    return discover(adapter, { root: plan.root, env: { ...process.env, PATH }, command });
+    return discover(adapter, { root: plan.typedIn ?? plan.root, env: { ...process.env, PATH }, command });
   };
   return {
     adapter,

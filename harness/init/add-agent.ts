@@ -105,7 +105,10 @@ async function targetFor({ name, command }: AgentRequest, adapter: string | unde
     CANARY_TIMEOUT: process.env.CANARY_TIMEOUT,
   });
   try {
-    const { targets } = await resolveTargets({ file: 'canary.config.ts' }, variables, projectContext());
+    const { targets } = await resolveTargets({ file: 'canary.config.ts' }, variables, {
+      ...projectContext(),
+      root: process.cwd(),
+    });
     return { ...(targets[0] as Target), name };
   } catch (error) {
     throw error instanceof UsageError ? new UsageError(error.message.replace('CANARY_COMMAND', 'The command')) : error;

@@ -2,13 +2,11 @@
 import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { CONFIG_FILES } from '../config/load-config.ts';
+import { VITEST_CONFIGS } from '../config/project-root.ts';
 import { HarnessError, messageOf } from '../errors.ts';
 import { readText } from '../read-text.ts';
 import { literal } from './source-text.ts';
 
-const EXTENSIONS = ['ts', 'mts', 'cts', 'js', 'mjs', 'cjs'];
-/** In the order in which Vitest looks for them. */
-const VITEST_CONFIGS = ['vitest', 'vite'].flatMap((tool) => EXTENSIONS.map((end) => `${tool}.config.${end}`));
 const SECOND_CONFIG = 'vitest.canary.config.ts';
 
 export interface Placed {

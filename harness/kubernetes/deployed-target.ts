@@ -8,7 +8,7 @@ import type { LoadedConfig } from '../config/load-config.ts';
 import { settingsOf } from '../config/resolve-targets.ts';
 import { selectTargets } from '../config/select-targets.ts';
 import type { Target } from '../config/target.ts';
-import type { Variables } from '../config/variables.ts';
+import { type Variables, whereTyped } from '../config/variables.ts';
 import { UsageError } from '../errors.ts';
 import { type GatewayAdapter, TOKEN_VARIABLE } from '../gateway/gateway-adapter.ts';
 import type { Container } from './container.ts';
@@ -62,7 +62,7 @@ export async function deployedTarget(
   const loaded = await loadAdapter(
     settings.adapter ?? (written && (await recogniseAdapter(written, context))),
     where('adapter'),
-    context,
+    whereTyped(context, variables, variables.agent),
   );
   const { adapter } = loaded;
   const command = written ?? (adapter.program ? [adapter.program] : adapter.command);

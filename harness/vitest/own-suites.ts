@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { isFile } from '../config/command/paths.ts';
+import { findProjectRoot } from '../config/project-root.ts';
 import { pick } from '../config/suggest.ts';
 import { show } from '../json.ts';
 import type { Layer } from '../suite/layer.ts';
@@ -12,7 +13,7 @@ export interface OwnSuite {
   id: string;
   /** The row's heading. The default is the id. */
   title?: string;
-  /** Its one test file, which may import others. A path is taken from the current folder. */
+  /** Its one test file, which may import others. A path is taken from the current folder, or else from the project's. */
   file: string | URL;
 }
 
@@ -28,10 +29,14 @@ export function ownLayers(suites: readonly OwnSuite[], builtIn: readonly Layer[]
     if (pick(id, ids)) throw startupError(`${where}.id is "${id}", which another row has. Choose another.`);
     ids.push(id);
     if (!suite.file) throw startupError(`${where}.file is missing. Give the path of the suite's test file.`);
-    const file = typeof suite.file === 'string' ? resolve(suite.file) : fileURLToPath(suite.file);
+    const file = typeof suite.file === 'string' ? locate(suite.file) : fileURLToPath(suite.file);
     if (!isFile(file))
       throw startupError(`${where}.file is ${file}, which is not a file. Name one file, not a pattern.`);
     // Each fixture knows which protocol it needs.
     return { id, title, file, speaks: 'any', checks: {}, own: true };
   });
+}
+
+function locate(file: string): string {
+  return isFile(file) ? resolve(file) : resolve(findProjectRoot(process.cwd()), file);
 }

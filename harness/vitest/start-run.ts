@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import type { TestProject } from 'vitest/node';
 import { loadConfig } from '../config/load-config.ts';
+import { findProjectRoot } from '../config/project-root.ts';
 import { reproduceCommand } from '../config/reproduce.ts';
 import { resolveTargets } from '../config/resolve-targets.ts';
 import { withBaselines } from '../config/target-baseline.ts';
@@ -25,12 +26,14 @@ export async function startRun(
   { layers, adapters, loadBaselines }: Wiring,
 ): Promise<() => Promise<void>> {
   const { vitest } = project;
-  const { root } = vitest.config;
+  const typedIn = vitest.config.root;
+  const { configFile } = vitest.vite.config;
+  const root = findProjectRoot(typedIn, configFile);
   const { env } = process;
   try {
-    if (vitest.config.watch) restartOnConfigChange(vitest);
-    const variables = readVariables(env);
-    const out = outputFolder(env, root);
+    if (vitest.config.watch) restartOnConfigChange(vitest, root);
+    const variables = readVariables(env, typedIn);
+    const out = outputFolder(env, typedIn);
 
     const importModule = (path: string): Promise<{ default?: unknown }> => project.import(path);
     const checkIds = layers.flatMap((layer) => Object.keys(layer.checks));
@@ -53,7 +56,7 @@ export async function startRun(
     );
     const reproduce = reproduceCommand(variables, {
       root,
-      configFile: vitest.vite.config.configFile,
+      configFile,
       projects: vitest.config.project,
       namePattern: vitest.config.testNamePattern?.source,
     });
@@ -62,6 +65,7 @@ export async function startRun(
     const plan = {
       id,
       root,
+      typedIn,
       named,
       out,
       scratch: reaper.scratch,

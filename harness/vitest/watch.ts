@@ -1,11 +1,13 @@
+import { existsSync } from 'node:fs';
 import { join, sep } from 'node:path';
 import type { Vitest } from 'vitest/node';
 import { CONFIG_FILES } from '../config/load-config.ts';
 import { messageOf } from '../errors.ts';
 
 /** The plan is settled once, in the global setup, which only a restart runs again. */
-export function restartOnConfigChange({ vite, config }: Vitest): void {
-  const files = CONFIG_FILES.map((name) => join(config.root, name));
+export function restartOnConfigChange({ vite, config }: Vitest, root: string): void {
+  const files = CONFIG_FILES.map((name) => join(root, name));
+  if (root !== config.root) vite.watcher.add(files.filter((file) => existsSync(file)));
   vite.watcher.on('all', (_event, file) => {
     if (files.includes(file)) void vite.restart();
   });

@@ -7,7 +7,7 @@ import type { GatewayConfig } from '../schema.ts';
 import type { Selected } from '../select-targets.ts';
 import type { LiveDiscord, TargetGateway } from '../target-gateway.ts';
 import type { TargetImage } from '../target-image.ts';
-import type { Variables } from '../variables.ts';
+import { type Variables, whereTyped } from '../variables.ts';
 import { rangesOf } from '../versions.ts';
 import { type LoadedGateway, loadGateway, recogniseGateway } from './load-gateway.ts';
 
@@ -42,7 +42,11 @@ export async function resolveGateway(
   if (named?.toLowerCase() === 'none') return undefined;
   const { entrypoint = [], cmd = [] } = image?.resolved?.config ?? {};
   const loaded = named
-    ? await loadGateway(named, variables.gateway ? 'CANARY_GATEWAY' : at, context)
+    ? await loadGateway(
+        named,
+        variables.gateway ? 'CANARY_GATEWAY' : at,
+        whereTyped(context, variables, variables.gateway),
+      )
     : image?.resolved && (await recogniseGateway([...entrypoint, ...cmd], context));
   if (!loaded) {
     if (settings.gateway === undefined || image?.problem) return undefined;
@@ -58,7 +62,7 @@ export async function resolveGateway(
   const launch =
     !image &&
     (await resolveCommand(options.command ?? adapter.command ?? [adapter.program], {
-      ...context,
+      ...whereTyped(context, variables, variables.gateway && !options.command),
       where: options.command ? `${at}.command` : `The ${adapter.name} gateway's command`,
     }));
   const gateway = {
