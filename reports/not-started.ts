@@ -4,7 +4,7 @@ import type { Plugin } from 'vitest/config';
 import { messageOf } from '../harness/errors.ts';
 import type { Layer } from '../harness/suite/layer.ts';
 import { buildReport } from './build-report.ts';
-import { removeTranscripts, writeReport } from './output.ts';
+import { replaceReport } from './output.ts';
 import { emptyRun } from './run.ts';
 import { errorText, runRedactor } from './run-redactor.ts';
 import type { Problem } from './schema.ts';
@@ -36,8 +36,7 @@ export function notStartedPlugin(layers: Layer[], outputFolder: (root: string) =
 function replaceOldReport(out: string, layers: Layer[]): void {
   if (!holdsOldReport(out)) return;
   const problem = startProblem("Vitest stopped before it ran anything. Vitest's output has the cause.");
-  writeReport(out, buildReport({ ...emptyRun(layers, 'not-started'), problems: [problem] }));
-  removeTranscripts(out);
+  replaceReport(out, buildReport({ ...emptyRun(layers, 'not-started'), problems: [problem] }));
 }
 
 function holdsOldReport(out: string): boolean {

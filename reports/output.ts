@@ -3,12 +3,14 @@
 import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { messageOf, UsageError } from '../harness/errors.ts';
+import { TRANSCRIPT_LIST } from '../harness/evidence/transcript-list.ts';
+import { readText } from '../harness/read-text.ts';
 import { renderHtml } from './render/html.ts';
-import { TRANSCRIPT_START } from './render/html-transcripts.ts';
 import { renderJson } from './render/json.ts';
 import { renderJunit } from './render/junit.ts';
 import { renderMarkdown } from './render/markdown.ts';
 import type { Report } from './schema.ts';
+import { transcriptsOf } from './transcripts-of.ts';
 
 const RENDERERS: Record<string, (report: Report, out: string) => string> = {
   'report.json': renderJson,
@@ -35,49 +37,43 @@ export function writeReport(out: string, report: Report): void {
   if (errors.length) throw unwritable(out, errors[0]);
 }
 
-/** Removes an earlier run's transcripts. They are known by their content, as the folder may hold the user's files. */
-export function removeTranscripts(out: string): void {
-  const folder = join(out, 'transcripts');
+/** Writes `report` in place of an earlier run's or merge's, whose transcripts go. The user's own files stay. */
+export function replaceReport(out: string, report: Report): void {
+  const list = join(out, TRANSCRIPT_LIST);
+  const written: string[] = [];
+  attempt(() => written.push(...readText(list).split('\n')));
+  // Earlier releases kept no list, and CI's artifacts leave hidden files out.
+  attempt(() => written.push(...transcriptsOf(JSON.parse(readText(join(out, 'report.json'))))));
+  writeReport(out, report);
   try {
-    if (fs.lstatSync(folder, { throwIfNoEntry: false })?.isDirectory()) sweep(folder);
+    const folder = fs.lstatSync(join(out, 'transcripts'), { throwIfNoEntry: false });
+    if (folder?.isDirectory()) sweep(out, 'transcripts', new Set(written));
+    fs.rmSync(list, { force: true });
   } catch (error) {
     throw unwritable(out, error);
   }
 }
 
-/** Returns whether it removed anything. Links are not followed. */
-function sweep(folder: string): boolean {
+/** Returns whether it removed anything. It walks the folder, so that no listed path or link can lead out of it. */
+function sweep(out: string, folder: string, written: Set<string>): boolean {
   let removed = false;
-  for (const entry of fs.readdirSync(folder, { withFileTypes: true })) {
-    const path = join(folder, entry.name);
-    if (entry.isDirectory()) removed = sweep(path) || removed;
-    else if (entry.isFile() && entry.name.endsWith('.jsonl') && isTranscript(path)) {
-      fs.unlinkSync(path);
+  for (const entry of fs.readdirSync(join(out, folder), { withFileTypes: true })) {
+    const path = `${folder}/${entry.name}`;
+    if (entry.isDirectory()) removed = sweep(out, path, written) || removed;
+    else if (entry.isFile() && written.has(path)) {
+      fs.unlinkSync(join(out, path));
       removed = true;
     }
   }
-  if (removed && !fs.readdirSync(folder).length) fs.rmdirSync(folder);
+  if (removed && !fs.readdirSync(join(out, folder)).length) fs.rmdirSync(join(out, folder));
   return removed;
-}
-
-function isTranscript(path: string): boolean {
-  const start = Buffer.alloc(40);
-  attempt(() => {
-    const file = fs.openSync(path, 'r');
-    try {
-      fs.readSync(file, start);
-    } finally {
-      fs.closeSync(file);
-    }
-  });
-  return TRANSCRIPT_START.test(start.toString());
 }
 
 function attempt(action: () => void): void {
   try {
     action();
   } catch {
-    // A file that cannot be read is not ours, and one that cannot be removed is reported by the caller.
+    // A file that cannot be read lists nothing, and one that cannot be removed is reported by the caller.
   }
 }
 

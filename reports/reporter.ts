@@ -9,7 +9,7 @@ import { collect } from './collect.ts';
 import { writeJobSummary } from './job-summary.ts';
 import { namedLayers } from './named-layers.ts';
 import { startProblem } from './not-started.ts';
-import { removeTranscripts, writeReport } from './output.ts';
+import { replaceReport, writeReport } from './output.ts';
 import { Progress } from './progress.ts';
 import { renderTerminal } from './render/terminal.ts';
 import { emptyRun, type Run } from './run.ts';
@@ -55,8 +55,7 @@ export class CanaryReporter implements Reporter {
     };
     this.#earlier?.keep(this.#out);
     // No hook runs after Ctrl+C or SIGKILL, so what is written now is what such a run leaves.
-    writeReport(this.#out, buildReport(this.#run));
-    removeTranscripts(this.#out);
+    replaceReport(this.#out, buildReport(this.#run));
     this.#progress?.stop();
     this.#progress = new Progress(this.#screen.log, this.#screen.progressIntervalMs);
   }

@@ -4,7 +4,7 @@ import { writeJobSummary } from '../../reports/job-summary.ts';
 import { mergeReports } from '../../reports/merge/merge.ts';
 import { readSources, type Source } from '../../reports/merge/sources.ts';
 import { bringTranscripts } from '../../reports/merge/transcripts.ts';
-import { removeTranscripts, writeReport } from '../../reports/output.ts';
+import { replaceReport, writeReport } from '../../reports/output.ts';
 import { oneLine } from '../../reports/render/plain-text.ts';
 import { renderTerminal } from '../../reports/render/terminal.ts';
 import { count } from '../../reports/wording.ts';
@@ -30,8 +30,7 @@ export function define(command: Command): void {
 
       // As in a run, the last report goes first, so that a merge which is killed leaves no old Pass.
       const unfinished = mergeReports([], [{ message: 'This merge did not finish.' }], []);
-      writeReport(out, { ...unfinished, status: 'unfinished' });
-      removeTranscripts(out);
+      replaceReport(out, { ...unfinished, status: 'unfinished' });
       const report = mergeReports(await withTranscripts(sources, out), problems, expected);
       writeReport(out, report);
       writeJobSummary(report, process.env);

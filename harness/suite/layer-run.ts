@@ -8,6 +8,7 @@ import type { LayerRecord } from '../evidence/records.ts';
 import { redactLayer } from '../evidence/redact-records.ts';
 import { Redactor } from '../evidence/redactor.ts';
 import { Transcript } from '../evidence/transcript.ts';
+import { listTranscripts } from '../evidence/transcript-list.ts';
 import { openRuntime } from '../runtime/open-runtime.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import { secretsOf } from './credentials.ts';
@@ -87,6 +88,10 @@ export class LayerRun {
     // Closed first, so that scenarios of a cancelled run end now instead of at their time limits.
     await runtime?.close().catch((error: unknown) => this.#cleanupErrors.push(error));
     await Promise.all([...this.#recordings.values()].map((recording) => recording.finished));
+    listTranscripts(
+      this.setting.plan.out,
+      this.#transcripts.map(({ file }) => file),
+    );
     await Promise.all(this.#transcripts.map((transcript) => transcript.save(this.setting.plan.out)));
     if (this.#outage) throw new HarnessError(this.redactor.text(`During the run, ${this.#outage}. ${AFTER_OUTAGE}`));
     if (this.#cleanupErrors.length > 0) {

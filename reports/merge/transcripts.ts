@@ -1,10 +1,12 @@
 import { copyFile, mkdir, realpath, stat } from 'node:fs/promises';
 import { dirname, join, sep } from 'node:path';
 import type { Evidence } from '../../harness/evidence/records.ts';
+import { listTranscripts } from '../../harness/evidence/transcript-list.ts';
 import type { TargetReport } from '../schema.ts';
+import { transcriptsOf } from '../transcripts-of.ts';
 import type { Source } from './sources.ts';
 
-const TRANSCRIPT = /^transcripts\/((?:[^/\\\0]+\/)*[^/\\\0]+\.jsonl)$/;
+const TRANSCRIPT = /^transcripts\/((?:[^/\\\0\n]+\/)*[^/\\\0\n]+\.jsonl)$/;
 
 /**
  * Copies a report's transcripts to `transcripts/<number>/` in `out`, because two runs of a target use the same paths.
@@ -16,17 +18,13 @@ export async function bringTranscripts(
   out: string,
 ): Promise<{ source: Source; missing: number }> {
   const { targets } = source.report;
-  const wanted = new Set(
-    targets.flatMap(({ rows, baseline }) => [
-      ...rows.flatMap((row) => row.transcripts),
-      ...(baseline?.transcripts ?? []),
-    ]),
-  );
+  const wanted = transcriptsOf(source.report);
   const copies = new Map<string, string>();
   for (const path of wanted) {
     const file = await findTranscript(source.folder, path);
     if (!file) continue;
     const copy = path.replace('/', `/${number}/`);
+    listTranscripts(out, [copy]);
     await mkdir(dirname(join(out, copy)), { recursive: true });
     await copyFile(file, join(out, copy));
     copies.set(path, copy);

@@ -14,7 +14,7 @@ const LEAST_EACH = 6000;
 const LONGEST_ENTRY = 4000;
 const LARGEST_FILE_BYTES = 32_000_000;
 
-export const TRANSCRIPT_START = /^\{"ms":\d+,"channel":/;
+const TRANSCRIPT_START = /^\{"ms":\d+,"channel":/;
 
 /** Who gets room first. A transcript that no check cites comes after them all. */
 const URGENCY: Check['result'][] = ['fail', 'warn', 'not-verified', 'pass', 'not-applicable'];

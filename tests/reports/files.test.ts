@@ -2,12 +2,13 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import { Validator } from '@cfworker/json-schema';
 import { expect, test, vi } from 'vitest';
+import { listTranscripts } from '../../harness/evidence/transcript-list.ts';
 import { notStartedPlugin } from '../../reports/not-started.ts';
-import { removeTranscripts, writeReport } from '../../reports/output.ts';
+import { replaceReport, writeReport } from '../../reports/output.ts';
 import { readReport } from '../../reports/read-report.ts';
 import { reportJsonSchema } from '../../reports/schema.ts';
-import { makeFolder, REPO } from '../support/run-canary.ts';
-import { blockedBy, KNOWN, reportOf } from './sample-run.ts';
+import { makeFolder, REPO, runCanary } from '../support/run-canary.ts';
+import { blockedBy, KNOWN, reportOf, suite } from './sample-run.ts';
 
 const report = reportOf({ a: 'pass', b: KNOWN, c: blockedBy('b') });
 const published = JSON.parse(fs.readFileSync(join(REPO, 'schemas/report.schema.json'), 'utf8'));
@@ -51,21 +52,39 @@ test.for([
   expect(error.message).toMatch(message);
 });
 
-test("old transcripts go, and the user's own files stay", () => {
-  const ours = '{"ms":3,"channel":"stdout","text":""}\n';
-  const elsewhere = makeFolder({ 'linked.jsonl': ours });
-  const out = makeFolder({
-    'notes.md': '',
-    'transcripts/agent/acp/turn.jsonl': ours,
-    'transcripts/mine/call.jsonl': '{"speaker":"a"}\n',
-    'transcripts/mine/turn.jsonl': ours,
-  });
+const TURN = 'transcripts/agent/acp/turn.jsonl';
+const FRAME = '{"ms":3,"channel":"stdout","text":""}\n';
+
+test.for([
+  ['a run that was killed', (out, files) => listTranscripts(out, files)],
+  [
+    'a release that kept no list',
+    (out, transcripts) => writeReport(out, reportOf({ a: 'pass' }, { suites: [suite({}, { transcripts })] })),
+  ],
+])("the transcripts of %s go, and the user's own files stay", ([, leave]) => {
+  const elsewhere = makeFolder({ 'linked.jsonl': FRAME });
+  const mine = ['notes.jsonl', 'transcripts/agent/acp/turn-saved.jsonl', 'transcripts/mine/acp/turn.jsonl'];
+  const ours = [TURN, 'transcripts/other/acp/turn.jsonl'];
+  const out = makeFolder(Object.fromEntries([...mine, ...ours].map((path) => [path, FRAME])));
   fs.symlinkSync(elsewhere, join(out, 'transcripts/link'));
-  removeTranscripts(out);
-  expect(fs.readdirSync(join(out, 'transcripts')).sort()).toEqual(['link', 'mine']);
-  expect(list(join(out, 'transcripts/mine'))).toEqual(['call.jsonl']);
+  leave(out, [...ours, 'transcripts/link/linked.jsonl', 'transcripts/../notes.jsonl', 'notes.jsonl']);
+  replaceReport(out, report);
+  expect([...mine, ...ours].filter((path) => fs.existsSync(join(out, path)))).toEqual(mine);
+  expect(fs.readdirSync(join(out, 'transcripts')).sort()).toEqual(['agent', 'link', 'mine']);
   expect(list(elsewhere)).toEqual(['linked.jsonl']);
-  expect(list(out)).toContain('notes.md');
+
+  // The path is now free for the user.
+  fs.writeFileSync(join(out, TURN), FRAME);
+  replaceReport(out, report);
+  expect(fs.existsSync(join(out, TURN))).toBe(true);
+});
+
+test('a run lists its transcripts apart from its report, which a kill would leave unfinished', async () => {
+  const { out } = await runCanary({ args: ['-t', 'turn.reply'], env: { CANARY_AGENT: 'control' } });
+  fs.copyFileSync(join(out, 'transcripts/control/acp/conversation.jsonl'), join(out, 'transcripts/saved.jsonl'));
+  writeReport(out, reportOf({}, { status: 'unfinished' }));
+  replaceReport(out, report);
+  expect(list(join(out, 'transcripts'))).toEqual(['saved.jsonl']);
 });
 
 test.for([

@@ -3,6 +3,7 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { listTranscripts } from '../../harness/evidence/transcript-list.ts';
 import { writeReport } from '../../reports/output.ts';
 import { readReport } from '../../reports/read-report.ts';
 import { makeFolder, REPO, startCanary } from '../support/run-canary.ts';
@@ -44,6 +45,7 @@ const byHand = (first, second, options = '') => `
 
 function start(source, { target = {}, targets = {}, ...options } = {}) {
   const out = makeFolder({ 'notes.md': 'mine', [OLD_TRANSCRIPT]: '{"ms":1,"channel":"a","text":""}\n' });
+  listTranscripts(out, [OLD_TRANSCRIPT]);
   writeReport(out, reportOf({ 'old-check': 'pass' }, { startedAt: new Date(0) }));
   return startCanary({
     config: { targets: { agent: { command: [process.execPath], ...target }, ...targets } },
