@@ -4,6 +4,7 @@ import { writeJobSummary } from '../../reports/job-summary.ts';
 import { mergeReports } from '../../reports/merge/merge.ts';
 import { readSources, type Source } from '../../reports/merge/sources.ts';
 import { bringTranscripts } from '../../reports/merge/transcripts.ts';
+import { withdrawMergedReport, withdrawReport } from '../../reports/merge/withdraw.ts';
 import { replaceReport, writeReport } from '../../reports/output.ts';
 import { oneLine } from '../../reports/render/plain-text.ts';
 import { renderTerminal } from '../../reports/render/terminal.ts';
@@ -20,12 +21,21 @@ export function define(command: Command): void {
       'the targets that must have a report, comma-separated, each as NAME or NAME@PLATFORM',
       (text: string, earlier: string[] = []) => [...earlier, ...text.split(/[\s,]+/).filter(Boolean)],
     )
+    .exitOverride((error) => {
+      if (error.exitCode !== 0) withdrawMergedReport(outOf(command.opts()), command.args, error.message);
+      throw error;
+    })
     .action(async (paths: string[], options: { out?: string; expect?: string[] }) => {
-      const out = options.out ? resolve(options.out) : outputFolder(process.env, process.cwd());
+      const out = outOf(options);
       const { expect: expected = [] } = options;
-      const { sources, problems } = await readSources(paths, out);
+      const { sources, problems } = await readSources(paths, out).catch((error: unknown) => {
+        withdrawMergedReport(out, paths, messageOf(error));
+        throw error;
+      });
       if (sources.length === 0 && expected.length === 0) {
-        throw new UsageError(`There is nothing to merge. ${oneLine(problems.map(({ message }) => message).join(' '))}`);
+        const why = `There is nothing to merge. ${oneLine(problems.map(({ message }) => message).join(' '))}`;
+        withdrawReport(out, why);
+        throw new UsageError(why);
       }
 
       // As in a run, the last report goes first, so that a merge which is killed leaves no old Pass.
@@ -37,6 +47,10 @@ export function define(command: Command): void {
       console.log(renderTerminal(report, { out, color: Boolean(process.stdout.hasColors?.()) }));
       if (!report.ok) process.exitCode = 1;
     });
+}
+
+function outOf({ out }: { out?: string }): string {
+  return out ? resolve(out) : outputFolder(process.env, process.cwd());
 }
 
 async function withTranscripts(sources: Source[], out: string): Promise<Source[]> {

@@ -37,7 +37,7 @@ export function joinTarget({ name, identity, parts }: Group, problems: Problem[]
       facts,
       unready: targets.find(({ unready }) => unready && !isAnswered(unready))?.unready,
       rows: unique(targets.flatMap(({ rows }) => rows.map(({ id }) => id))).flatMap((id) => joinRow(id, parts) ?? []),
-      checks: joinChecks(targets.map((target) => asOf(headOf(latest), target))),
+      checks: joinChecks(parts.map((part) => ({ ...asOf(headOf(latest), part.target), sources: sourcesOf(part) }))),
       baseline,
       sources: parts.flatMap(sourcesOf),
     },

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { readSources } from '../../reports/merge/sources.ts';
 import { bringTranscripts } from '../../reports/merge/transcripts.ts';
+import { writeReport } from '../../reports/output.ts';
 import { checkOf, fullReport } from '../reports/full-run.ts';
 import { makeFolder } from '../support/run-canary.ts';
 import { runCli } from '../support/run-cli.ts';
@@ -50,6 +51,22 @@ test('nothing to merge is a mistake in the command', async () => {
   const { exitCode, stderr } = await runCli(['merge', 'jobs'], { cwd });
   expect([exitCode, stderr]).toEqual([2, expect.stringContaining('There is no report.json in jobs.')]);
   expect(existsSync(join(cwd, 'canary-report'))).toBe(false);
+});
+
+test.for([
+  ['an empty folder', ['empty'], undefined, false],
+  ["an empty folder, after a run's own report", ['empty'], 'run-1', false],
+  ['no path', [], undefined, false],
+  ['an unknown option', ['empty', '--expct=a'], undefined, false],
+  ['a path among the transcripts', ['canary-report/transcripts/mine'], undefined, false],
+  ['the last report, which is an input', ['canary-report'], undefined, true],
+  ["a mistyped --out, beside a run's own report", ['empty', '--ot=a'], 'run-1', true],
+])('what is left of the last verdict after %s', async ([, args, runId, ready]) => {
+  const cwd = makeFolder({ 'empty/notes': '', 'canary-report/transcripts/mine/notes': '' });
+  writeReport(join(cwd, 'canary-report'), { ...fullReport(), runId });
+  expect((await runCli(['merge', ...args], { cwd })).exitCode).toBe(2);
+  expect(JSON.parse(read(cwd, 'canary-report/report.json'))).toMatchObject({ ok: ready, ready });
+  expect(read(cwd, 'canary-report/report.md').includes('This merge could not start')).toBe(!ready);
 });
 
 test.for(['out', 'out/report.json', '.'])("never replaces a run's own report, found through %s", async (path) => {

@@ -4,7 +4,7 @@ import { mergeReports } from '../../reports/merge/merge.ts';
 import { renderJunit } from '../../reports/render/junit.ts';
 import { MAX_COMMENT_LENGTH, renderMarkdown } from '../../reports/render/markdown.ts';
 import { reportSchema } from '../../reports/schema.ts';
-import { checkOf, fullReport, image, named } from './full-run.ts';
+import { ALL_LAYERS, checkOf, fullReport, image, named } from './full-run.ts';
 
 const merge = (reports, expected = [], unread = []) =>
   reportSchema.parse(
@@ -92,6 +92,37 @@ test('an image that was current is not verified once a later run has seen anothe
   const moved = merge([at('bbb', ['acp'], 2), first]);
   expect([moved.ready, moved.targets[0].facts['PR head']]).toEqual([false, 'bbb']);
   expect(checkOf(moved, 'image.pr-head').result).toBe('not-verified');
+});
+
+const onDay = (day, more) => on('a', { ...more, run: { startedAt: new Date(2026, 0, day), named: more.named ?? [] } });
+
+test.for([
+  ['scripted', ['acp']],
+  ['scripted', []],
+  ['live', ['acp']],
+])('an older %s pass does not hide a later run that was blocked (named: %j)', ([model, named]) => {
+  const good = (day) => onDay(day, { model, named, layers: ['acp'] });
+  const blocked = onDay(2, { model, named, layers: ['acp'], results: { 'turn.reply': 'not-verified' } });
+  for (const reports of [
+    [good(1), blocked],
+    [blocked, good(1)],
+    [merge([good(1), onDay(3, { layers: ['image'] })]), blocked],
+    [merge([good(0), blocked]), good(1)],
+  ]) {
+    const report = merge(reports);
+    expect([checkOf(report, 'turn.reply').result, report.ready]).toEqual(['not-verified', false]);
+    if (named.length > 0) expect(report.ok).toBe(false);
+  }
+  expect(merge([good(1), blocked, good(3)]).ready).toBe(true);
+});
+
+test('an older pass still counts where a later run did not try, or had only fakes', () => {
+  const { checks } = ALL_LAYERS.find(({ id }) => id === 'rollback');
+  const notSetUp = Object.fromEntries(Object.keys(checks).map((id) => [id, 'not-verified']));
+  expect(merge([onDay(1, {}), onDay(2, { results: { ...notSetUp, 'turn.reply': {} } })]).ready).toBe(true);
+  expect(merge([onDay(1, { model: 'live' }), onDay(2, { results: { 'turn.reply': 'not-verified' } })]).ready).toBe(
+    true,
+  );
 });
 
 test('one run can supply the comparison or the change types that another could not get', () => {

@@ -1,0 +1,31 @@
+// A merge that is refused must not leave the last verdict where its own is expected.
+import { realpathSync } from 'node:fs';
+import { join } from 'node:path';
+import { isFile, statOf } from '../../harness/config/command/paths.ts';
+import { readText } from '../../harness/read-text.ts';
+import { replaceReport } from '../output.ts';
+import { mergeReports } from './merge.ts';
+
+/** Replaces the report in `out`, if it has one, with one that says why there is no verdict. */
+export function withdrawReport(out: string, why: string): void {
+  if (!isFile(join(out, 'report.json'))) return;
+  const report = mergeReports([], [{ message: `This merge could not start: ${why}` }], []);
+  replaceReport(out, { ...report, status: 'not-started' });
+}
+
+/** For a mistake in the command, after which `out` may not be the folder that was meant. Inputs and runs' reports stay. */
+export function withdrawMergedReport(out: string, inputs: string[], why: string): void {
+  const file = join(out, 'report.json');
+  if (!isMerged(file)) return;
+  const named = inputs.filter((path) => statOf(path)).map((path) => realpathSync(path));
+  if (![out, file].some((path) => named.includes(realpathSync(path)))) withdrawReport(out, why);
+}
+
+function isMerged(file: string): boolean {
+  try {
+    const { schemaVersion, runId } = JSON.parse(readText(file));
+    return Boolean(schemaVersion) && !runId;
+  } catch {
+    return false;
+  }
+}
