@@ -66,7 +66,7 @@ test.for([
   ['with --root', '', ['--root', 'sub']],
 ])("a run %s has the config's change types", async ([, folder, args]) => {
   const project = makeProject({
-    [OURS]: `export default { changes: ['gateway'] };`,
+    [OURS]: `export default { changeTypes: ['gateway'] };`,
     'sub/agent.mjs': `import '${REPO}/fixtures/control-agent/main.mjs';`,
   });
   const out = join(project, 'sub/out');

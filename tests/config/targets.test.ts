@@ -48,6 +48,7 @@ test('a target gets its defaults, and nothing from the environment', async () =>
     selfTest: false,
     command: [expect.stringMatching(/^\/.*\/true$/), 'acp'],
     commandLine: 'true acp',
+    secrets: [],
     env: { PATH: expect.stringContaining('/usr/bin') },
     faults: [],
     model: 'scripted',

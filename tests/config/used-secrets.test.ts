@@ -57,7 +57,7 @@ test('no output holds what was expanded into the command of a target, its baseli
   const spilling = (program) => `
     import { spelled } from ${SPILL};
     const [label, secret] = process.argv.splice(2, 2);
-    console.error(spelled(label, secret), spelled('variable', process.env.A));
+    console.error(spelled(label, secret), spelled('variable', process.env.A), ...process.argv.slice(2));
     await import('${REPO}/fixtures/${program}/main.mjs');`;
   const run = await runCanary({
     command: ['run', '--project', 'acp', '--project', 'discord', '-t', 'turn.reply|mention.one-reply'],
