@@ -1,14 +1,22 @@
 import type { McpServer } from '@agentclientprotocol/sdk';
 import type { Place } from '../runtime/runtime.ts';
 
-// POSIX sh, because it has to start wherever the agent runs, and an image need not have Node.
-const SCRIPT = String.raw`while IFS= read -r line; do
-  printf '%s\n' "$line" >> "$1"
-  id=$(printf '%s\n' "$line" | sed -n -E 's/.*"id" *: *("[^"]*"|-?[0-9]+).*/\1/p')
+// POSIX sh and its built-in commands, because it has to start wherever the agent runs, and an image need have no more.
+const SCRIPT = `field() {
+  case $line in *\\"$1\\"*) ;; *) return ;; esac
+  value=\${line##*\\"$1\\"}; value=\${value#*:}; value=\${value#"\${value%%[! ]*}"}
+  case $value in
+    \\"*) value=\${value#\\"}; printf '"%s"' "\${value%%\\"*}" ;;
+    *) printf %s "\${value%%[!0-9-]*}" ;;
+  esac
+}
+while IFS= read -r line; do
+  printf '%s\\n' "$line" >> "$1"
+  id=$(field id)
   [ -n "$id" ] || continue
   case $line in
     *'"initialize"'*)
-      version=$(printf '%s\n' "$line" | sed -n -E 's/.*"protocolVersion" *: *("[^"]*").*/\1/p')
+      version=$(field protocolVersion)
       answer='"result":{"protocolVersion":'$version',"capabilities":{"tools":{}},"serverInfo":{"name":"canary","version":"1"}}' ;;
     *'"tools/list"'*)
       answer='"result":{"tools":[{"name":"canary_ping","description":"Does nothing.","inputSchema":{"type":"object","properties":{}}}]}' ;;
@@ -16,7 +24,7 @@ const SCRIPT = String.raw`while IFS= read -r line; do
     *'"ping"'*) answer='"result":{}' ;;
     *) answer='"error":{"code":-32601,"message":"Method not found"}' ;;
   esac
-  printf '{"jsonrpc":"2.0","id":%s,%s}\n' "$id" "$answer"
+  printf '{"jsonrpc":"2.0","id":%s,%s}\\n' "$id" "$answer"
 done
 `;
 

@@ -1,4 +1,5 @@
 import { HarnessError, messageOf } from '../errors.ts';
+import type { Exit } from '../runtime/runtime.ts';
 import { type ContainerOptions, ImageContainer } from './container.ts';
 import { engineCall } from './deadline.ts';
 import type { ResolvedImage } from './image.ts';
@@ -10,12 +11,17 @@ export interface ShellContainer {
   container: ImageContainer;
   /** The shell's, in the container's pid namespace. */
   pid: number;
+  /** Settles when the container has stopped, or the engine no longer tells. Never rejects. */
+  exited: Promise<Exit>;
+  /** Whether the program `env` is on the image's PATH. */
+  hasEnv: boolean;
   /** The user's HOME, as written and with links resolved. Undefined when it is missing or is `/`. */
   home: { path: string; real: string } | undefined;
 }
 
 /** `read` waits for ever on an open stdin, and needs no program besides the shell. */
-const SCRIPT = 'cd "$HOME" 2>/dev/null || cd /; printf "%s\\n%s\\n%s\\n" $$ "$HOME" "$(pwd -P)"; read -r line';
+const SCRIPT =
+  'cd "$HOME" 2>/dev/null || cd /; printf "%s\\n" $$ "$HOME" "$(pwd -P)" "$(command -v env)"; read -r line';
 
 export async function startShell(
   group: Group,
@@ -27,7 +33,7 @@ export async function startShell(
     entrypoint: ['/bin/sh', '-c', SCRIPT],
     create: { OpenStdin: true, Healthcheck: { Test: ['NONE'] }, ...options.create },
   });
-  const { stdout, stderr } = await container.start().catch((error: unknown) => {
+  const { stdout, stderr, exited } = await container.start().catch((error: unknown) => {
     throw whyNoShell(image, messageOf(error));
   });
   const errors = textOf(stderr, 2000);
@@ -35,14 +41,16 @@ export async function startShell(
     let text = '';
     for await (const chunk of stdout) {
       text += chunk;
-      if (text.split('\n').length > 3) return text.split('\n');
+      if (text.split('\n').length > 4) return text.split('\n');
     }
     throw whyNoShell(image, `The shell of ${image.reference} exited at once: ${(await errors).trim()}`);
   };
-  const [pid, path = '', real = '/'] = await engineCall(`start ${image.reference}`, greeting());
+  const [pid, path = '', real = '/', env] = await engineCall(`start ${image.reference}`, greeting());
   return {
     container,
     pid: Number(pid),
+    exited,
+    hasEnv: Boolean(env),
     home: path && real !== '/' ? { path: path.replace(/\/+$/, ''), real } : undefined,
   };
 }
@@ -69,7 +77,7 @@ function whyNoShell({ reference, platform, engine }: ResolvedImage, reason: stri
   }
   if (/\/bin\/sh.*no such file/i.test(reason)) {
     return new HarnessError(
-      `${reference} has no /bin/sh, which the canary needs to start commands in it. Test a variant that has a shell, or add a static busybox as /bin/sh and /usr/bin/env.`,
+      `${reference} has no /bin/sh, which the canary needs to start commands in it. Test a variant that has a shell, or add a static busybox as /bin/sh.`,
     );
   }
   return new HarnessError(reason);

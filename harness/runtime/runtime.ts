@@ -6,8 +6,8 @@ export interface Runtime {
   readonly description: string;
   /** What `close` has verified, once it has, for the report. */
   readonly cleanup?: string;
-  /** Why it has ended by itself, taking the target with it, once it has. */
-  readonly lost?: Promise<string>;
+  /** Why it has ended by itself or been ended from outside, taking the target with it, if it has. */
+  outage?(): Promise<string | undefined>;
   /** A fresh, empty place. Places of one runtime share no files and can be used at the same time. */
   open(name: string): Promise<Place>;
   /** Host names that the target tried to reach and was refused, sorted. */
@@ -42,7 +42,7 @@ export interface Exit {
 }
 
 export interface TargetProcess {
-  /** Never emits `error`: a write to a dead process is dropped. */
+  /** Never emits `error`: a write to a dead process is dropped. It is closed when the process exits. */
   readonly stdin: Writable;
   readonly stdout: Readable;
   readonly stderr: Readable;

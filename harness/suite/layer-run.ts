@@ -74,7 +74,7 @@ export class LayerRun {
     const engine = this.setting.target.image?.resolved?.engine;
     if (!engine || this.#outage || this.#closing) return this.#outage;
     const { outageOf } = await import('../docker/outage.ts');
-    const found = (await outageOf(engine.address)) ?? (await (await this.#runtime?.catch(() => undefined))?.lost);
+    const found = (await outageOf(engine.address)) ?? (await (await this.#runtime?.catch(() => undefined))?.outage?.());
     this.#outage ??= found;
     return this.#outage;
   }

@@ -1,10 +1,12 @@
 // A running command is cancelled: the agent's own child, and, if the agent uses them, one in a terminal of the client.
+
 import type { ClientCapabilities } from '@agentclientprotocol/sdk';
 import { Agent, BARE_CLIENT, FULL_CLIENT } from '../../harness/acp/agent.ts';
 import { methodOf, updateKind } from '../../harness/acp/frame.ts';
 import { missingTool, shellWord } from '../../harness/acp/operation.ts';
 import { toolTask } from '../../harness/acp/task.ts';
 import type { Turn } from '../../harness/acp/turn.ts';
+import { requirePrograms } from '../../harness/runtime/require-programs.ts';
 import { marker } from '../../harness/suite/marker.ts';
 import { defineScenario, type Lab, type Recorder } from '../../harness/suite/scenario.ts';
 import { Halt, notApplicable, notVerified } from '../../harness/suite/verdict.ts';
@@ -54,6 +56,7 @@ async function cancelCommand(
     connection,
     home: { place },
   } = session.agent;
+  await requirePrograms(place, ['sh', 'sleep']);
   const name = marker('command');
   const script = `${place.paths.workspace}/${name}.sh`;
   await place.files.write(script, ': > "$0.started"\nuntil [ -e "$0.go" ]; do sleep 0.1; done\n: > "$0.finished"\n');

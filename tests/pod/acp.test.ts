@@ -75,3 +75,23 @@ CMD ["./agent"]`,
   expect(run.check('init.responds', 'plain').result).toBe('pass');
   expect(run.report.targets[0].facts.Image).toBe('image/Dockerfile, stage gateway (built locally)');
 });
+
+test('an image with a shell and no other tools runs, and a check that needs one names it', async () => {
+  const image = await bed.build(`FROM ${CONTROL_IMAGE}
+USER root
+RUN rm /usr/bin/env /usr/bin/sed /usr/bin/sleep /usr/bin/cat /usr/bin/setsid
+USER node
+ENV OPENAB_AGENT_COMMAND="node /opt/control-agent/main.mjs"`);
+  const run = await runCanary({
+    env: { CANARY_IMAGE: image, CANARY_AGENT: 'control' },
+    args: ['-t', 'turn.second|mcp.stdio-connected|cancel.stops-work'],
+  });
+  expect(
+    ['turn.second', 'mcp.stdio-connected'].map((id) => run.check(id).result),
+    run.output,
+  ).toEqual(['pass', 'pass']);
+  expect(run.check('cancel.stops-work')).toMatchObject({
+    result: 'not-verified',
+    reason: expect.stringContaining('`sleep`'),
+  });
+});

@@ -265,15 +265,41 @@ describe('the containers', () => {
     expect(await terminal.exited).toEqual({ code: null, signal: 'SIGINT' });
   });
 
-  test('a pod that is killed from outside ends its processes and says so, without hanging', async () => {
+  test('with no `env` in the image, a process gets its own variables and no others', async () => {
+    const lacking = await bed.build(`FROM ${CONTROL_IMAGE}\nUSER root\nRUN rm /usr/bin/env\nENV CLEARED="a -b c=*"`);
+    const pod = await bed.startPod(lacking, { clearedEnvironment: { keep: ['PATH'] } });
+    onTestFinished(() => pod.close());
+    const place = await pod.open('test');
+    const env = { ODD: `it's\n"$HOME" *` };
+    const given = JSON.parse((await run(place, ['node', '-p', 'JSON.stringify(process.env)'], { env })).stdout);
+    expect(Object.keys(given).sort()).toEqual(['AGENT_CANARY_TREE', 'HOME', 'ODD', 'PATH', 'TMPDIR']);
+    expect(given).toMatchObject({ ...env, HOME: place.paths.home });
+    expect((await run(place, ['no-such-program'])).code).toBe(127);
+    const refusal = await place.spawn(['true'], { env: { 'a.b': 'c' } }).catch((error) => error);
+    expect(refusal).toBeInstanceOf(HarnessError);
+    expect(refusal.message).toContain('no `env` program');
+  });
+
+  test.for([
+    ['sidecar', 'kill'],
+    ['sidecar', 'rm --force'],
+    ["target's container", 'kill'],
+    ["target's container", 'rm --force'],
+  ])('a pod whose %s gets `docker %s` ends its processes and says so, without hanging', async ([which, how]) => {
     const pod = await bed.startPod(CONTROL_IMAGE, { label: 'killed' });
     const place = await pod.open('test');
     const child = await place.spawn(['sleep', '300']);
-    await docker('kill', (await containersOf('killed')).find(({ Name }) => Name.endsWith('-sidecar')).Id);
+    const victim = (await containersOf('killed')).find(
+      ({ Name }) => Name.endsWith('-sidecar') === (which === 'sidecar'),
+    );
+    const killing = docker(...how.split(' '), victim.Id);
     await expect(text(child.stdout)).resolves.toBe('');
     await child.exited;
+    // Already now, since a check that sees the exit is judged at once.
+    expect(await pod.outage()).toContain(`${which} has stopped`);
     await expect(place.spawn(['true'])).rejects.toThrow(HarnessError);
-    await expect(pod.close()).rejects.toThrow('The pod ended before its checks did');
+    await killing;
+    await expect(pod.close()).rejects.toThrow(new RegExp(`The pod ended before its checks did.*${which} has stopped`));
     expect((await labelled(`agent-canary.run=${(await bed.run()).id}`)).join()).not.toContain('-killed-');
   });
 });

@@ -168,6 +168,13 @@ export function runtimeContract({ open, node = undefined, before = (_context) =>
       expect(await child.exited).toEqual({ code: 7, signal: null });
     });
 
+    it('ends the input of what a process leaves behind, once it has exited', async (place) => {
+      const { child, next } = await started(place, `sh -c 'echo ready; read -r line; echo ended'; exit`);
+      await child.signal('SIGTERM');
+      expect(await next()).toBe('ended');
+      await eventually(async () => expect(await place.processes()).toEqual([]));
+    });
+
     it('drops writes and signals to a dead process', async (place) => {
       const { child } = await started(place, 'exec <&-; echo closed; exec sleep 300');
       child.stdin.write('x'.repeat(100_000));

@@ -1,3 +1,4 @@
+import { HarnessError } from '../../errors.ts';
 import type { PodPlace } from '../../runtime/pod/pod-place.ts';
 import type { Host, Installation } from './host.ts';
 
@@ -14,8 +15,11 @@ export async function containerHost(place: PodPlace, configPath: string, install
       ...(program && { [program.path]: { content: program.content, mode: 0o755 } }),
     },
   });
-  const shell: Host['shell'] = async (script, args) =>
-    (await container.exec(['sh', '-c', script, 'sh', ...args])).stdout;
+  const shell: Host['shell'] = async (script, args) => {
+    const { code, stdout, stderr } = await container.exec(['/bin/sh', '-c', script, 'sh', ...args]);
+    if (code === 127) throw new HarnessError(`The image lacks a program that this check needs (${stderr.trim()}).`);
+    return stdout;
+  };
   return {
     container,
     start: () => container.start(),

@@ -157,6 +157,7 @@ export class PodPlace implements Place {
         command: isAgent ? command.map(here) : command,
         env: rehomeAll(env, shell.home?.path, this.paths.home),
         cwd: options.cwd ?? (isAgent && agent.workingDir ? here(agent.workingDir) : this.paths.start),
+        hasEnv: shell.hasEnv,
       },
       size,
     );

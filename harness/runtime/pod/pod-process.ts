@@ -3,9 +3,11 @@ import type Docker from 'dockerode';
 import { engineCall } from '../../docker/deadline.ts';
 import { ended, execExit, exitOf, textOf } from '../../docker/output.ts';
 import { HarnessError } from '../../errors.ts';
-import type { TerminalProcess, TerminalSize } from '../runtime.ts';
+import type { Exit, TerminalProcess, TerminalSize } from '../runtime.ts';
 import type { Plan } from './relay/launch.mjs';
 import type { RelayClient } from './relay-client.ts';
+
+const KILLED: Exit = { code: null, signal: 'SIGKILL' };
 
 /** Starts a command in the target's container, so that it has the image's user, files and confinement. */
 export async function startProcess(
@@ -41,7 +43,9 @@ export async function startProcess(
   stream.on('data', listen);
   // The engine can lose the exit of a process whose container is removed, and then never ends its stream.
   void relay.stopped.then(() => stream.destroy());
-  const engineSawExit = ended(stream).then(() => execExit(exec, () => relay.lost !== undefined));
+  const engineSawExit = ended(stream).then(() =>
+    relay.lost ? KILLED : execExit(exec, () => relay.lost !== undefined),
+  );
   const screen = terminal ? screenOf(stream) : undefined;
   if (size) await resize(size);
   const releasing = call<number[]>(what, 'release', spawn);
@@ -55,16 +59,19 @@ export async function startProcess(
   const [stdin, stdout, stderr, status] = pipes.map((number) => relay.take(number)) as [Duplex, Duplex, Duplex, Duplex];
   const told = textOf(status.end(), 8).then((code) => (/^\d+\n$/.test(code) ? exitOf(Number(code)) : engineSawExit));
   const exited = Promise.race([told, engineSawExit]);
+  const input = forgiving(terminal ? stream : stdin.resume());
   let over = false;
   void exited.then(() => {
     over = true;
+    // As Node does for a child of its own. The agent behind a wrapper that was signalled then sees its input end.
+    if (!terminal) input.destroy();
   });
   /** Once the place or the pod is gone, so are its processes. */
   const unlessGone = (error: Error): void => {
     if (!relay.lost && !error.message.endsWith('the place is closed')) throw error;
   };
   return {
-    stdin: forgiving(terminal ? stream : stdin.resume()),
+    stdin: input,
     stdout: screen ?? stdout.end(),
     stderr: terminal ? Readable.from([]) : stderr.end(),
     exited,

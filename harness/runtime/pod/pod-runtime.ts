@@ -39,6 +39,8 @@ export class PodRuntime implements Runtime {
   cleanup: string | undefined;
   readonly #pod: Pod;
   readonly #places: PodPlace[] = [];
+  /** The target's container, unless we are removing it ourselves. */
+  #watched: ShellContainer | undefined;
   #opened = 0;
   #closed: Promise<void> | undefined;
 
@@ -49,6 +51,7 @@ export class PodRuntime implements Runtime {
     const reach = network === 'sealed' ? 'no route out' : routed;
     this.description = `Pod on ${image.platform} (${image.engine.name}${emulated}; ${reach}; ${describeSecurity(security)})`;
     this.#pod = pod;
+    this.#watch(pod.shell);
   }
 
   static async start(options: PodOptions): Promise<PodRuntime> {
@@ -64,8 +67,19 @@ export class PodRuntime implements Runtime {
     }
   }
 
-  get lost(): Promise<string> | undefined {
-    return this.#pod.relay.lost;
+  /** It asks the sidecar, because the engine tells of a container's end well after its processes have died. */
+  async outage(): Promise<string | undefined> {
+    const { relay } = this.#pod;
+    const shell = this.#watched;
+    if (!shell || relay.lost) return relay.lost;
+    const trouble = await relay
+      .call<boolean>("look for the target's container", { call: 'runs', args: [shell.pid] })
+      .then(
+        (runs) => (runs ? undefined : "the target's container has stopped"),
+        (error: unknown) => `the pod's sidecar does not answer (${messageOf(error)})`,
+      );
+    if (trouble && shell === this.#watched) relay.stop(trouble);
+    return relay.lost;
   }
 
   async open(name: string): Promise<PodPlace> {
@@ -89,9 +103,11 @@ export class PodRuntime implements Runtime {
     const pod = this.#pod;
     await Promise.all(this.#places.map((place) => place.endProcesses('kill')));
     pod.options = { ...pod.options, ...next };
+    this.#watched = undefined;
     // Only an idle shell is left in the old container, so the new one need not wait for it.
     [, pod.shell] = await bothSettled(pod.shell.container.remove(), startTarget(pod));
     await meet(pod);
+    this.#watch(pod.shell);
   }
 
   refusedHosts(): Promise<string[]> {
@@ -103,8 +119,14 @@ export class PodRuntime implements Runtime {
     return this.#closed;
   }
 
+  #watch(shell: ShellContainer): void {
+    this.#watched = shell;
+    void shell.exited.then(() => this.outage());
+  }
+
   async #close(): Promise<void> {
-    const lost = await this.#pod.relay.lost;
+    const lost = await this.outage();
+    this.#watched = undefined;
     // What a place fails to end or delete goes with the containers, and their removal is checked.
     await Promise.allSettled(this.#places.map((place) => place.close()));
     await this.#pod.group.remove();

@@ -8,15 +8,18 @@ import { Channels, splice } from './relay/channels.mjs';
 
 /** The host's end of the one stream that joins it to the sidecar. */
 export class RelayClient {
-  /** Why the relay stopped, once it has. */
+  /** Why the pod has ended, once it has. */
   lost: Promise<string> | undefined;
   /** Settles when the relay stops, which ends the whole pod. */
   readonly stopped: Promise<void>;
   readonly #channels: Channels;
+  readonly #stdin: Writable;
+  #markStopped = (): void => {};
   /** The only ports of this machine that the pod may reach, each with the number of its users. */
   readonly #fakes = new Map<number, number>();
 
   constructor(stdin: Writable, { stdout, stderr }: { stdout: Readable; stderr: Readable }) {
+    this.#stdin = stdin;
     this.#channels = new Channels(
       'host',
       (bytes) => stdin.writable && stdin.write(bytes),
@@ -28,10 +31,21 @@ export class RelayClient {
     );
     const complaints = textOf(stderr, 2000);
     stdout.on('data', (bytes: Buffer) => this.#channels.receive(bytes));
-    this.stopped = ended(stdout).then(() => {
-      this.lost = complaints.then((said) => `the pod's sidecar has stopped${said ? ` (${said.trim()})` : ''}`);
-      this.#channels.close();
+    this.stopped = new Promise((resolve) => {
+      this.#markStopped = resolve;
     });
+    void ended(stdout).then(() =>
+      this.stop(complaints.then((said) => `the pod's sidecar has stopped${said ? ` (${said.trim()})` : ''}`)),
+    );
+  }
+
+  /** Ends every call and channel, and tells the relay to end the pod. The first reason stands. */
+  stop(reason: string | Promise<string>): void {
+    if (this.lost) return;
+    this.lost = Promise.resolve(reason);
+    this.#channels.close();
+    if (this.#stdin.writable) this.#stdin.end();
+    this.#markStopped();
   }
 
   /** Calls a method of the sidecar, or of one of its places. `what` completes "Could not". */

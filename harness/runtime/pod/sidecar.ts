@@ -9,7 +9,7 @@ import type { Security } from '../../docker/image.ts';
 import type { Group } from '../../docker/labels.ts';
 import { splitOutput } from '../../docker/output.ts';
 import { HarnessError, messageOf } from '../../errors.ts';
-import { BEAT_MS } from './relay/heartbeat.mjs';
+import { BEAT_MS, ENGINE_BEAT_MS } from './relay/heartbeat.mjs';
 import { RelayClient } from './relay-client.ts';
 
 /** Where the pod's volume is, in every container. */
@@ -17,6 +17,7 @@ export const VOLUME_PATH = '/agent-canary';
 const PROGRAM_PATH = '/agent-canary-relay';
 const RELAY_FOLDER = 'runtime/pod/relay';
 const HOLDER_PID_PATH = `${PROGRAM_PATH}/holder.pid`;
+const ENGINE_BEAT_PATH = `${PROGRAM_PATH}/engine-beat`;
 /** What the relay shares with the process runtime, relative to the harness folder. */
 const SHARED_FILES = [
   'running-time.mjs',
@@ -40,7 +41,8 @@ class SidecarContainer extends GenericContainer {
     super(image);
     // Testcontainers would put its mirror's prefix before an id too.
     this.imageName = Object.assign(Object.create(this.imageName), { string: image });
-    Object.assign(this.createOpts, { Image: image, OpenStdin: true, Healthcheck: { Test: ['NONE'] } });
+    const Healthcheck = { Test: ['CMD', '/bin/sh', '-c', `: >${ENGINE_BEAT_PATH}`], Interval: ENGINE_BEAT_MS * 1e6 };
+    Object.assign(this.createOpts, { Image: image, OpenStdin: true, Healthcheck });
     // The target's orphans become children of this container's first process, which has to reap them.
     Object.assign(this.hostConfig, { Init: true, Mounts: [volume] });
     this.withName(`${group.name}-sidecar`)
@@ -68,13 +70,21 @@ export async function startSidecar(group: Group, options: SidecarOptions): Promi
 
   const startRelay = async (): Promise<RelayClient> => {
     const exec = await docker.getContainer(id).exec({
-      Cmd: ['node', `${PROGRAM_PATH}/${RELAY_FOLDER}/main.mjs`, VOLUME_PATH, HOLDER_PID_PATH],
+      Cmd: ['node', `${PROGRAM_PATH}/${RELAY_FOLDER}/main.mjs`, VOLUME_PATH, HOLDER_PID_PATH, ENGINE_BEAT_PATH],
       AttachStdin: true,
       AttachStdout: true,
       AttachStderr: true,
     });
     const stream = await exec.start({ hijack: true, stdin: true });
     const relay = new RelayClient(stream, splitOutput(docker, stream));
+    // The engine can leave the stream of a killed container open. An engine that fails is found by other means.
+    docker
+      .getContainer(id)
+      .wait()
+      .then(
+        () => stream.destroy(),
+        () => {},
+      );
     // A relay that has stopped is reported by whatever needs it next.
     const beating = setInterval(() => relay.call('beat', { call: 'beat' }).catch(() => {}), BEAT_MS).unref();
     void relay.stopped.then(() => clearInterval(beating));

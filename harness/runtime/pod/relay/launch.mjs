@@ -8,7 +8,7 @@ import { Socket } from 'node:net';
 const { O_RDONLY, O_WRONLY, O_RDWR, O_NONBLOCK } = constants;
 const OUTPUTS = ['stdout', 'stderr', 'status'];
 
-/** @typedef {{ command: readonly string[], env: Record<string, string>, cwd: string, terminal: boolean }} Plan */
+/** @typedef {{ command: readonly string[], env: Record<string, string>, cwd: string, terminal: boolean, hasEnv: boolean }} Plan */
 
 /** @param {string} word @returns {string} */
 const quote = (word) => `'${word.replaceAll("'", `'\\''`)}'`;
@@ -26,15 +26,35 @@ function parentScript(folder) {
   fi`;
 }
 
+/** @param {Plan} plan @returns {string} */
+function execByEnv({ command, env }) {
+  const variables = Object.entries(env).map(([name, value]) => `${name}=${value}`);
+  // `env` would take a program with = in its name for one more variable.
+  const words = command[0]?.includes('=') ? ['/bin/sh', '-c', 'exec "$@"', 'sh', ...command] : command;
+  return `exec env -i ${[...variables, ...words].map(quote).join(' ')}`;
+}
+
+/** Second best, since a shell cannot set every name, and some add variables of their own. @param {Plan} plan @returns {string} */
+function execByShell({ command, env }) {
+  const odd = Object.keys(env).find((name) => !/^[A-Za-z_]\w*$/.test(name));
+  if (odd !== undefined)
+    throw new Error(`the image has no \`env\` program, and its shell cannot set the variable ${odd}`);
+  return [
+    'set -f',
+    // Words from within values come by too. With `command`, one that is no name does not end the shell.
+    `for word in $(export -p); do command unset -v -- "\${word%%=*}" 2>/dev/null; done`,
+    ...Object.entries(env).map(([name, value]) => `export ${name}=${quote(value)}`),
+    `exec ${command.map(quote).join(' ')}`,
+  ].join('\n');
+}
+
 /**
  * It gives its pid and waits for a line, so that it is known before it can start anything. The variables are in a
  * file because the engine shows an exec's arguments to whoever inspects it or watches its events.
  * @param {string} folder @param {Plan} plan @returns {string}
  */
-function script(folder, { command, env, cwd, terminal }) {
-  const variables = Object.entries(env).map(([name, value]) => `${name}=${value}`);
-  // `env` would take a program with = in its name for one more variable.
-  const words = command[0]?.includes('=') ? ['/bin/sh', '-c', 'exec "$@"', 'sh', ...command] : command;
+function script(folder, plan) {
+  const { cwd, terminal } = plan;
   return [
     terminal ? '' : parentScript(folder),
     `exec 3<${folder}/stdin 4>${folder}/stdout 5>${folder}/stderr`,
@@ -42,7 +62,7 @@ function script(folder, { command, env, cwd, terminal }) {
     'read -r go <&3 || exit 125',
     `exec ${terminal ? '' : '<&3 >&4 2>&5'} 3<&- 4>&- 5>&-`,
     `cd ${quote(cwd)} || exit 126`,
-    `exec env -i ${[...variables, ...words].map(quote).join(' ')}`,
+    plan.hasEnv ? execByEnv(plan) : execByShell(plan),
   ].join('\n');
 }
 
@@ -61,9 +81,10 @@ export class Launch {
     this.#folder = folder;
     this.script = `${folder}/script`;
     const pipes = ['stdin', ...OUTPUTS].map((name) => `${folder}/${name}`);
+    const text = script(folder, plan);
     mkdirSync(folder, { recursive: true });
     execFileSync('mkfifo', ['-m', '600', ...pipes]);
-    writeFileSync(this.script, script(folder, plan), { mode: 0o400 });
+    writeFileSync(this.script, text, { mode: 0o400 });
     for (const path of [this.script, ...pipes]) chownSync(path, uid, gid);
     this.#placeholder = openSync(`${folder}/stdin`, O_RDWR);
     this.#pipes = OUTPUTS.map((name) => this.#openPipe(name, O_RDONLY));

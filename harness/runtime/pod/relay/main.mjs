@@ -6,7 +6,7 @@ import { onSilence } from './heartbeat.mjs';
 import { Names } from './names.mjs';
 import { lookAfter, SidecarPlace } from './place.mjs';
 
-const [volume = '', holderPidFile = ''] = process.argv.slice(2);
+const [volume = '', holderPidFile = '', engineBeatFile = ''] = process.argv.slice(2);
 const names = new Names();
 /** @type {Map<string, SidecarPlace>} */
 const places = new Map();
@@ -19,6 +19,9 @@ let surroundings;
 /** The calls that concern the whole pod. */
 const pod = {
   beat() {},
+
+  /** @param {number} pid */
+  runs: (pid) => systemTable.get(pid)?.zombie === false,
 
   seal: () => names.seal(),
   refusedHosts: () => names.refused(),
@@ -84,8 +87,8 @@ const channels = new Channels(
 setInterval(() => lookAfter([...places.values()]), systemTable.sampleMs);
 
 process.stdin.on('data', (bytes) => channels.receive(bytes)).on('end', () => process.exit());
-onSilence(process.stdin, () => {
-  console.error('the canary was silent for a minute');
+onSilence(process.stdin, engineBeatFile, (reason) => {
+  console.error(reason);
   process.exit();
 });
 // The sidecar's first process owns the pod's pid namespace, so the target ends with it.
