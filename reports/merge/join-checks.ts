@@ -56,10 +56,13 @@ function attemptedLayers({ rows, checks }: TargetReport): Set<string> {
   ]);
 }
 
-/** A pass no longer counts once a comparable run has attempted the check and could not verify it. */
+/** A pass no longer counts once a comparable run could not verify the check, or any run has lost it to trouble. */
 function isOutdated({ check, live, starts }: Result, all: Result[]): boolean {
   const isLaterAttempt = (other: Result): boolean =>
-    other.attempted && !other.check.skipped && other.live === live && Math.max(...other.starts) >= Math.min(...starts);
+    other.attempted &&
+    !other.check.skipped &&
+    (other.live === live || Boolean(other.check.trouble)) &&
+    Math.max(...other.starts) >= Math.min(...starts);
   return passed(check) && all.some((other) => other.check.result === 'not-verified' && isLaterAttempt(other));
 }
 

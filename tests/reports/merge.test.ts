@@ -116,6 +116,11 @@ test.for([
   expect(merge([good(1), blocked, good(3)]).ready).toBe(true);
 });
 
+test('an older live pass does not hide a later scripted run that lost the check to trouble', () => {
+  const lost = onDay(2, { results: { 'turn.reply': { result: 'not-verified', trouble: true } } });
+  expect(merge([onDay(1, { model: 'live' }), lost])).toMatchObject({ ok: false, ready: false });
+});
+
 test('an older pass still counts where a later run did not try, or had only fakes', () => {
   const { checks } = ALL_LAYERS.find(({ id }) => id === 'rollback');
   const notSetUp = Object.fromEntries(Object.keys(checks).map((id) => [id, 'not-verified']));
