@@ -11,15 +11,16 @@ export default defineGateway({
   args: (configPath) => ['run', '-c', configPath],
   configPath: '/etc/control-bridge/config.toml',
   configure: (world) => {
-    const { apiUrl, channelId, userId, agent, faults } = world;
+    const { apiUrl, channelId, userId, agent, mode, faults } = world;
     const generated = {
       api: apiUrl,
       channels: [channelId],
       users: [userId],
       agent: { ...agentCommandKeys(world), cwd: agent.cwd, env: agent.env },
+      ...(mode && { options: { [mode.option]: mode.id } }),
       faults,
     };
-    return { config: stringify(overlay(generated, world.settings)) };
+    return { config: stringify(overlay(generated, world.settings)), mode: mode?.id };
   },
   readLog,
   faults: FAULTS,

@@ -22,10 +22,11 @@ export default defineGateway({
         allowed_users: [world.userId],
       },
       agent: { ...agentCommandKeys(world), working_dir: world.agent.cwd, env: world.agent.env },
+      ...(world.mode && { pool: { default_config_options: { [world.mode.option]: world.mode.id } } }),
     };
     // Only the debug level shows the ACP exchange.
     const env = { RUST_LOG: 'openab=debug,serenity=warn', NO_COLOR: '1' };
-    return { config: stringify(overlay(generated, world.settings)), env };
+    return { config: stringify(overlay(generated, world.settings)), env, mode: world.mode?.id };
   },
   readLog,
   harmless: [/\[agent\]\.env\/inherit_env is set/],

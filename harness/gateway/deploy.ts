@@ -9,7 +9,7 @@ import { prepareHome } from '../suite/launch.ts';
 import type { Lab } from '../suite/scenario.ts';
 import { Halt, notApplicable } from '../suite/verdict.ts';
 import type { Chat } from './chats/chat.ts';
-import { type GatewayAdapter, TOKEN_VARIABLE } from './gateway-adapter.ts';
+import { type GatewayAdapter, type GatewayWorld, TOKEN_VARIABLE } from './gateway-adapter.ts';
 import { containerHost } from './hosts/container-host.ts';
 import { type Installation, outputOf } from './hosts/host.ts';
 import { processHost } from './hosts/process-host.ts';
@@ -50,12 +50,13 @@ export async function deploy(lab: Lab, earlier?: Stage): Promise<Stage> {
     outputOf(place, ['env']),
   ]);
   const passedOn = [...String(variables).matchAll(RUNTIME_VARIABLE)].map((match) => [match[1], match.at(-1)]);
-  const { config, env } = adapter.configure({
+  const { config, env, mode } = adapter.configure({
     tokenVariable: TOKEN_VARIABLE,
     apiUrl: chat.apiUrl,
     channelId: chat.channelId,
     userId: chat.userId,
     agent: { command: home.command, cwd: place.paths.workspace, env: { ...Object.fromEntries(passedOn), ...home.env } },
+    mode: modeToSelect(lab),
     settings: settings.settings,
     faults: settings.faults,
   });
@@ -64,7 +65,8 @@ export async function deploy(lab: Lab, earlier?: Stage): Promise<Stage> {
     ? await processHost(place, adapter, settings.process, install)
     : await containerHost(place as PodPlace, settings.configPath ?? adapter.configPath, install);
 
-  const stage = new Stage({ lab, adapter, settings, home, chat, host, changes });
+  const expect = { ...(mode && { mode }), ...settings.expect };
+  const stage = new Stage({ lab, adapter, settings: { ...settings, expect }, home, chat, host, changes });
   lab.defer(async () => {
     const sections = threadSections(stage);
     notes.sections.push(...sections);
@@ -75,6 +77,13 @@ export async function deploy(lab: Lab, earlier?: Stage): Promise<Stage> {
     await stage.stop('kill');
   });
   return stage;
+}
+
+/** An agent with no config options gets its mode some other way, and a gateway's attempt would only be refused. */
+function modeToSelect({ target, adapter }: Lab): GatewayWorld['mode'] {
+  const id = target.isolation.mode;
+  const hasOptions = [...target.expect.capabilities, ...(adapter.capabilities ?? [])].includes('configOptions');
+  return id !== undefined && hasOptions ? { option: target.optionIds.mode ?? 'mode', id } : undefined;
 }
 
 /** Real Discord needs a route out, which a runtime otherwise has only for a live model. */

@@ -12,6 +12,8 @@ export interface GatewayWorld {
   channelId: string;
   userId: string;
   agent: { command: string[]; cwd: string; env: Record<string, string> };
+  /** The target's `isolation.mode`, and the config option that selects it. Absent if the agent is not known to have options. */
+  mode?: { option: string; id: string };
   /** The target's `gateway.settings`, to be laid over the generated config. */
   settings: Record<string, unknown>;
   faults: string[];
@@ -40,7 +42,8 @@ export interface GatewayAdapter {
   args(configPath: string): string[];
   /** Where an image's stock command looks for the config. */
   configPath: string;
-  configure(world: GatewayWorld): { config: string; env?: Record<string, string> };
+  /** `mode` is the id of `world.mode`, if the config has the gateway select it in each new session. */
+  configure(world: GatewayWorld): { config: string; env?: Record<string, string>; mode?: string };
   /** Each setting that `configure` changes from what a deployment would have, in words, for the report. */
   changes?: string[];
   /** No setting changes Discord's address, so a changed copy of the program has to run in its place. */

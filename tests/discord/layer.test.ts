@@ -58,6 +58,17 @@ test.concurrent("an adapter that cannot read the log is judged by effects, and s
   for (const id of unproven) expect(run.check(id).advice).toContain('readLog');
 });
 
+test.concurrent("the gateway selects the deployment's mode", async ({ expect }) => {
+  const run = await runLayer({
+    config: bridged({ isolation: { mode: 'full-access' } }),
+    args: ['-t', 'thread.expected-session'],
+  });
+  expect(run.check('thread.expected-session')).toMatchObject({
+    result: 'pass',
+    reason: expect.stringContaining('mode full-access'),
+  });
+});
+
 test.concurrent('a changed copy of a compiled-in gateway runs, and the report has both hashes', async ({ expect }) => {
   const program = `#!/usr/bin/env node
     const address = 'https://discord.com/api/v10/gateway';
