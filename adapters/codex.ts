@@ -1,4 +1,5 @@
 import { defineAdapter } from '../harness/adapter/adapter.ts';
+import type { InteractiveCli } from '../harness/adapter/interactive-cli.ts';
 import { everyChange, type Isolation, type ModePolicy, type Outcome } from '../harness/isolation/policy.ts';
 import type { ModelRequest, ToolCall, ToolIntent } from '../harness/model/script.ts';
 import { addFilePatch, readCommand } from '../harness/model/tool-text.ts';
@@ -15,6 +16,23 @@ const writableReadOnly = {
   reason: 'The mode with the id read-only has a sandbox in which the workspace is writable.',
   version: 'codex-acp 1.8.0',
   versions: '>=1.7.0 <2.0.0',
+};
+
+const interactive: InteractiveCli = {
+  bundled: ['@openai/codex/bin/codex.js'],
+  args: ['--sandbox', 'read-only', '--ask-for-approval', 'on-request'],
+  mode: 'read-only sandbox, approval on request',
+  argsByMode: { 'agent-full-access': fullAccess, 'full-access': fullAccess },
+  firstRun: ({ paths }) => ({
+    args: [
+      ...['--config', `projects={${JSON.stringify(paths.workspace)}={trust_level="trusted"}}`],
+      ...['--config', 'check_for_update_on_startup=false'],
+    ],
+  }),
+  changes: ['In the CLI, the workspace is trusted and update checks are off (projects, check_for_update_on_startup)'],
+  ready: /^› .*\n[\s\S]*\? for shortcuts/m,
+  busy: /esc to interrupt/,
+  dialog: /^› 1\. Yes, proceed/m,
 };
 
 export default defineAdapter({
@@ -54,24 +72,7 @@ export default defineAdapter({
   loggedOut: {},
   credentials: { env: ['CODEX_API_KEY', 'OPENAI_API_KEY'], files: ['.codex/auth.json'] },
   cli: 'codex',
-  interactive: {
-    bundled: ['@openai/codex/bin/codex.js'],
-    args: ['--sandbox', 'read-only', '--ask-for-approval', 'on-request'],
-    mode: 'read-only sandbox, approval on request',
-    argsByMode: { 'agent-full-access': fullAccess, 'full-access': fullAccess },
-    firstRun: ({ paths }) => ({
-      args: [
-        ...['--config', `projects={${JSON.stringify(paths.workspace)}={trust_level="trusted"}}`],
-        ...['--config', 'check_for_update_on_startup=false'],
-      ],
-    }),
-    changes: ['In the CLI, the workspace is trusted and update checks are off (projects, check_for_update_on_startup)'],
-    ready: /^› .*\n[\s\S]*\? for shortcuts/m,
-    busy: /esc to interrupt/,
-    dialog: /^› 1\. Yes, proceed/m,
-    // Some releases ignore Escape while a reply is streaming.
-    keys: { cancel: '\x03' },
-  },
+  interactive,
   doctor: {
     displayName: 'Codex',
     install: 'npm install --global @openai/codex',
@@ -106,7 +107,11 @@ export default defineAdapter({
   ],
   modes: { asks: 'read-only', permitsMost: ['agent-full-access', 'full-access'] },
   isolation: isolation('reviewed'),
-  releases: [{ versions: '<1.7.0', isolation: isolation('asks') }],
+  releases: [
+    { versions: '<1.7.0', isolation: isolation('asks') },
+    // Codex 0.144 ignores Escape while a reply is streaming. In 0.172, Ctrl+C may open a menu.
+    { versions: { cli: '<0.172.0' }, interactive: { ...interactive, keys: { cancel: '\x03' } } },
+  ],
   model: { select: 'gpt-5.5', onWire: 'gpt-5.5' },
   knownFailures: [
     {

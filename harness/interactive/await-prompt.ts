@@ -4,8 +4,8 @@ import { Halt, notVerified } from '../suite/verdict.ts';
 import { duration } from '../suite/wait.ts';
 import type { Terminal } from '../terminal/terminal.ts';
 import { echoOf, isMenu } from './key-probes.ts';
-import { asksSomething } from './questions.ts';
 import { atRest, ScreenWatch, STILL_MS } from './screen-watch.ts';
+import { asksSomething, lacksNetwork } from './screen-words.ts';
 
 const ADVICE =
   "Read the last screen. Keep a first-run question away with the adapter's `interactive.firstRun`, describe a " +
@@ -32,6 +32,7 @@ export async function awaitPrompt(
     const { screen, hint } = view;
     const asks = hint !== 'ready' && asksSomething(screen);
     if (terminal.exit && asks) throw unrecognised('it asked something, and exited');
+    if (terminal.exit && lacksNetwork(screen)) throw unrecognised('it wanted the network, and exited');
     if (terminal.exit) return;
     askedSince = asks ? (askedSince ?? runningTime()) : undefined;
     const waits = askedSince !== undefined && runningTime() - askedSince >= graceMs;

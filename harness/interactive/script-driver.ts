@@ -9,8 +9,8 @@ import { CliDriver } from './cli-driver.ts';
 import type { Reply, Request } from './driver.ts';
 import { echoOf } from './key-probes.ts';
 import { modeOf } from './mode.ts';
-import { asksSomething, offersChoice } from './questions.ts';
 import { atRest, ScreenWatch, STILL_MS, type View, wordsOf } from './screen-watch.ts';
+import { asksSomething, offersChoice } from './screen-words.ts';
 
 const SIZE = { columns: 120, rows: 50 };
 const [ENTER, ESCAPE] = ['\r', '\x1b'];
@@ -96,6 +96,8 @@ export class ScriptDriver extends CliDriver {
         await this.#answer(terminal, view, turn);
         watch = new ScreenWatch(terminal, this.#hints);
       } else if (await request.cancelWhen?.(script)) {
+        // The task is running, so a guessed answer was the right one.
+        this.#guess = undefined;
         turn.cancelled = true;
         return this.#press(terminal, 'cancel');
       } else if (replied || turn.choices.includes('deny')) {

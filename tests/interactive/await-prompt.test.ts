@@ -57,6 +57,11 @@ describe.concurrent('a screen that waits for something else is Not verified long
     ['a question that reads a line', "draw('Trust this folder? (y/n) '); process.stdin.resume()", 'it asks something'],
     ['a page that any key closes', "draw('Press any key to continue'); onKeys(() => process.exit(1))", 'and exited'],
     [
+      'a first run that needs the network',
+      "draw('Failed to connect to api.example.com'); process.exitCode = 1",
+      'wanted the network',
+    ],
+    [
       'a menu in unknown words',
       "draw('* hell\\r\\n  dunkel'); onKeys((keys) => draw(keys === '\\x1b[B' ? '  hell\\r\\n* dunkel' : '* hell\\r\\n  dunkel'))",
       'it shows a menu',

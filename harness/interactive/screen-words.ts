@@ -1,4 +1,4 @@
-// The words in which CLIs ask their users something. They count only together with what the CLI does.
+// The words in which CLIs say what they wait for. They count only together with what the CLI does.
 
 const YES_OR_NO = /\by(?:es)? ?\/ ?no?\b|[[(]y[\])]es\b/i;
 const YES = /\b(?:yes|allow|approve|accept)\b/i;
@@ -20,4 +20,11 @@ export function asksSomething(text: string): boolean {
 /** It offers a way to agree and a way to refuse. */
 export function offersChoice(text: string): boolean {
   return YES_OR_NO.test(text) || (YES.test(text) && NO.test(text));
+}
+
+/** It says that a host cannot be reached, as first-run pages do where only the scripted model can. */
+export function lacksNetwork(text: string): boolean {
+  return /\b(?:unable to|failed to|could not|cannot) (?:connect|reach) (?:to )?[\w.-]+\.[a-z]{2,}\b|\binternet connection\b/i.test(
+    text,
+  );
 }
