@@ -1,4 +1,4 @@
-import { Agent, BARE_CLIENT } from '../../harness/acp/agent.ts';
+import { Agent, BARE_CLIENT, CLIENT_INFO } from '../../harness/acp/agent.ts';
 import { NoAnswer } from '../../harness/acp/connection.ts';
 import { describeAnswer, describeError, ERROR_CODES, type Exchange } from '../../harness/acp/frame.ts';
 import { answerOf } from '../../harness/acp/prober.ts';
@@ -19,7 +19,9 @@ const futureClient = defineScenario<{ answer: Exchange }>(
   async (lab, record) => {
     await lab.seen(conversation, 'handshake');
     const agent = await Agent.spawn(lab);
-    record('answer', await agent.initialize(UNKNOWN_VERSION));
+    // An agent that has version 2 reads the request as that version's, which renamed both fields.
+    const both = { clientInfo: CLIENT_INFO, clientCapabilities: agent.client, info: CLIENT_INFO, capabilities: {} };
+    record('answer', await agent.request('initialize', { protocolVersion: UNKNOWN_VERSION, ...both }));
   },
 );
 

@@ -13,13 +13,16 @@ export interface ModelPick {
   onWire?: string | RegExp;
 }
 
+/** Such a value leaves the choice to the agent, so no name in the model request would be wrong. */
+const AUTOMATIC = /(^|\/)(auto|default)\b/i;
+
 /** The user's choice, else the adapter's, else another model than the default. A live run spends only on the first. */
-function pickModel({ target, adapter }: Setting, session: Session): ModelPick | undefined {
+export function pickModel({ target, adapter }: Setting, session: Session): ModelPick | undefined {
   if (target.selectModel) return target.selectModel;
   const { values = [], current } = session.models ?? {};
   if (session.live) return current === undefined ? undefined : { select: current };
   if (adapter.model && values.includes(adapter.model.select)) return adapter.model;
-  const select = values.find((value) => value !== current) ?? current;
+  const select = values.find((value) => value !== current && !AUTOMATIC.test(value)) ?? current;
   return select === undefined ? undefined : { select };
 }
 

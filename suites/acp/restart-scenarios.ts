@@ -107,6 +107,7 @@ export const loadSettings = defineScenario<LoadSettings>('load-settings', 'load.
   await requireScriptedModel(lab);
   const { session: example } = await lab.seen(load, 'loaded');
   if (!example.models && !example.modes) throw new Halt(notApplicable('A load reports no model and no mode.'));
+  if (!(await lab.seen(load, 'next')).replied) throw new Halt(blockedBy('load.continues'));
   const pick = example.models && (await lab.seen(modelChoice, 'pick'));
   if (pick && (await judgeSelection(lab)).result === 'fail') throw new Halt(blockedBy('config.model-selected'));
   // An agent with no write tool still has a model to restore. One whose write hangs would only hang here again.
