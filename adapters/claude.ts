@@ -148,6 +148,18 @@ export default defineAdapter({
       reason: 'It is built on an earlier draft of ACP v2, which had no such update.',
       version: 'claude-agent-acp 0.101.0',
     },
+    {
+      check: 'load.config',
+      symptom: 'The load reported the model "default", but the provider was asked for',
+      reason: 'A load reports the default model, while the session goes on with the one that was selected.',
+      versions: '<0.59.0',
+    },
+    {
+      check: 'delete.unlisted',
+      symptom: 'A session was still listed after session/delete had succeeded',
+      reason: 'A session that is deleted while it is open comes back in the list a moment later.',
+      versions: '<0.101.0',
+    },
   ],
 });
 

@@ -138,6 +138,12 @@ export default defineAdapter({
       ...writableReadOnly,
     })),
     { check: 'interactive.deny-retry', symptom: 'Over ACP: The write asked for no permission', ...writableReadOnly },
+    {
+      check: 'load.continues',
+      symptom: /^The turn after a load replied "Reconnecting/,
+      reason: 'A loaded session goes to the provider `openai`, whichever provider is configured.',
+      versions: '>=1.0.0 <1.1.4',
+    },
   ],
 });
 

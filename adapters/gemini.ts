@@ -122,5 +122,23 @@ export default defineAdapter({
       reason: 'A connected MCP server keeps it alive after stdin closes.',
       version: 'Gemini CLI 0.72.0',
     },
+    {
+      check: 'load.replay-first',
+      symptom: 'History was replayed after the response to session/load',
+      reason: 'It starts the replay, and answers the load without waiting for it.',
+      versions: '<0.72.0',
+    },
+    {
+      check: 'load.fresh-process',
+      symptom: 'No previous sessions found for this project',
+      reason: 'A load in the minute in which the session began overwrites the saved session before it reads it.',
+      versions: '>0.35.3 <0.72.0',
+    },
+    {
+      check: 'process.no-orphans',
+      symptom: /^After SIGTERM, the agent exited and left|^The agent was still running .* after SIGTERM/,
+      reason: 'Its launcher does not pass SIGTERM on to the process that does the work.',
+      versions: '<0.72.0',
+    },
   ],
 });

@@ -75,6 +75,7 @@ export default defineAdapter({
     },
   },
   model: { select: 'canary/canary-model-2', onWire: 'canary-model-2' },
+  releases: [{ versions: '<1.15.13', capabilities: ['loadSession', 'resume', 'list', 'image', 'embeddedContext'] }],
   knownFailures: [
     {
       check: 'client.methods-gated',
@@ -87,6 +88,66 @@ export default defineAdapter({
       symptom: 'The path "where.txt" in a tool location is not absolute',
       reason: 'A relative path from the model is passed on unresolved.',
       version: 'opencode 1.19.5',
+    },
+    {
+      check: 'turn.failure-visible',
+      symptom: 'ended with the stop reason "end_turn" and no text',
+      reason: "A provider's error is dropped, and the turn ends normally.",
+      versions: '<1.18.33',
+    },
+    {
+      check: 'turn.reply-before-response',
+      symptom: 'A part of the reply came after the response',
+      reason: 'It answers a prompt without waiting for the events of its reply.',
+      versions: '<1.15.13',
+    },
+    {
+      check: 'permission.unknown-outcome',
+      symptom: 'a file was written after an answer that named no offered option',
+      reason: 'After any answer but its own option to reject, it writes the file through the client.',
+      versions: '<1.15.13',
+    },
+    {
+      check: 'cancel.stop-reason',
+      symptom: /^Cancelled .*, the prompt ended with the stop reason "end_turn"/,
+      reason: 'A cancelled turn ends with end_turn.',
+      versions: '<1.18.33',
+    },
+    {
+      check: 'error.actionable',
+      symptom: /^session\/(load|resume) gave error -32603 "Internal error" with data \{\}/,
+      reason: 'The error for an unknown session is empty.',
+      versions: '<1.15.13',
+    },
+    {
+      check: 'cancel.stops-work',
+      symptom: /^The prompt had no response .* after a cancel/,
+      reason: 'It has no handler for session/cancel.',
+      versions: '1.15.x',
+    },
+    {
+      check: 'load.replay',
+      symptom: 'The replay lacks prompt 1, reply 1, prompt 2, reply 2',
+      reason: 'A load replays no message.',
+      versions: '1.15.x',
+    },
+    {
+      check: 'close.cancels',
+      symptom: 'the running prompt ended with the stop reason "end_turn"',
+      reason: 'A turn whose session is closed ends with end_turn.',
+      versions: '<1.18.33',
+    },
+    {
+      check: 'interactive.cancel',
+      symptom: 'Fails only over ACP',
+      reason: 'It has no handler for session/cancel.',
+      versions: '1.15.x',
+    },
+    {
+      check: 'interactive.cancel-command',
+      symptom: 'Fails only over ACP',
+      reason: 'It has no handler for session/cancel.',
+      versions: '1.15.x',
     },
   ],
 });
