@@ -37,7 +37,7 @@ export function redactValues(byLabel: Record<string, string>, redactor: Redactor
   return Object.fromEntries(Object.entries(byLabel).map(([label, text]) => [label, redactor.text(text)]));
 }
 
-function redactEvidence(evidence: Evidence, redactor: Redactor): Evidence {
+export function redactEvidence(evidence: Evidence, redactor: Redactor): Evidence {
   return { ...evidence, label: redactor.text(evidence.label), text: redactor.text(evidence.text) };
 }
 

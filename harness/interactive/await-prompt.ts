@@ -1,6 +1,6 @@
 import type { InteractiveCli } from '../adapter/interactive-cli.ts';
 import { runningTime } from '../running-time.mjs';
-import { Halt, notVerified } from '../suite/verdict.ts';
+import { Halt, inTrouble } from '../suite/verdict.ts';
 import { duration } from '../suite/wait.ts';
 import type { Terminal } from '../terminal/terminal.ts';
 import { echoOf, isMenu } from './key-probes.ts';
@@ -13,7 +13,7 @@ const ADVICE =
 
 /** A screen that the script cannot work says nothing about the agent. */
 export function unrecognised(what: string): Halt {
-  return new Halt(notVerified(`The CLI's screen was not recognised: ${what}.`, ADVICE));
+  return new Halt(inTrouble(`The CLI's screen was not recognised: ${what}.`, ADVICE));
 }
 
 /**

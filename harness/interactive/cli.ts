@@ -7,7 +7,7 @@ import { runCommand } from '../isolation/run-command.ts';
 import type { TerminalSize } from '../runtime/runtime.ts';
 import { type Home, prepareHome } from '../suite/launch.ts';
 import type { Lab, Setting } from '../suite/scenario.ts';
-import { Halt, notApplicable, notVerified } from '../suite/verdict.ts';
+import { Halt, inTrouble, notApplicable, notVerified } from '../suite/verdict.ts';
 import { Terminal } from '../terminal/terminal.ts';
 import { modeOf } from './mode.ts';
 import { OPERATION_IDS, type OperationId } from './operations.ts';
@@ -114,7 +114,9 @@ async function locate(lab: Lab, home: Home): Promise<string> {
   if (found) return found;
   const { cli } = lab.adapter;
   const where = lab.target.image ? "the image's PATH" : 'PATH';
+  // An image is what ships, so it has to be whole. On this machine, the CLI may never have been set up.
+  const verdict = lab.target.image ? inTrouble : notVerified;
   throw new Halt(
-    notVerified(`The agent's CLI, \`${cli}\`, is not on ${where}.`, "Install it, or correct the adapter's `cli`."),
+    verdict(`The agent's CLI, \`${cli}\`, is not on ${where}.`, "Install it, or correct the adapter's `cli`."),
   );
 }

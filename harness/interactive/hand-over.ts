@@ -1,14 +1,17 @@
 // One sitting of a person at the agent's CLI.
+
 import type { Adapter } from '../adapter/adapter.ts';
 import type { Target } from '../config/target.ts';
 import { HarnessError } from '../errors.ts';
+import { redactEvidence, redactValues } from '../evidence/redact-records.ts';
+import type { Redactor } from '../evidence/redactor.ts';
 import { playAlone } from '../suite/play-alone.ts';
 import { defineScenario, type Lab } from '../suite/scenario.ts';
 import { type Desk, NEXT, Quit } from '../terminal/desk.ts';
 import { DEFAULT_MODE, operationsFor, prepareCli, readVersion } from './cli.ts';
 import { modeOf } from './mode.ts';
 import { OPERATIONS } from './operations.ts';
-import { type Outcomes, perform } from './perform.ts';
+import { type Outcome, type Outcomes, perform } from './perform.ts';
 import { PersonDriver } from './person-driver.ts';
 import { type PersonRecord, RECORD_VERSION, subjectOf } from './record.ts';
 
@@ -52,9 +55,9 @@ async function walkThrough(lab: Lab, { desk, args, mode, save }: Sitting): Promi
   }
   const usualMode = args ? undefined : modeOf(lab).words;
   const start = {
-    subject,
-    command: cli.commandLine,
-    mode: mode ?? usualMode ?? (args ? 'as in the command' : DEFAULT_MODE),
+    subject: redactValues(subject, redactor),
+    command: redactor.text(cli.commandLine),
+    mode: redactor.text(mode ?? usualMode ?? (args ? 'as in the command' : DEFAULT_MODE)),
   };
   const driver = new PersonDriver(lab, cli, desk, usualMode !== undefined);
   const ids = operationsFor(target);
@@ -64,12 +67,22 @@ async function walkThrough(lab: Lab, { desk, args, mode, save }: Sitting): Promi
   for (const [index, id] of ids.entries()) {
     desk.heading = `Step ${index + 1} of ${ids.length}: ${OPERATIONS[id].title}`;
     const outcome = await perform(lab, driver, id, operations);
-    operations[id] = outcome;
+    operations[id] = redactOutcome(outcome, redactor);
     if (operations.turn?.state === 'unknown') throw new HarnessError(`Nothing was recorded. ${outcome.text}`);
-    await save(
-      redactor.value({ recordVersion: RECORD_VERSION, recordedAt: new Date().toISOString(), ...start, operations }),
-    );
+    await save({ recordVersion: RECORD_VERSION, recordedAt: new Date().toISOString(), ...start, operations });
     if (outcome.state === 'failed')
       await desk.ask([NEXT.key], 'That failed. The summary will say how.', `Press ${NEXT.name} to go on.`);
   }
+}
+
+/** Only its text, because a secret may equal one of the record's own keys or states. */
+function redactOutcome(outcome: Outcome, redactor: Redactor): Outcome {
+  const { text, changes, evidence, advice } = outcome;
+  return {
+    ...outcome,
+    text: redactor.text(text),
+    changes: redactor.value(changes),
+    evidence: evidence.map((each) => redactEvidence(each, redactor)),
+    advice: redactor.value(advice),
+  };
 }

@@ -26,6 +26,8 @@ export interface Outcome {
   evidence: Evidence[];
   advice?: string;
   gap?: Gap;
+  /** The harness could not work the CLI, or the image lacks it. */
+  trouble?: boolean;
   /** It was not tried, because this operation had failed. */
   blockedBy?: OperationId;
 }
@@ -105,12 +107,19 @@ function requireFollowed({ adapter }: Lab, { answer }: Request, { script, choice
 }
 
 function outcomeOf(
-  { result, reason, advice, gap, proof }: Verdict,
+  { result, reason, advice, gap, trouble, proof }: Verdict,
   shown: Evidence[],
 ): Omit<Outcome, 'choices' | 'changes'> {
   const evidence = proof.flatMap((each) => (each && 'channel' in each ? each.transcript.quote(each) : (each ?? [])));
   const state = result === 'fail' ? 'failed' : result === 'not-applicable' ? result : 'unknown';
-  return { state, text: reason, evidence: [...evidence, ...shown], ...(advice && { advice }), ...(gap && { gap }) };
+  return {
+    state,
+    text: reason,
+    evidence: [...evidence, ...shown],
+    ...(advice && { advice }),
+    ...(gap && { gap }),
+    ...(trouble && { trouble }),
+  };
 }
 
 async function changesSince(before: Record<string, string>, place: Place): Promise<string[]> {

@@ -53,8 +53,9 @@ export function classify(cli: Outcome, chooser: Chooser, acp: Outcome | undefine
   if (skipped) return { finding: 'Not applicable', verdict: notApplicable(skipped.text) };
   const unseen = sides.find(({ state, blockedBy }) => state === 'unknown' && !blockedBy);
   if (unseen) {
+    const { gap, trouble } = unseen;
     const verdict = notVerified(`${unseen.where}: ${unseen.text}`, unseen.advice ?? 'Run it again.', ...proof);
-    return { finding: 'Not verified', verdict: { ...verdict, ...(unseen.gap && { gap: unseen.gap }) } };
+    return { finding: 'Not verified', verdict: { ...verdict, gap, noTurn: gap !== undefined, trouble } };
   }
   const cause = cli.blockedBy ?? acp?.blockedBy;
   if (cause) return { finding: 'Not verified', verdict: blockedBy(`interactive.${cause}`) };

@@ -60,8 +60,8 @@ describe.concurrent('a screen that the adapter does not know', () => {
       '-t',
       'interactive.turn',
     ]);
-    const { result, advice, evidence } = run.check('interactive.turn');
-    expect(result, run.reasons()).toBe('not-verified');
+    const { result, advice, evidence, trouble } = run.check('interactive.turn');
+    expect([result, trouble], run.reasons()).toEqual(['not-verified', true]);
     expect(advice).toContain('agent-canary interactive');
     expect(evidence[0].text).toBe('Sign in with your browser');
   });
