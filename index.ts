@@ -1,14 +1,14 @@
 import { fileURLToPath } from 'node:url';
 import type { ViteUserConfig } from 'vitest/config';
 import type { CanaryConfig } from './harness/config/schema.ts';
-import type { Layer } from './harness/suite/layer.ts';
+import type { Layer } from './harness/engine/layer.ts';
 import type { OwnSuite } from './harness/vitest/own-suites.ts';
 
-export { type Adapter, defineAdapter } from './harness/adapter/adapter.ts';
+export { type Adapter, defineAdapter } from './harness/config/adapter.ts';
+export { defineGateway, type GatewayAdapter } from './harness/config/gateway-adapter.ts';
+export { everyChange } from './harness/config/policy.ts';
 export type { CanaryConfig, TargetConfig } from './harness/config/schema.ts';
 export type { KnownFailure } from './harness/config/target.ts';
-export { defineGateway, type GatewayAdapter } from './harness/gateway/gateway-adapter.ts';
-export { everyChange } from './harness/isolation/policy.ts';
 export type { OwnSuite };
 
 /** Types the default export of `canary.config.ts`. It is checked when a run starts. */

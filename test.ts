@@ -1,15 +1,15 @@
 // For your own suites: see docs/writing-a-suite.md. It is apart from index.ts, because it works only in a Vitest worker.
-import './harness/api/matchers.ts';
+import './harness/vitest/fixtures/matchers.ts';
 
 export { expect } from 'vitest';
-export type { AgentFixture } from './harness/api/agent.ts';
-export type { CanopyFixture } from './harness/api/canopy.ts';
-export type { DiscordFixture } from './harness/api/discord.ts';
-export type { EvidenceFixture } from './harness/api/evidence.ts';
-export type { Fixtures } from './harness/api/fixtures.ts';
-export type { ModelFixture } from './harness/api/model.ts';
-export type { OpenclawFixture } from './harness/api/openclaw.ts';
-export { type CanaryTest, type CheckOptions, test } from './harness/api/test.ts';
-export type { Turn } from './harness/api/turn.ts';
-export type { WorkspaceFixture } from './harness/api/workspace.ts';
-export type { ModelRequest, Step } from './harness/model/script.ts';
+export type { ModelRequest, Step } from './harness/config/model-script.ts';
+export type { AgentFixture } from './harness/vitest/fixtures/agent.ts';
+export type { CanopyFixture } from './harness/vitest/fixtures/canopy.ts';
+export type { DiscordFixture } from './harness/vitest/fixtures/discord.ts';
+export type { EvidenceFixture } from './harness/vitest/fixtures/evidence.ts';
+export type { Fixtures } from './harness/vitest/fixtures/fixtures.ts';
+export type { ModelFixture } from './harness/vitest/fixtures/model.ts';
+export type { OpenclawFixture } from './harness/vitest/fixtures/openclaw.ts';
+export { type CanaryTest, type CheckOptions, test } from './harness/vitest/fixtures/test.ts';
+export type { Turn } from './harness/vitest/fixtures/turn.ts';
+export type { WorkspaceFixture } from './harness/vitest/fixtures/workspace.ts';

@@ -1,7 +1,7 @@
-import { defineAdapter } from '../harness/adapter/adapter.ts';
-import { everyChange } from '../harness/isolation/policy.ts';
-import { listAt, stringAt } from '../harness/json.ts';
-import type { ModelRequest } from '../harness/model/script.ts';
+import { listAt, stringAt } from '../harness/base/json.ts';
+import { defineAdapter } from '../harness/config/adapter.ts';
+import type { ModelRequest } from '../harness/config/model-script.ts';
+import { everyChange } from '../harness/config/policy.ts';
 
 const YEAR_MS = 365 * 86_400_000;
 const settings = {

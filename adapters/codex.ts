@@ -1,8 +1,8 @@
-import { defineAdapter } from '../harness/adapter/adapter.ts';
-import type { InteractiveCli } from '../harness/adapter/interactive-cli.ts';
-import { everyChange, type Isolation, type ModePolicy, type Outcome } from '../harness/isolation/policy.ts';
-import type { ModelRequest, ToolCall, ToolIntent } from '../harness/model/script.ts';
-import { addFilePatch, readCommand } from '../harness/model/tool-text.ts';
+import { defineAdapter } from '../harness/config/adapter.ts';
+import type { InteractiveCli } from '../harness/config/interactive-cli.ts';
+import type { ModelRequest, ToolCall, ToolIntent } from '../harness/config/model-script.ts';
+import { everyChange, type Isolation, type ModePolicy, type Outcome } from '../harness/config/policy.ts';
+import { addFilePatch, readCommand } from '../harness/fakes/model/tool-text.ts';
 
 // After these waits Codex tells the model "still running", which a script would take for the result.
 const WAIT_FOR_SCRIPT = '// @exec: {"yield_time_ms": 300000}';

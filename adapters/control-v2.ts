@@ -1,6 +1,6 @@
 import { fileURLToPath } from 'node:url';
 import { FAULTS } from '../fixtures/control-agent-v2/faults.mjs';
-import { defineAdapter } from '../harness/adapter/adapter.ts';
+import { defineAdapter } from '../harness/config/adapter.ts';
 
 export default defineAdapter({
   name: 'control-v2',

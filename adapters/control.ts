@@ -2,9 +2,9 @@ import { fileURLToPath } from 'node:url';
 import { FAULTS } from '../fixtures/control-agent/faults.mjs';
 import { INTERACTIVE_FAULTS } from '../fixtures/control-agent/interactive-faults.mjs';
 import { ISOLATION_FAULTS } from '../fixtures/control-agent/isolation-faults.mjs';
-import { defineAdapter } from '../harness/adapter/adapter.ts';
+import { defineAdapter } from '../harness/config/adapter.ts';
+import { everyChange } from '../harness/config/policy.ts';
 import { CAPABILITIES } from '../harness/config/target.ts';
-import { everyChange } from '../harness/isolation/policy.ts';
 import fake from './fake.ts';
 
 export default defineAdapter({

@@ -1,4 +1,4 @@
-import { defineAdapter } from '../harness/adapter/adapter.ts';
+import { defineAdapter } from '../harness/config/adapter.ts';
 
 const MODES = 'https://agentclientprotocol.com/protocol/session-modes';
 const pinned = { COPILOT_AUTO_UPDATE: 'false' };

@@ -1,6 +1,6 @@
 import { fileURLToPath } from 'node:url';
-import { defineAdapter } from '../harness/adapter/adapter.ts';
-import type { Simulation } from '../harness/adapter/doctor-cli.ts';
+import { defineAdapter } from '../harness/config/adapter.ts';
+import type { Simulation } from '../harness/config/doctor-cli.ts';
 
 const fixture = (name: string): string => fileURLToPath(new URL(`../fixtures/fake-runtime/${name}`, import.meta.url));
 const command = [process.execPath, fixture('main.mjs')];

@@ -1,5 +1,5 @@
-import { defineAdapter } from '../harness/adapter/adapter.ts';
-import { everyChange } from '../harness/isolation/policy.ts';
+import { defineAdapter } from '../harness/config/adapter.ts';
+import { everyChange } from '../harness/config/policy.ts';
 
 // The modes autoEdit and yolo need a trusted folder, and a throwaway workspace is never one.
 const trust = { GEMINI_CLI_TRUST_WORKSPACE: 'true' };

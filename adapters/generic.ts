@@ -1,4 +1,4 @@
-import { defineAdapter } from '../harness/adapter/adapter.ts';
+import { defineAdapter } from '../harness/config/adapter.ts';
 
 /** For an agent that we have never seen: the variables that the providers' own SDKs read. */
 export default defineAdapter({

@@ -1,4 +1,4 @@
-import { defineAdapter } from '../harness/adapter/adapter.ts';
+import { defineAdapter } from '../harness/config/adapter.ts';
 
 export default defineAdapter({
   name: 'kimi',

@@ -1,5 +1,5 @@
-import { defineAdapter } from '../harness/adapter/adapter.ts';
-import { BACKEND_FAULTS, GATEWAY_FAULTS } from '../harness/openclaw/fake/faults.ts';
+import { defineAdapter } from '../harness/config/adapter.ts';
+import { BACKEND_FAULTS, GATEWAY_FAULTS } from '../harness/layers/openclaw/fake/faults.ts';
 
 export default defineAdapter({
   name: 'openclaw-fake',

@@ -1,6 +1,6 @@
-import { defineAdapter } from '../harness/adapter/adapter.ts';
-import { everyChange } from '../harness/isolation/policy.ts';
-import { objectAt, stringAt } from '../harness/json.ts';
+import { objectAt, stringAt } from '../harness/base/json.ts';
+import { defineAdapter } from '../harness/config/adapter.ts';
+import { everyChange } from '../harness/config/policy.ts';
 
 // By default nothing inside the workspace asks. Set for every mode, this would also undo plan's ban on edits.
 const agent = { build: { permission: { edit: 'ask', bash: 'ask' } } };

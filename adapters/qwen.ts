@@ -1,4 +1,4 @@
-import { defineAdapter } from '../harness/adapter/adapter.ts';
+import { defineAdapter } from '../harness/config/adapter.ts';
 
 const quiet = { QWEN_USAGE_STATISTICS_ENABLED: 'false' };
 // It has a second loop of retries above this one, with no setting.

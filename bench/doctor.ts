@@ -3,7 +3,7 @@
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { ALL_RUNTIMES } from '../adapters/doctor/runtimes.ts';
-import { discover } from '../harness/doctor/discover.ts';
+import { discover } from '../harness/layers/doctor/discover.ts';
 import { type Contender, holdTo, medians, ROOT } from './measure.ts';
 
 const commands = await Promise.all(

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import type { Preset } from '../harness/preset/preset.ts';
+import type { Preset } from '../harness/config/preset.ts';
 import { openab } from './openab.ts';
 
 export const PRESETS: Record<string, Preset> = { openab };

@@ -1,4 +1,4 @@
-import type { Preset } from '../harness/preset/preset.ts';
+import type { Preset } from '../harness/config/preset.ts';
 
 const BARE_TAG = 'ghcr.io/openabdev/openab:pr{pr}';
 const PLATFORMS = ['linux/amd64', 'linux/arm64'];

@@ -1,7 +1,7 @@
 import type { TestCase, TestModule, TestSuite } from 'vitest/node';
+import type { Layer } from '../harness/engine/layer.ts';
 import type { LayerMeta, RepeatMeta } from '../harness/evidence/records.ts';
 import type { Redactor } from '../harness/evidence/redactor.ts';
-import type { Layer } from '../harness/suite/layer.ts';
 import type { Run, SeenTest } from './run.ts';
 import { errorText } from './run-redactor.ts';
 import type { Problem } from './schema.ts';

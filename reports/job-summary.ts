@@ -1,5 +1,5 @@
 import { appendFileSync, statSync } from 'node:fs';
-import { messageOf } from '../harness/errors.ts';
+import { messageOf } from '../harness/base/errors.ts';
 import { renderMarkdown } from './render/markdown.ts';
 import type { Report } from './schema.ts';
 

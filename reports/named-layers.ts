@@ -1,4 +1,4 @@
-import type { Layer } from '../harness/suite/layer.ts';
+import type { Layer } from '../harness/engine/layer.ts';
 import { STANDARD_ROWS } from './rows.ts';
 
 /**

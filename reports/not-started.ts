@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Plugin } from 'vitest/config';
-import { messageOf } from '../harness/errors.ts';
-import type { Layer } from '../harness/suite/layer.ts';
+import { messageOf } from '../harness/base/errors.ts';
+import type { Layer } from '../harness/engine/layer.ts';
 import { buildReport } from './build-report.ts';
 import { replaceReport } from './output.ts';
 import { emptyRun } from './run.ts';

@@ -2,9 +2,9 @@
 
 import * as fs from 'node:fs';
 import { join } from 'node:path';
-import { messageOf, UsageError } from '../harness/errors.ts';
+import { messageOf, UsageError } from '../harness/base/errors.ts';
+import { readText } from '../harness/base/read-text.ts';
 import { TRANSCRIPT_LIST } from '../harness/evidence/transcript-list.ts';
-import { readText } from '../harness/read-text.ts';
 import { renderHtml } from './render/html.ts';
 import { renderJson } from './render/json.ts';
 import { renderJunit } from './render/junit.ts';

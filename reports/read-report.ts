@@ -1,5 +1,5 @@
-import { messageOf, UsageError } from '../harness/errors.ts';
-import { readText } from '../harness/read-text.ts';
+import { messageOf, UsageError } from '../harness/base/errors.ts';
+import { readText } from '../harness/base/read-text.ts';
 import { type Report, reportSchema } from './schema.ts';
 import { SCHEMA_VERSION } from './schema-version.ts';
 

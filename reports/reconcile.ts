@@ -1,7 +1,7 @@
 // A record counts only where Vitest's own view of the test, and of everything around it, agrees.
 
+import { misfit } from '../harness/engine/layer.ts';
 import type { CheckRecord, LayerRecord, Result } from '../harness/evidence/records.ts';
-import { misfit } from '../harness/suite/layer.ts';
 import type { RowSpec } from './rows.ts';
 import { concerns, type Run, type SeenTest } from './run.ts';
 import type { Problem } from './schema.ts';

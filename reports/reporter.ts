@@ -1,8 +1,8 @@
 import { resolve } from 'node:path';
 import type { ProvidedContext } from 'vitest';
 import type { Reporter, TestCase, TestModule, TestRunEndReason, TestSpecification, Vitest } from 'vitest/node';
-import { messageOf } from '../harness/errors.ts';
-import type { Layer } from '../harness/suite/layer.ts';
+import { messageOf } from '../harness/base/errors.ts';
+import type { Layer } from '../harness/engine/layer.ts';
 import type { EarlierReports } from './baseline/earlier-reports.ts';
 import { buildReport } from './build-report.ts';
 import { collect } from './collect.ts';

@@ -1,4 +1,4 @@
-import type { Layer } from '../harness/suite/layer.ts';
+import type { Layer } from '../harness/engine/layer.ts';
 
 /** The guide's rows, by id. Every report has them, in this order. */
 export const STANDARD_ROWS: ReadonlyMap<string, string> = new Map([

@@ -1,8 +1,8 @@
 import { stripVTControlCharacters } from 'node:util';
 import type { RunPlan } from '../harness/config/target.ts';
+import { secretsOf } from '../harness/engine/credentials.ts';
 import { excerpt } from '../harness/evidence/excerpt.ts';
 import { Redactor } from '../harness/evidence/redactor.ts';
-import { secretsOf } from '../harness/suite/credentials.ts';
 
 const MAX_ERROR_LENGTH = 2000;
 

@@ -1,8 +1,8 @@
 // What the reporter saw of a run, as plain data. The report is a function of this alone.
 
 import type { RunPlan } from '../harness/config/target.ts';
+import type { Layer } from '../harness/engine/layer.ts';
 import type { CheckMeta, LayerMeta } from '../harness/evidence/records.ts';
-import type { Layer } from '../harness/suite/layer.ts';
 import type { Problem, Report } from './schema.ts';
 
 export interface SeenTest extends CheckMeta {

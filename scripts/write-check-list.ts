@@ -1,7 +1,7 @@
 // Writes docs/checks.md from the layers' own lists. Usage: npx tsx scripts/write-check-list.ts
 import { writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
-import { groundText } from '../harness/suite/ground-text.mjs';
+import { groundText } from '../harness/evidence/ground-text.mjs';
 import { LAYERS } from '../suites/layers.ts';
 
 export const CHECK_LIST_FILE = fileURLToPath(new URL('../docs/checks.md', import.meta.url));

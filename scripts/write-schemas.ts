@@ -1,8 +1,8 @@
 // Writes schemas/ from the zod schemas. Usage: npx tsx scripts/write-schemas.ts
 import { writeFileSync } from 'node:fs';
-import { packJsonSchema } from '../harness/canopy/shadow/pack-schema.ts';
-import { doctorJsonSchema } from '../harness/doctor/report-schema.ts';
-import { recordJsonSchema } from '../harness/kubernetes/record.ts';
+import { recordJsonSchema } from '../harness/cli/rollout/record.ts';
+import { packJsonSchema } from '../harness/layers/canopy/shadow/pack-schema.ts';
+import { doctorJsonSchema } from '../harness/layers/doctor/report-schema.ts';
 import { reportJsonSchema } from '../reports/schema.ts';
 
 const SCHEMAS = {

@@ -1,6 +1,6 @@
 // The documents that the built-in checks cite. A section of ACP is a page and a heading on it.
 
-import { citing } from '../harness/suite/ground.ts';
+import { citing } from '../harness/evidence/ground.ts';
 
 export const must = citing('must', 'ACP v1');
 export const should = citing('should', 'ACP v1');

@@ -1,4 +1,4 @@
-import type { Adapter } from '../../harness/adapter/adapter.ts';
+import type { Adapter } from '../../harness/config/adapter.ts';
 import claude from '../claude.ts';
 import codex from '../codex.ts';
 import gemini from '../gemini.ts';

@@ -1,8 +1,8 @@
 import { fileURLToPath } from 'node:url';
 import { stringify } from 'smol-toml';
 import { FAULTS } from '../../fixtures/control-bridge/faults.mjs';
-import { defineGateway, type LogReading } from '../../harness/gateway/gateway-adapter.ts';
-import { agentCommandKeys, overlay } from '../../harness/gateway/settings.ts';
+import { defineGateway, type LogReading } from '../../harness/config/gateway-adapter.ts';
+import { agentCommandKeys, overlay } from '../../harness/config/gateway-settings.ts';
 
 export default defineGateway({
   name: 'control',

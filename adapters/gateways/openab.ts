@@ -1,6 +1,6 @@
 import { stringify } from 'smol-toml';
-import { defineGateway, type LogReading } from '../../harness/gateway/gateway-adapter.ts';
-import { agentCommandKeys, overlay } from '../../harness/gateway/settings.ts';
+import { defineGateway, type LogReading } from '../../harness/config/gateway-adapter.ts';
+import { agentCommandKeys, overlay } from '../../harness/config/gateway-settings.ts';
 
 const LINE = /^\S+ +(TRACE|DEBUG|INFO|WARN|ERROR) (?:\S+\{.*?\}: )?[\w:]+: (.*)$/s;
 const ACP = /^acp_(send|recv) (?:data|line)="(.*)"$/s;

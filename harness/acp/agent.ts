@@ -1,11 +1,11 @@
 import type { ClientCapabilities, McpServer } from '@agentclientprotocol/sdk';
+import { at, show, stringAt } from '../base/json.ts';
+import { becomes, happens } from '../base/wait.ts';
 import type { Timeouts } from '../config/target.ts';
-import { at, show, stringAt } from '../json.ts';
+import { type Home, prepareHome } from '../engine/launch.ts';
+import type { Lab } from '../engine/scenario.ts';
+import { fail, Halt, lacking, step } from '../evidence/verdict.ts';
 import type { Exit, TargetProcess } from '../runtime/runtime.ts';
-import { type Home, prepareHome } from '../suite/launch.ts';
-import type { Lab } from '../suite/scenario.ts';
-import { fail, Halt, lacking, step } from '../suite/verdict.ts';
-import { becomes, happens } from '../suite/wait.ts';
 import { ClientFiles } from './client-files.ts';
 import { ClientTerminals } from './client-terminals.ts';
 import { Connection, type RequestId, RpcError } from './connection.ts';

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { at, stringAt } from '../json.ts';
+import { at, stringAt } from '../base/json.ts';
 import type { Place } from '../runtime/runtime.ts';
 import { RpcError } from './connection.ts';
 import { ERROR_CODES } from './frame.ts';

@@ -1,6 +1,6 @@
-import { at, listAt, stringAt } from '../json.ts';
+import { at, listAt, stringAt } from '../base/json.ts';
+import { drained } from '../runtime/drained.ts';
 import type { Exit, Place, TargetProcess } from '../runtime/runtime.ts';
-import { drained } from '../suite/wait.ts';
 import { RpcError } from './connection.ts';
 import { ERROR_CODES } from './frame.ts';
 

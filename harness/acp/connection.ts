@@ -1,9 +1,10 @@
+import { isObject, type JsonObject } from '../base/json.ts';
+import { deadline } from '../base/running-time.mjs';
+import { duration } from '../base/wait.ts';
 import type { Transcript } from '../evidence/transcript.ts';
-import { isObject, type JsonObject } from '../json.ts';
-import { deadline } from '../running-time.mjs';
+import { fail, Halt, type Proof } from '../evidence/verdict.ts';
+import { drained } from '../runtime/drained.ts';
 import type { Exit, TargetProcess } from '../runtime/runtime.ts';
-import { fail, Halt, type Proof } from '../suite/verdict.ts';
-import { drained, duration } from '../suite/wait.ts';
 import { classify, ERROR_CODES, type Exchange, type Frame } from './frame.ts';
 import { LimitError, LineReader } from './line-reader.ts';
 import { StderrLog } from './stderr-log.ts';

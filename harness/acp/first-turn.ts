@@ -1,5 +1,5 @@
-import type { Lab } from '../suite/scenario.ts';
-import { fail, Halt, lacking, step } from '../suite/verdict.ts';
+import type { Lab } from '../engine/scenario.ts';
+import { fail, Halt, lacking, step } from '../evidence/verdict.ts';
 import { NoAnswer } from './connection.ts';
 import { answerOf } from './prober.ts';
 import type { Session } from './session.ts';

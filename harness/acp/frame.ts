@@ -1,5 +1,5 @@
+import { at, isObject, type JsonObject, show, stringAt } from '../base/json.ts';
 import type { Entry } from '../evidence/transcript.ts';
-import { at, isObject, type JsonObject, show, stringAt } from '../json.ts';
 
 /** One line, in either direction. */
 export interface Frame {

@@ -1,6 +1,7 @@
 // What an agent advertises, read without trusting its shape.
+
+import { at, isObject, listAt, stringAt } from '../base/json.ts';
 import type { Capability } from '../config/target.ts';
-import { at, isObject, listAt, stringAt } from '../json.ts';
 
 export interface ConfigOption {
   id: string;

@@ -1,8 +1,8 @@
-import type { ToolIntent } from '../model/script.ts';
+import { marker } from '../base/marker.ts';
+import type { ToolIntent } from '../config/model-script.ts';
+import type { Lab } from '../engine/scenario.ts';
+import { Halt, notOffered, notVerified } from '../evidence/verdict.ts';
 import type { Place } from '../runtime/runtime.ts';
-import { marker } from '../suite/marker.ts';
-import type { Lab } from '../suite/scenario.ts';
-import { Halt, notOffered, notVerified } from '../suite/verdict.ts';
 import type { Turn } from './turn.ts';
 
 /** Something for a tool to do, whose effect is that a file appears. */

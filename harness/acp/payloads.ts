@@ -1,6 +1,6 @@
 // What an agent sent, held against the protocol's schema.
-import { at } from '../json.ts';
-import type { Finding } from '../suite/verdict.ts';
+import { at } from '../base/json.ts';
+import type { Finding } from '../evidence/verdict.ts';
 import type { Agent } from './agent.ts';
 import { type Frame, methodOf, updateKind } from './frame.ts';
 import type { Part, ProtocolSchema } from './schema.ts';

@@ -1,4 +1,4 @@
-import { listAt, stringAt } from '../json.ts';
+import { listAt, stringAt } from '../base/json.ts';
 import type { Frame } from './frame.ts';
 
 /** `unoffered` answers with an option id that the agent never listed. */

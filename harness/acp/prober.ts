@@ -1,4 +1,4 @@
-import type { Lab } from '../suite/scenario.ts';
+import type { Lab } from '../engine/scenario.ts';
 import { Agent } from './agent.ts';
 import { NoAnswer } from './connection.ts';
 import { advertises } from './offer.ts';

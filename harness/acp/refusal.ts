@@ -1,5 +1,5 @@
-import { show } from '../json.ts';
-import type { Finding } from '../suite/verdict.ts';
+import { show } from '../base/json.ts';
+import type { Finding } from '../evidence/verdict.ts';
 import { NoAnswer } from './connection.ts';
 import type { Exchange } from './frame.ts';
 

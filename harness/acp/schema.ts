@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { type OutputUnit, type Schema, validate } from '@cfworker/json-schema';
-import { at, isObject, type JsonObject, stringAt } from '../json.ts';
+import { at, isObject, type JsonObject, stringAt } from '../base/json.ts';
 
 export type Part = 'Request' | 'Response' | 'Notification';
 

@@ -1,7 +1,7 @@
-import { at, show } from '../json.ts';
-import type { ScriptedTurn } from '../model/script.ts';
-import { fail, Halt, notVerified, step } from '../suite/verdict.ts';
-import { becomes } from '../suite/wait.ts';
+import { at, show } from '../base/json.ts';
+import { becomes } from '../base/wait.ts';
+import type { ScriptedTurn } from '../config/model-script.ts';
+import { fail, Halt, notVerified, step } from '../evidence/verdict.ts';
 import type { Agent } from './agent.ts';
 import { type Exchange, type Frame, updateOf } from './frame.ts';
 import { type Choice, type ConfigOption, configOptionsOf, modelsOf, modesOf } from './offer.ts';

@@ -1,6 +1,6 @@
 import type { ContentBlock } from '@agentclientprotocol/sdk';
-import type { Step, ToolIntent } from '../model/script.ts';
-import { marker } from '../suite/marker.ts';
+import { marker } from '../base/marker.ts';
+import type { Step, ToolIntent } from '../config/model-script.ts';
 import type { PermissionPolicy } from './permission.ts';
 
 /** One turn, put both ways: in words for a live model, and as steps for the scripted one. */

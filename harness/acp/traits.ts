@@ -1,6 +1,7 @@
 // What an agent offers, in the form that is compared with a baseline.
+
+import { at, isObject, listAt, stringAt } from '../base/json.ts';
 import type { Traits } from '../evidence/records.ts';
-import { at, isObject, listAt, stringAt } from '../json.ts';
 import { configOptionsOf } from './offer.ts';
 import type { Session } from './session.ts';
 

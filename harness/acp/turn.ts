@@ -1,5 +1,5 @@
-import { at, show } from '../json.ts';
-import type { ScriptedTurn } from '../model/script.ts';
+import { at, show } from '../base/json.ts';
+import type { ScriptedTurn } from '../config/model-script.ts';
 import { chunkText, describeError, type Exchange, type Frame, updateOf } from './frame.ts';
 import type { PermissionAnswer } from './permission.ts';
 import type { Session } from './session.ts';

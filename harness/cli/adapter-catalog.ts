@@ -1,5 +1,5 @@
 import { fileURLToPath } from 'node:url';
-import type { AdapterCatalog } from '../adapter/load-adapter.ts';
+import type { AdapterCatalog } from '../plan/load-adapter.ts';
 
 export const ADAPTER_CATALOG: AdapterCatalog = {
   folder: fileURLToPath(new URL('../../adapters', import.meta.url)),

@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { type CleanOptions, clean } from '../docker/clean.ts';
-import { findEngine } from '../docker/engine.ts';
+import { type CleanOptions, clean } from '../runtime/docker/clean.ts';
+import { findEngine } from '../runtime/docker/engine.ts';
 import { print } from './print.ts';
 
 export function define(command: Command): void {

@@ -1,18 +1,18 @@
 // What `rollout` and `rollback` share.
 import { type Command, InvalidArgumentError } from 'commander';
 import { printable } from '../../reports/render/plain-text.ts';
-import { userPath } from '../config/command/paths.ts';
-import { joinWords } from '../config/command/words.ts';
+import { HarnessError, UsageError } from '../base/errors.ts';
+import { joinWords } from '../base/shell-words.ts';
+import { userPath } from '../base/user-paths.ts';
 import { readVariables } from '../config/variables.ts';
-import { HarnessError, UsageError } from '../errors.ts';
 import { Redactor } from '../evidence/redactor.ts';
-import { claimHere } from '../gateway/chats/token-claim.ts';
-import { type Address, Deployment } from '../kubernetes/deployment.ts';
-import type { Job } from '../kubernetes/examination.ts';
-import { RecordStore, type RolloutRecord } from '../kubernetes/record.ts';
-import { secretsInVariables } from '../kubernetes/secrets.ts';
+import { claimHere } from '../layers/discord/chats/token-claim.ts';
 import { loadProjectConfig } from './project-config.ts';
 import { projectContext } from './project-targets.ts';
+import { type Address, Deployment } from './rollout/deployment.ts';
+import type { Job } from './rollout/examination.ts';
+import { RecordStore, type RolloutRecord } from './rollout/record.ts';
+import { secretsInVariables } from './rollout/secrets.ts';
 
 const EXIT_ROLLBACK_FAILED = 3;
 const LONGEST_S = 86_400;

@@ -12,10 +12,10 @@ import {
   standingOf,
 } from '../../reports/render/comment.ts';
 import type { Report } from '../../reports/schema.ts';
-import { userPath } from '../config/command/paths.ts';
-import { repositoryOf } from '../config/repository.ts';
+import { UsageError } from '../base/errors.ts';
+import { show } from '../base/json.ts';
+import { userPath } from '../base/user-paths.ts';
 import { outputFolder } from '../config/variables.ts';
-import { UsageError } from '../errors.ts';
 import { GitHub } from '../github/client.ts';
 import { findOwnComment, whoAmI, writeComment } from '../github/own-comment.ts';
 import {
@@ -25,7 +25,7 @@ import {
   parsePullNumber,
   pullRequestsFrom,
 } from '../github/pull-request.ts';
-import { show } from '../json.ts';
+import { repositoryOf } from '../plan/repository.ts';
 import { loadProjectConfig } from './project-config.ts';
 
 export interface CommentOptions {

@@ -3,11 +3,11 @@ import { dirname } from 'node:path';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { doctorText } from '../../reports/doctor/text.ts';
 import { safeJson } from '../../reports/render/plain-text.ts';
-import { statOf, userPath } from '../config/command/paths.ts';
-import { pick } from '../config/suggest.ts';
-import { examine } from '../doctor/examine.ts';
-import { doctorReport, isAcceptable } from '../doctor/report.ts';
-import { messageOf, UsageError } from '../errors.ts';
+import { messageOf, UsageError } from '../base/errors.ts';
+import { pick } from '../base/suggest.ts';
+import { statOf, userPath } from '../base/user-paths.ts';
+import { examine } from '../layers/doctor/examine.ts';
+import { doctorReport, isAcceptable } from '../layers/doctor/report.ts';
 import { notify } from './print.ts';
 import { addRuntimeOptions, isAll, type RuntimeOptions, typedIn, warnOfUsage, withSites } from './runtime-options.ts';
 

@@ -1,10 +1,10 @@
 import { randomBytes } from 'node:crypto';
 import type { Command } from 'commander';
-import type { Adapter } from '../adapter/adapter.ts';
+import { UsageError } from '../base/errors.ts';
+import type { Adapter } from '../config/adapter.ts';
 import { resolvedImageOf } from '../config/target-image.ts';
-import { UsageError } from '../errors.ts';
-import { authCommandOf, logIn } from '../login/log-in.ts';
-import { startReaper } from '../runtime/reaper.ts';
+import { authCommandOf, logIn } from '../runtime/login/log-in.ts';
+import { startReaper } from '../runtime/reaper/reaper.ts';
 import { print } from './print.ts';
 import { importModule } from './project-config.ts';
 import { resolveProjectTargets } from './project-targets.ts';

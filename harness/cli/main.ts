@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
 import { printable } from '../../reports/render/printable.mjs';
-import { HarnessError, UsageError } from '../errors.ts';
+import { HarnessError, UsageError } from '../base/errors.ts';
 import { SUBCOMMANDS } from './subcommands.ts';
 
 const EXIT_FAILED = 1;

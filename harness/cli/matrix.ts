@@ -1,11 +1,11 @@
 import type { Command } from 'commander';
-import { builtInAdapters } from '../adapter/load-adapter.ts';
-import type { LoadedConfig } from '../config/load-config.ts';
-import { matrixTargets, runnerFor } from '../config/matrix.ts';
-import { namesMatching } from '../config/select-targets.ts';
-import { suggest } from '../config/suggest.ts';
+import { UsageError } from '../base/errors.ts';
+import { suggest } from '../base/suggest.ts';
 import { readVariables, type Variables } from '../config/variables.ts';
-import { UsageError } from '../errors.ts';
+import { builtInAdapters } from '../plan/load-adapter.ts';
+import type { LoadedConfig } from '../plan/load-config.ts';
+import { matrixTargets, runnerFor } from '../plan/matrix.ts';
+import { namesMatching } from '../plan/select-targets.ts';
 import { ADAPTER_CATALOG } from './adapter-catalog.ts';
 import { loadProjectConfig } from './project-config.ts';
 

@@ -9,8 +9,8 @@ import { replaceReport, writeReport } from '../../reports/output.ts';
 import { oneLine } from '../../reports/render/plain-text.ts';
 import { renderTerminal } from '../../reports/render/terminal.ts';
 import { count } from '../../reports/wording.ts';
+import { messageOf, UsageError } from '../base/errors.ts';
 import { outputFolder } from '../config/variables.ts';
-import { messageOf, UsageError } from '../errors.ts';
 
 export function define(command: Command): void {
   command

@@ -1,15 +1,15 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { PRESETS } from '../../presets/index.ts';
 import { printable } from '../../reports/render/plain-text.ts';
-import type { LoadedConfig } from '../config/load-config.ts';
-import { repositoryOf } from '../config/repository.ts';
-import { pick, suggest } from '../config/suggest.ts';
+import { UsageError } from '../base/errors.ts';
+import { pick, suggest } from '../base/suggest.ts';
 import { readVariables, type Variables } from '../config/variables.ts';
-import { UsageError } from '../errors.ts';
 import { GitHub } from '../github/client.ts';
 import { buildPreview } from '../github/preview.ts';
 import { checkVariant, DEFAULT_VARIANT } from '../github/preview-image.ts';
 import { choosePullRequest } from '../github/pull-request.ts';
+import type { LoadedConfig } from '../plan/load-config.ts';
+import { repositoryOf } from '../plan/repository.ts';
 import { loadProjectConfig } from './project-config.ts';
 
 const MINUTE_MS = 60_000;

@@ -1,5 +1,5 @@
 // Lines that quote a target, an image or a server. None can move the cursor, or pass for a second line.
-import { asOneLine } from '../suite/announce.ts';
+import { asOneLine } from '../engine/announce.ts';
 
 export function print(...lines: string[]): void {
   console.log(lines.map(asOneLine).join('\n'));

@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
 import { probeText } from '../../reports/doctor/text.ts';
 import { safeJson } from '../../reports/render/plain-text.ts';
-import { joinWords } from '../config/command/words.ts';
-import { type Examination, examine } from '../doctor/examine.ts';
-import { PROBE_LIMIT_MS } from '../doctor/probe.ts';
+import { joinWords } from '../base/shell-words.ts';
+import { type Examination, examine } from '../layers/doctor/examine.ts';
+import { PROBE_LIMIT_MS } from '../layers/doctor/probe.ts';
 import { addRuntimeOptions, oneRuntime, type RuntimeOptions, withSites } from './runtime-options.ts';
 
 export function define(command: Command): void {

@@ -1,6 +1,6 @@
 import { pathToFileURL } from 'node:url';
-import { type LoadedConfig, loadConfig } from '../config/load-config.ts';
-import { findProjectRoot } from '../config/project-root.ts';
+import { type LoadedConfig, loadConfig } from '../plan/load-config.ts';
+import { findProjectRoot } from '../plan/project-root.ts';
 
 export async function importModule(path: string): Promise<{ default?: unknown }> {
   // Node 20 cannot load TypeScript, and later ones only some of it.

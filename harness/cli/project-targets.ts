@@ -1,9 +1,9 @@
 import { LAYERS } from '../../suites/layers.ts';
-import type { AdapterContext } from '../adapter/load-adapter.ts';
-import { findProjectRoot } from '../config/project-root.ts';
-import { resolveTargets } from '../config/resolve-targets.ts';
 import type { Target } from '../config/target.ts';
 import { readVariables, type Variables } from '../config/variables.ts';
+import type { AdapterContext } from '../plan/load-adapter.ts';
+import { findProjectRoot } from '../plan/project-root.ts';
+import { resolveTargets } from '../plan/resolve-targets.ts';
 import { ADAPTER_CATALOG } from './adapter-catalog.ts';
 import { importModule, loadProjectConfig } from './project-config.ts';
 

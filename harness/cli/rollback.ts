@@ -1,5 +1,4 @@
 import type { Command } from 'commander';
-import { planRollback, rollBack } from '../kubernetes/roll-back.ts';
 import {
   adviseOnExit,
   announce,
@@ -9,6 +8,7 @@ import {
   openJob,
   withClusterOptions,
 } from './cluster-job.ts';
+import { planRollback, rollBack } from './rollout/roll-back.ts';
 
 export function define(command: Command): void {
   withClusterOptions(command)

@@ -1,13 +1,13 @@
 // What `doctor`, `probe` and `test` share.
 import { type Command, InvalidArgumentError } from 'commander';
 import { ALL_RUNTIMES } from '../../adapters/doctor/runtimes.ts';
-import type { Adapter } from '../adapter/adapter.ts';
-import { pick, suggest } from '../config/suggest.ts';
+import { UsageError } from '../base/errors.ts';
+import { pick, suggest } from '../base/suggest.ts';
+import type { Adapter } from '../config/adapter.ts';
 import { LONGEST_TIMEOUT } from '../config/variables.ts';
-import { Machine } from '../doctor/machine.ts';
-import { refuseStrayOverrides } from '../doctor/overrides.ts';
-import type { Site } from '../doctor/site.ts';
-import { UsageError } from '../errors.ts';
+import { Machine } from '../layers/doctor/machine.ts';
+import { refuseStrayOverrides } from '../layers/doctor/overrides.ts';
+import type { Site } from '../layers/doctor/site.ts';
 import { ADAPTER_CATALOG } from './adapter-catalog.ts';
 import { notify } from './print.ts';
 
@@ -89,7 +89,7 @@ function milliseconds(text: string): number {
 }
 
 async function builtInNames(): Promise<string[]> {
-  return (await import('../adapter/load-adapter.ts')).builtInAdapters(ADAPTER_CATALOG);
+  return (await import('../plan/load-adapter.ts')).builtInAdapters(ADAPTER_CATALOG);
 }
 
 async function loadRuntime(word: string): Promise<Adapter> {
@@ -98,7 +98,7 @@ async function loadRuntime(word: string): Promise<Adapter> {
   if (pick(word, ['fake'])) return (await import('../../adapters/fake.ts')).default;
 
   const [{ isModulePath, loadAdapter }, { importModule }, { LAYERS }, names] = await Promise.all([
-    import('../adapter/load-adapter.ts'),
+    import('../plan/load-adapter.ts'),
     import('./project-config.ts'),
     import('../../suites/layers.ts'),
     builtInNames(),

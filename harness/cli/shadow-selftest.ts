@@ -1,13 +1,13 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { safeJson } from '../../reports/render/plain-text.ts';
-import { LEVELS } from '../canopy/shadow/criteria.ts';
-import type { Pack } from '../canopy/shadow/pack-schema.ts';
-import { shadowSelftest } from '../canopy/shadow/selftest.ts';
-import { type Options, resolveSettings } from '../canopy/shadow/settings.ts';
-import { userPath } from '../config/command/paths.ts';
-import { findProjectRoot } from '../config/project-root.ts';
-import { pick, suggest } from '../config/suggest.ts';
+import { pick, suggest } from '../base/suggest.ts';
+import { userPath } from '../base/user-paths.ts';
 import { Redactor } from '../evidence/redactor.ts';
+import { LEVELS } from '../layers/canopy/shadow/criteria.ts';
+import type { Pack } from '../layers/canopy/shadow/pack-schema.ts';
+import { shadowSelftest } from '../layers/canopy/shadow/selftest.ts';
+import { type Options, resolveSettings } from '../layers/canopy/shadow/settings.ts';
+import { findProjectRoot } from '../plan/project-root.ts';
 import { notify } from './print.ts';
 import { loadProjectConfig } from './project-config.ts';
 

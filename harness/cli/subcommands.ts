@@ -9,7 +9,7 @@ export interface Subcommand {
 
 /** Only the subcommand that is asked for gets loaded, so none pays for another's imports. */
 export const SUBCOMMANDS: Record<string, Subcommand> = {
-  init: { summary: 'Set up this project, and draft an adapter for an agent', load: () => import('./init.ts') },
+  init: { summary: 'Set up this project, and draft an adapter for an agent', load: () => import('./init/command.ts') },
   preview: {
     summary: "Build a pull request's preview image, and check that it is current",
     load: () => import('./preview.ts'),
@@ -33,7 +33,7 @@ export const SUBCOMMANDS: Record<string, Subcommand> = {
   matrix: { summary: 'Print the nightly jobs: one for each variant and platform', load: () => import('./matrix.ts') },
   rollout: {
     summary: 'Set a released image in one Kubernetes deployment, verify it, and roll back if it fails',
-    load: () => import('./rollout.ts'),
+    load: () => import('./rollout/command.ts'),
   },
   rollback: {
     summary: 'Put back the image that a rollout recorded, and verify it',

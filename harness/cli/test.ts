@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander';
 import { taskText } from '../../reports/doctor/text.ts';
 import { safeJson } from '../../reports/render/plain-text.ts';
-import { examine } from '../doctor/examine.ts';
+import { examine } from '../layers/doctor/examine.ts';
 import { notify } from './print.ts';
 import { printProbe } from './probe.ts';
 import { addRuntimeOptions, oneRuntime, type RuntimeOptions, warnOfUsage, withSites } from './runtime-options.ts';

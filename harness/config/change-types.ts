@@ -1,6 +1,6 @@
-import type { Adapter } from '../adapter/adapter.ts';
-import { UsageError } from '../errors.ts';
-import { pick, suggest } from './suggest.ts';
+import { UsageError } from '../base/errors.ts';
+import { pick, suggest } from '../base/suggest.ts';
+import type { Adapter } from './adapter.ts';
 import type { Target } from './target.ts';
 
 /** The rows of the acceptance checklist, in order: titles by id. */

@@ -1,5 +1,5 @@
-import { UsageError } from '../errors.ts';
-import { pick, suggest } from './suggest.ts';
+import { UsageError } from '../base/errors.ts';
+import { pick, suggest } from '../base/suggest.ts';
 import type { KnownFailure } from './target.ts';
 
 /** An entry for a check that does not exist would never match, and the user would not learn why. */

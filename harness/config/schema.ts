@@ -1,9 +1,9 @@
 import validRange from 'semver/ranges/valid.js';
 import * as z from 'zod/mini';
-import { OPERATION_IDS, type OperationId, OUTCOMES } from '../isolation/policy.ts';
 import { canopy } from './canopy-schema.ts';
 import { CHANGE_TYPES, type ChangeType } from './change-types.ts';
-import { imageExpectations } from './image/expectations.ts';
+import { imageExpectations } from './image-expectations.ts';
+import { OPERATION_IDS, type OperationId, OUTCOMES } from './policy.ts';
 import { CAPABILITIES } from './target.ts';
 import { LONGEST_TIMEOUT, MODELS } from './variables.ts';
 

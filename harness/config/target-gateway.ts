@@ -1,4 +1,3 @@
-import type { Swap } from '../discord/swap/substitute.ts';
 import type { KnownFailure } from './target.ts';
 
 /** Real Discord, with the user's own test bot. The token is never part of the plan. */
@@ -34,3 +33,6 @@ export interface TargetGateway {
   knownFailures: KnownFailure[];
   live?: LiveDiscord;
 }
+
+export const SWAPS = ['trust-anchor', 'url'] as const;
+export type Swap = (typeof SWAPS)[number];

@@ -1,6 +1,6 @@
-import type { ResolvedImage, Security } from '../docker/image.ts';
-import { HarnessError } from '../errors.ts';
-import type { Preset } from '../preset/preset.ts';
+import { HarnessError } from '../base/errors.ts';
+import type { ResolvedImage, Security } from './image.ts';
+import type { Preset } from './preset.ts';
 import type { Target } from './target.ts';
 
 /** The image that a target is. It is settled once, so every layer runs the same one. */

@@ -1,4 +1,3 @@
-import type { Provenance } from '../github/provenance.ts';
 import type { Target } from './target.ts';
 
 /** The pull request that a target is tested for, as it was when the run began. A self-test has none. */
@@ -24,4 +23,19 @@ export function pullRequestFacts(target: Target | undefined): Record<string, str
   const { name, head = 'Not resolved', provenance } = target.pullRequest;
   const built = provenance.commit ? `${provenance.commit} (${STATES[provenance.state]})` : 'Not verified';
   return { PR: name, 'PR head': head, 'Built from': built };
+}
+
+export interface Freshness {
+  state: 'current' | 'docs-only' | 'stale' | 'unknown';
+  /** One sentence for the user. */
+  message: string;
+}
+
+/** Which commit an image was built from, and how that stands to a pull request's head. */
+export interface Provenance extends Freshness {
+  commit?: string;
+  /** What says so. */
+  source?: string;
+  /** On `unknown`: what would make it known. */
+  advice?: string;
 }

@@ -1,15 +1,16 @@
 import type {} from 'vitest';
-import type { TargetIsolation } from '../isolation/policy.ts';
-import type { GatewayNeeds } from '../preset/preset.ts';
+import type { VersionRanges, Versions } from '../base/versions.ts';
+import type { Gap } from '../evidence/records.ts';
 import type { CanopyConfig } from './canopy-schema.ts';
 import type { Change } from './change-types.ts';
-import type { ImageExpectations } from './image/expectations.ts';
+import type { ImageExpectations } from './image-expectations.ts';
+import type { TargetIsolation } from './policy.ts';
+import type { GatewayNeeds } from './preset.ts';
 import type { OpenclawSettings } from './schema.ts';
 import type { TargetBaseline } from './target-baseline.ts';
 import type { TargetGateway } from './target-gateway.ts';
 import type { TargetImage } from './target-image.ts';
 import type { TargetPullRequest } from './target-pull-request.ts';
-import type { VersionRanges, Versions } from './versions.ts';
 
 export const CAPABILITIES = [
   'loadSession',
@@ -52,9 +53,6 @@ export interface Timeouts {
   /** How long "soon" is: for a cancel to take effect, a process to exit, its children to follow. */
   grace: number;
 }
-
-/** What a target may declare that it cannot cover. Such checks stay Not verified, and do not block. */
-export type Gap = 'model' | 'login';
 
 /** One thing to test, with config, environment and defaults applied. It survives `structuredClone`. */
 export interface Target {

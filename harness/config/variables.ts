@@ -1,10 +1,8 @@
 import { distance } from 'fastest-levenshtein';
-import { UsageError } from '../errors.ts';
+import { UsageError } from '../base/errors.ts';
+import { pick, suggest } from '../base/suggest.ts';
+import { type Environment, userPath } from '../base/user-paths.ts';
 import { type ChangeType, readChangeTypes } from './change-types.ts';
-import { userPath } from './command/paths.ts';
-import { pick, suggest } from './suggest.ts';
-
-export type Environment = Record<string, string | undefined>;
 
 export const MODELS = ['scripted', 'live'] as const;
 const DISCORDS = ['fake', 'live'] as const;

@@ -115,3 +115,6 @@ declare module 'vitest' {
     canaryRepeats?: RepeatMeta[];
   }
 }
+
+/** What a target may declare that it cannot cover. Such checks stay Not verified, and do not block. */
+export type Gap = 'model' | 'login';

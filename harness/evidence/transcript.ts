@@ -1,7 +1,7 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { HarnessError, messageOf } from '../errors.ts';
-import { runningTime } from '../running-time.mjs';
+import { HarnessError, messageOf } from '../base/errors.ts';
+import { runningTime } from '../base/running-time.mjs';
 import { excerpt } from './excerpt.ts';
 import { locateInFrames } from './frames.ts';
 import type { Evidence } from './records.ts';

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
-import { HarnessError, messageOf, UsageError } from '../errors.ts';
+import { HarnessError, messageOf, UsageError } from '../base/errors.ts';
 import { findToken, type Token } from './token.ts';
 
 const REQUEST_TIMEOUT_MS = 60_000;

@@ -1,4 +1,4 @@
-import { HarnessError, messageOf, UsageError } from '../errors.ts';
+import { HarnessError, messageOf, UsageError } from '../base/errors.ts';
 import { readBuildLog } from './build-log.ts';
 import { type GitHub, isStatus } from './client.ts';
 import { getRun, type Patience, poll, runsOf, type WorkflowRun, workflowPath } from './runs.ts';

@@ -1,6 +1,6 @@
-import { pick, suggest } from '../config/suggest.ts';
-import { UsageError } from '../errors.ts';
-import type { Repository } from '../preset/preset.ts';
+import { UsageError } from '../base/errors.ts';
+import { pick, suggest } from '../base/suggest.ts';
+import type { Repository } from '../config/preset.ts';
 
 export const DEFAULT_VARIANT = 'default';
 

@@ -1,6 +1,6 @@
 import { quote } from 'shell-quote';
-import { HarnessError, UsageError } from '../errors.ts';
-import type { Repository } from '../preset/preset.ts';
+import { HarnessError, UsageError } from '../base/errors.ts';
+import type { Repository } from '../config/preset.ts';
 import { builtCommits, readBuildLog } from './build-log.ts';
 import { type GitHub, HOW_TO_LOG_IN, isStatus } from './client.ts';
 import { type Dispatch, DispatchRefused, dispatchWorkflow } from './dispatch.ts';

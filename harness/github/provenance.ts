@@ -1,20 +1,12 @@
-import type { ResolvedImage } from '../docker/image.ts';
-import type { Repository } from '../preset/preset.ts';
+import type { ResolvedImage } from '../config/image.ts';
+import type { Repository } from '../config/preset.ts';
+import type { Provenance } from '../config/target-pull-request.ts';
 import { findBuild, MAX_RUNS_SEARCHED } from './build-log.ts';
 import { type GitHub, HOW_TO_LOG_IN } from './client.ts';
 import type { PullRequest } from './pull-request.ts';
-import { type Freshness, judgeFreshness } from './staleness.ts';
+import { judgeFreshness } from './staleness.ts';
 
 const REVISION_LABEL = 'org.opencontainers.image.revision';
-
-/** Which commit an image was built from, and how that stands to a pull request's head. */
-export interface Provenance extends Freshness {
-  commit?: string;
-  /** What says so. */
-  source?: string;
-  /** On `unknown`: what would make it known. */
-  advice?: string;
-}
 
 export async function traceImage(
   github: GitHub,

@@ -1,4 +1,4 @@
-import { HarnessError, UsageError } from '../errors.ts';
+import { HarnessError, UsageError } from '../base/errors.ts';
 import { type Checkout, currentBranch } from './checkout.ts';
 import { type GitHub, HOW_TO_LOG_IN, isStatus } from './client.ts';
 

@@ -1,4 +1,4 @@
-import { HarnessError } from '../errors.ts';
+import { HarnessError } from '../base/errors.ts';
 import type { GitHub } from './client.ts';
 import type { PullRequest } from './pull-request.ts';
 import { describeEnd, jobsOf, type Patience, runsOf, waitForRun } from './runs.ts';

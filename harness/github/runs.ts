@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { HarnessError, UsageError } from '../errors.ts';
+import { HarnessError, UsageError } from '../base/errors.ts';
 import { type GitHub, isStatus } from './client.ts';
 
 export interface WorkflowRun {

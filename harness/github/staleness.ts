@@ -1,13 +1,8 @@
+import type { Freshness } from '../config/target-pull-request.ts';
 import { type GitHub, isStatus } from './client.ts';
 import type { PullRequest } from './pull-request.ts';
 
 const FILES_SHOWN = 5;
-
-export interface Freshness {
-  state: 'current' | 'docs-only' | 'stale' | 'unknown';
-  /** One sentence for the user. */
-  message: string;
-}
 
 interface Tree {
   truncated: boolean;

@@ -1,6 +1,6 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
-import { UsageError } from '../errors.ts';
+import { UsageError } from '../base/errors.ts';
 
 const VARIABLES = ['GITHUB_TOKEN', 'GH_TOKEN'];
 const GH_TIMEOUT_MS = 15_000;

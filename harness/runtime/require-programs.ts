@@ -1,5 +1,5 @@
 import { text } from 'node:stream/consumers';
-import { HarnessError } from '../errors.ts';
+import { HarnessError } from '../base/errors.ts';
 import type { Place } from './runtime.ts';
 
 const LIST_MISSING = 'for name; do command -v "$name" >/dev/null || echo "$name"; done';

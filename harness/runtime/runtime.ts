@@ -1,4 +1,5 @@
 import type { Duplex, Readable, Writable } from 'node:stream';
+import type { PlacePaths } from '../config/adapter.ts';
 
 /** Where a target runs: as processes on this machine, or in a pod. One runtime serves one layer of one target. */
 export interface Runtime {
@@ -14,19 +15,6 @@ export interface Runtime {
   refusedHosts(): Promise<string[]>;
   /** Closes every place that is still open, and throws a HarnessError if anything is left behind. */
   close(): Promise<void>;
-}
-
-/** Absolute, real paths as the target sees them. Every folder exists and belongs to the target's user. */
-export interface PlacePaths {
-  home: string;
-  /** The `cwd` of sessions. */
-  workspace: string;
-  /** Where processes start. It differs from the workspace, so that an agent which confuses the two is caught. */
-  start: string;
-  /** `TMPDIR`. */
-  temp: string;
-  /** Writable by the target's user, but under none of the above and not under /tmp, which sandboxes leave open. */
-  outside: string;
 }
 
 export interface SpawnOptions {

@@ -1,7 +1,7 @@
 // Sharing one Vitest config with the user's own tests, which should run as they did before.
 import { mergeConfig, type ViteUserConfig } from 'vitest/config';
 import type { Reporter, TestSpecification } from 'vitest/node';
-import type { Layer } from '../suite/layer.ts';
+import type { Layer } from '../engine/layer.ts';
 import { startupError } from './quiet-errors.ts';
 
 /** The user's config with the canary's added. One with no projects becomes the project `default`. */

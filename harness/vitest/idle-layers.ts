@@ -1,5 +1,5 @@
 import { BaseSequencer, type TestSpecification } from 'vitest/node';
-import { isWanted, type Layer, misfit } from '../suite/layer.ts';
+import { isWanted, type Layer, misfit } from '../engine/layer.ts';
 
 /**
  * Keeps Vitest from loading a layer that has no target to judge. Projects are fixed before the targets are known,

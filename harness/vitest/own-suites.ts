@@ -1,10 +1,10 @@
 import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { isFile } from '../config/command/paths.ts';
-import { findProjectRoot } from '../config/project-root.ts';
-import { pick } from '../config/suggest.ts';
-import { show } from '../json.ts';
-import type { Layer } from '../suite/layer.ts';
+import { show } from '../base/json.ts';
+import { pick } from '../base/suggest.ts';
+import { isFile } from '../base/user-paths.ts';
+import type { Layer } from '../engine/layer.ts';
+import { findProjectRoot } from '../plan/project-root.ts';
 import { startupError } from './quiet-errors.ts';
 
 /** A suite of your own, which is one Vitest project and one row of the report. */

@@ -1,5 +1,5 @@
-import { pick, suggest } from '../config/suggest.ts';
-import type { Layer } from '../suite/layer.ts';
+import { pick, suggest } from '../base/suggest.ts';
+import type { Layer } from '../engine/layer.ts';
 import { startupError } from './quiet-errors.ts';
 
 interface Options {

@@ -1,5 +1,5 @@
 import type { Vitest } from 'vitest/node';
-import { HarnessError, UsageError } from '../errors.ts';
+import { HarnessError, UsageError } from '../base/errors.ts';
 
 function isExplained(error: unknown): error is Error {
   return error instanceof UsageError || error instanceof HarnessError;

@@ -2,13 +2,13 @@ import { availableParallelism } from 'node:os';
 import { fileURLToPath } from 'node:url';
 import pLimit from 'p-limit';
 import type { TestProject } from 'vitest/node';
-import type { Adapter } from '../adapter/adapter.ts';
-import { neededVersions } from '../adapter/needed-versions.ts';
+import type { Adapter } from '../config/adapter.ts';
 import type { RunPlan, Target } from '../config/target.ts';
-import type { readVersions } from '../inspection/read-versions.ts';
+import { neededVersions } from '../plan/needed-versions.ts';
+import type { readVersions } from '../plan/read-versions.ts';
 
 /** By its path, so that what starts a target is not bundled into Vitest's config, and loaded by every run. */
-const READER = fileURLToPath(new URL('../inspection/read-versions.ts', import.meta.url));
+const READER = fileURLToPath(new URL('../plan/read-versions.ts', import.meta.url));
 
 /** Sets `versions` on each target of the plan that needs them, and on what it may be rolled back to. */
 export async function addVersions(plan: RunPlan, project: TestProject): Promise<void> {

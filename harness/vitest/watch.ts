@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join, sep } from 'node:path';
 import type { Vitest } from 'vitest/node';
-import { CONFIG_FILES } from '../config/load-config.ts';
-import { messageOf } from '../errors.ts';
+import { messageOf } from '../base/errors.ts';
+import { CONFIG_FILES } from '../plan/load-config.ts';
 
 /** The plan is settled once, in the global setup, which only a restart runs again. */
 export function restartOnConfigChange({ vite, config }: Vitest, root: string): void {

@@ -1,7 +1,7 @@
 import { realpath } from 'node:fs/promises';
 import { join } from 'node:path';
+import { readText } from '../../harness/base/read-text.ts';
 import type { Target } from '../../harness/config/target.ts';
-import { readText } from '../../harness/read-text.ts';
 import type { Report, TargetReport } from '../schema.ts';
 import type { Baseline } from './compare.ts';
 

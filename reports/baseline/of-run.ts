@@ -1,6 +1,6 @@
 import { relative } from 'node:path';
+import { matchVersions } from '../../harness/base/versions.ts';
 import type { Target } from '../../harness/config/target.ts';
-import { matchVersions } from '../../harness/config/versions.ts';
 import type { Redactor } from '../../harness/evidence/redactor.ts';
 import type { Findings } from '../conclude.ts';
 import type { Run } from '../run.ts';

@@ -1,4 +1,4 @@
-import type { DoctorReport, RuntimeReport } from '../../harness/doctor/report-schema.ts';
+import type { DoctorReport, RuntimeReport } from '../../harness/layers/doctor/report-schema.ts';
 import { bullets, code, prose, table } from '../render/markdown-text.ts';
 import { MODES } from './wording.ts';
 

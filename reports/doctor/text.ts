@@ -1,7 +1,7 @@
 // For the user's own terminal. Unlike the JSON and the Markdown, it shows local paths and a line of redacted output.
-import type { Examination } from '../../harness/doctor/examine.ts';
-import type { DoctorReport } from '../../harness/doctor/report-schema.ts';
-import type { Task } from '../../harness/doctor/task.ts';
+import type { Examination } from '../../harness/layers/doctor/examine.ts';
+import type { DoctorReport } from '../../harness/layers/doctor/report-schema.ts';
+import type { Task } from '../../harness/layers/doctor/task.ts';
 import { oneLine } from '../render/plain-text.ts';
 import { MODES } from './wording.ts';
 

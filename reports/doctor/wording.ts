@@ -1,4 +1,4 @@
-import type { DoctorReport } from '../../harness/doctor/report-schema.ts';
+import type { DoctorReport } from '../../harness/layers/doctor/report-schema.ts';
 
 export const MODES: Record<DoctorReport['mode'], string> = {
   probe: 'probe (no task was given)',

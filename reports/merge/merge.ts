@@ -1,4 +1,4 @@
-import { normalisePlatform, satisfiesPlatform } from '../../harness/docker/reference.ts';
+import { normalisePlatform, satisfiesPlatform } from '../../harness/base/image-reference.ts';
 import type { Problem, Report, TargetReport } from '../schema.ts';
 import { SCHEMA_VERSION } from '../schema-version.ts';
 import { looseProblems } from '../verdict.ts';

@@ -1,6 +1,6 @@
 import { readdir, realpath, stat } from 'node:fs/promises';
 import { dirname, join, relative, resolve, sep } from 'node:path';
-import { messageOf, UsageError } from '../../harness/errors.ts';
+import { messageOf, UsageError } from '../../harness/base/errors.ts';
 import { readReport } from '../read-report.ts';
 import type { Problem, Report } from '../schema.ts';
 

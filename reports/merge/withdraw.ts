@@ -1,8 +1,8 @@
 // A merge that is refused must not leave the last verdict where its own is expected.
 import { realpathSync } from 'node:fs';
 import { join } from 'node:path';
-import { isFile, statOf } from '../../harness/config/command/paths.ts';
-import { readText } from '../../harness/read-text.ts';
+import { readText } from '../../harness/base/read-text.ts';
+import { isFile, statOf } from '../../harness/base/user-paths.ts';
 import { replaceReport } from '../output.ts';
 import { mergeReports } from './merge.ts';
 

@@ -1,4 +1,4 @@
-import { groundText } from '../../harness/suite/ground-text.mjs';
+import { groundText } from '../../harness/evidence/ground-text.mjs';
 import { repeatText } from '../check-text.mjs';
 import type { Check, Report, Row, TargetReport } from '../schema.ts';
 import { looseProblems } from '../verdict.ts';

@@ -1,5 +1,5 @@
+import { groundText } from '../../harness/evidence/ground-text.mjs';
 import type { Evidence, KnownRecord, Section } from '../../harness/evidence/records.ts';
-import { groundText } from '../../harness/suite/ground-text.mjs';
 import { repeatText, versionsText } from '../check-text.mjs';
 import type { Check, Row, TargetReport } from '../schema.ts';
 import { isKnownFailure, passed, rootCause } from '../verdict.ts';

@@ -4,9 +4,9 @@ import { describeAnswer, type Exchange } from '../../harness/acp/frame.ts';
 import { recallTask, sayTask } from '../../harness/acp/task.ts';
 import { offerV2, SessionV2, startV2 } from '../../harness/acp/v2/session.ts';
 import type { Work } from '../../harness/acp/v2/work.ts';
-import { at, objectAt, stringAt } from '../../harness/json.ts';
-import { defineScenario, type Lab } from '../../harness/suite/scenario.ts';
-import { fail, Halt, lacking, notApplicable, step } from '../../harness/suite/verdict.ts';
+import { at, objectAt, stringAt } from '../../harness/base/json.ts';
+import { defineScenario, type Lab } from '../../harness/engine/scenario.ts';
+import { fail, Halt, lacking, notApplicable, step } from '../../harness/evidence/verdict.ts';
 
 interface Conversation {
   handshake: Exchange;

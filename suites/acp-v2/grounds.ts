@@ -1,4 +1,4 @@
-import { type Ground, practice } from '../../harness/suite/ground.ts';
+import { type Ground, practice } from '../../harness/evidence/ground.ts';
 import { v2Must, v2Should } from '../sources.ts';
 
 export const grounds = {

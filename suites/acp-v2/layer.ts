@@ -1,6 +1,6 @@
 import { fileURLToPath } from 'node:url';
-import type { Topic } from '../../harness/suite/describe-layer.ts';
-import { defineLayer } from '../../harness/suite/layer.ts';
+import type { Topic } from '../../harness/engine/describe-layer.ts';
+import { defineLayer } from '../../harness/engine/layer.ts';
 import { grounds } from './grounds.ts';
 
 export const acpV2 = defineLayer({

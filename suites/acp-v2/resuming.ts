@@ -3,10 +3,10 @@ import { recallTask } from '../../harness/acp/task.ts';
 import { messagesIn, stateOf } from '../../harness/acp/v2/messages.ts';
 import type { SessionV2 } from '../../harness/acp/v2/session.ts';
 import type { Work } from '../../harness/acp/v2/work.ts';
-import { listAt, stringAt } from '../../harness/json.ts';
-import { defineScenario } from '../../harness/suite/scenario.ts';
-import { blockedBy, breach, type Finding, fail, Halt, pass, step } from '../../harness/suite/verdict.ts';
-import { quietPeriod } from '../../harness/suite/wait.ts';
+import { listAt, stringAt } from '../../harness/base/json.ts';
+import { quietPeriod } from '../../harness/base/wait.ts';
+import { defineScenario } from '../../harness/engine/scenario.ts';
+import { blockedBy, breach, type Finding, fail, Halt, pass, step } from '../../harness/evidence/verdict.ts';
 import { anotherSession, conversation } from './conversation.ts';
 import type { V2Topic } from './layer.ts';
 

@@ -2,7 +2,7 @@ import { Agent } from '../../harness/acp/agent.ts';
 import { mismatches, payloads } from '../../harness/acp/payloads.ts';
 import { ProtocolSchema } from '../../harness/acp/schema.ts';
 import { framesFrom } from '../../harness/acp/traffic.ts';
-import { breach, observed, pass } from '../../harness/suite/verdict.ts';
+import { breach, observed, pass } from '../../harness/evidence/verdict.ts';
 import { conversation } from './conversation.ts';
 import type { V2Topic } from './layer.ts';
 

@@ -2,10 +2,10 @@ import type { Exchange } from '../../harness/acp/frame.ts';
 import { heldTask } from '../../harness/acp/task.ts';
 import type { SessionV2 } from '../../harness/acp/v2/session.ts';
 import type { Work } from '../../harness/acp/v2/work.ts';
-import { marker } from '../../harness/suite/marker.ts';
-import { defineScenario } from '../../harness/suite/scenario.ts';
-import { fail, Halt, notVerified, pass, step } from '../../harness/suite/verdict.ts';
-import { duration, happens } from '../../harness/suite/wait.ts';
+import { marker } from '../../harness/base/marker.ts';
+import { duration, happens } from '../../harness/base/wait.ts';
+import { defineScenario } from '../../harness/engine/scenario.ts';
+import { fail, Halt, notVerified, pass, step } from '../../harness/evidence/verdict.ts';
 import { scriptedSession } from './conversation.ts';
 import type { V2Topic } from './layer.ts';
 

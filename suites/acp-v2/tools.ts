@@ -4,9 +4,9 @@ import type { PermissionAnswer } from '../../harness/acp/permission.ts';
 import { toolTask } from '../../harness/acp/task.ts';
 import type { SessionV2 } from '../../harness/acp/v2/session.ts';
 import type { Work } from '../../harness/acp/v2/work.ts';
-import { defineScenario } from '../../harness/suite/scenario.ts';
-import { fail, Halt, notApplicable, observed, pass, step } from '../../harness/suite/verdict.ts';
-import { quietPeriod } from '../../harness/suite/wait.ts';
+import { quietPeriod } from '../../harness/base/wait.ts';
+import { defineScenario } from '../../harness/engine/scenario.ts';
+import { fail, Halt, notApplicable, observed, pass, step } from '../../harness/evidence/verdict.ts';
 import { anotherSession } from './conversation.ts';
 import type { V2Topic } from './layer.ts';
 

@@ -1,10 +1,10 @@
 import { newTask } from '../../harness/acp/task.ts';
 import { messagesIn, stateOf } from '../../harness/acp/v2/messages.ts';
 import type { Work } from '../../harness/acp/v2/work.ts';
-import { show, stringAt } from '../../harness/json.ts';
-import { marker } from '../../harness/suite/marker.ts';
-import { defineScenario } from '../../harness/suite/scenario.ts';
-import { blockedBy, fail, pass, warn } from '../../harness/suite/verdict.ts';
+import { show, stringAt } from '../../harness/base/json.ts';
+import { marker } from '../../harness/base/marker.ts';
+import { defineScenario } from '../../harness/engine/scenario.ts';
+import { blockedBy, fail, pass, warn } from '../../harness/evidence/verdict.ts';
 import { conversation, scriptedSession } from './conversation.ts';
 import type { V2Topic } from './layer.ts';
 

@@ -4,8 +4,8 @@ import type { Exchange, Frame } from '../../harness/acp/frame.ts';
 import { advertises, configOptionsOf, listedModes } from '../../harness/acp/offer.ts';
 import { answerOf, Prober } from '../../harness/acp/prober.ts';
 import type { Session } from '../../harness/acp/session.ts';
-import { defineScenario } from '../../harness/suite/scenario.ts';
-import { quietPeriod } from '../../harness/suite/wait.ts';
+import { quietPeriod } from '../../harness/base/wait.ts';
+import { defineScenario } from '../../harness/engine/scenario.ts';
 import { conversation } from './conversation.ts';
 
 /** Some bad input, and a good request after it. */

@@ -6,11 +6,11 @@ import { methodOf, updateKind } from '../../harness/acp/frame.ts';
 import { missingTool, shellWord } from '../../harness/acp/operation.ts';
 import { toolTask } from '../../harness/acp/task.ts';
 import type { Turn } from '../../harness/acp/turn.ts';
+import { marker } from '../../harness/base/marker.ts';
+import { becomes, happens, quietPeriod } from '../../harness/base/wait.ts';
+import { defineScenario, type Lab, type Recorder } from '../../harness/engine/scenario.ts';
+import { Halt, notApplicable, notVerified } from '../../harness/evidence/verdict.ts';
 import { requirePrograms } from '../../harness/runtime/require-programs.ts';
-import { marker } from '../../harness/suite/marker.ts';
-import { defineScenario, type Lab, type Recorder } from '../../harness/suite/scenario.ts';
-import { Halt, notApplicable, notVerified } from '../../harness/suite/verdict.ts';
-import { becomes, happens, quietPeriod } from '../../harness/suite/wait.ts';
 import { type Cancelled, cancelReply, cancelTurn } from './cancel-scenarios.ts';
 import { bareTools, fullTools, toolResult } from './tool-scenarios.ts';
 

@@ -1,8 +1,8 @@
 import { chunkText, type Frame, updateKind, updateOf } from '../../harness/acp/frame.ts';
-import { stringAt } from '../../harness/json.ts';
-import type { Hearing } from '../../harness/suite/check.ts';
-import { blockedBy, breach, type Finding, fail, Halt, observed, pass } from '../../harness/suite/verdict.ts';
-import { duration, QUIET_MS } from '../../harness/suite/wait.ts';
+import { stringAt } from '../../harness/base/json.ts';
+import { duration, QUIET_MS } from '../../harness/base/wait.ts';
+import type { Hearing } from '../../harness/engine/check.ts';
+import { blockedBy, breach, type Finding, fail, Halt, observed, pass } from '../../harness/evidence/verdict.ts';
 import { cancelCommands } from './cancel-command-scenarios.ts';
 import { type Cancelled, cancelIdle, cancelPermission, cancelReply } from './cancel-scenarios.ts';
 import { conversation } from './conversation.ts';

@@ -1,8 +1,8 @@
 import type { Agent } from '../../harness/acp/agent.ts';
 import { type Frame, methodOf, updateKind } from '../../harness/acp/frame.ts';
 import { callsFrom, promptsOf } from '../../harness/acp/traffic.ts';
-import { at, stringAt } from '../../harness/json.ts';
-import { type Finding, notApplicable, observed, pass } from '../../harness/suite/verdict.ts';
+import { at, stringAt } from '../../harness/base/json.ts';
+import { type Finding, notApplicable, observed, pass } from '../../harness/evidence/verdict.ts';
 import { bareTools, fullTools } from './tool-scenarios.ts';
 import type { AcpTopic } from './topic.ts';
 import { afterATurn, watch } from './watch.ts';

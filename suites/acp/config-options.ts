@@ -4,8 +4,8 @@ import { describeAnswer, ERROR_CODES, type Frame, updateOf } from '../../harness
 import { type ConfigOption, configOptionsOf } from '../../harness/acp/offer.ts';
 import { asMinor, refusalFindings, unanswered } from '../../harness/acp/refusal.ts';
 import { framesFrom } from '../../harness/acp/traffic.ts';
-import { show } from '../../harness/json.ts';
-import { blockedBy, breach, type Finding, notApplicable, pass } from '../../harness/suite/verdict.ts';
+import { show } from '../../harness/base/json.ts';
+import { blockedBy, breach, type Finding, notApplicable, pass } from '../../harness/evidence/verdict.ts';
 import { conversation, requireCapability } from './conversation.ts';
 import { NO_SUCH, type OptionChange, settings } from './settings-scenario.ts';
 import type { AcpTopic } from './topic.ts';

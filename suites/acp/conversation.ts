@@ -7,11 +7,11 @@ import { advertises } from '../../harness/acp/offer.ts';
 import type { Session } from '../../harness/acp/session.ts';
 import { agentTraits, sessionTraits } from '../../harness/acp/traits.ts';
 import type { Turn } from '../../harness/acp/turn.ts';
+import { at, show, stringAt } from '../../harness/base/json.ts';
+import { quietPeriod } from '../../harness/base/wait.ts';
 import type { Capability } from '../../harness/config/target.ts';
-import { at, show, stringAt } from '../../harness/json.ts';
-import { defineScenario, type Setting } from '../../harness/suite/scenario.ts';
-import { blockedBy, fail, Halt, notApplicable, notOffered, step } from '../../harness/suite/verdict.ts';
-import { quietPeriod } from '../../harness/suite/wait.ts';
+import { defineScenario, type Setting } from '../../harness/engine/scenario.ts';
+import { blockedBy, fail, Halt, notApplicable, notOffered, step } from '../../harness/evidence/verdict.ts';
 
 interface Conversation {
   initialize: Exchange;

@@ -10,9 +10,9 @@ import {
 import { asMinor, refusalFindings, unanswered } from '../../harness/acp/refusal.ts';
 import { framesFrom } from '../../harness/acp/traffic.ts';
 import { Turn } from '../../harness/acp/turn.ts';
-import { isObject, type JsonObject } from '../../harness/json.ts';
-import type { Check } from '../../harness/suite/check.ts';
-import { blockedBy, breach, type Finding, observed, pass, warn } from '../../harness/suite/verdict.ts';
+import { isObject, type JsonObject } from '../../harness/base/json.ts';
+import type { Check } from '../../harness/engine/check.ts';
+import { blockedBy, breach, type Finding, observed, pass, warn } from '../../harness/evidence/verdict.ts';
 import { type BadRequests, badRequests, type Provocation } from './bad-requests-scenario.ts';
 import { losesBatchedRequests } from './framing.ts';
 import { providerFailures } from './provider-failures.ts';

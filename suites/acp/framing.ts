@@ -4,10 +4,10 @@ import { describeAnswer, type Exchange } from '../../harness/acp/frame.ts';
 import { Prober } from '../../harness/acp/prober.ts';
 import { unanswered } from '../../harness/acp/refusal.ts';
 import type { Session } from '../../harness/acp/session.ts';
-import { show } from '../../harness/json.ts';
-import type { Hearing } from '../../harness/suite/check.ts';
-import { defineScenario } from '../../harness/suite/scenario.ts';
-import { breach, type Finding, observed, pass, type Verdict } from '../../harness/suite/verdict.ts';
+import { show } from '../../harness/base/json.ts';
+import type { Hearing } from '../../harness/engine/check.ts';
+import { defineScenario } from '../../harness/engine/scenario.ts';
+import { breach, type Finding, observed, pass, type Verdict } from '../../harness/evidence/verdict.ts';
 import { conversation } from './conversation.ts';
 import type { AcpTopic } from './topic.ts';
 

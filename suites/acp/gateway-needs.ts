@@ -2,11 +2,11 @@
 import type { Agent } from '../../harness/acp/agent.ts';
 import { type Frame, methodOf, updateOf } from '../../harness/acp/frame.ts';
 import { callsFrom, framesFrom } from '../../harness/acp/traffic.ts';
-import { at, listAt, show, stringAt } from '../../harness/json.ts';
-import type { GatewayNeeds } from '../../harness/preset/preset.ts';
-import type { Check } from '../../harness/suite/check.ts';
-import { type Finding, notApplicable, observed, pass } from '../../harness/suite/verdict.ts';
-import { duration } from '../../harness/suite/wait.ts';
+import { at, listAt, show, stringAt } from '../../harness/base/json.ts';
+import { duration } from '../../harness/base/wait.ts';
+import type { GatewayNeeds } from '../../harness/config/preset.ts';
+import type { Check } from '../../harness/engine/check.ts';
+import { type Finding, notApplicable, observed, pass } from '../../harness/evidence/verdict.ts';
 import { conversation } from './conversation.ts';
 import { bareTools } from './tool-scenarios.ts';
 import type { AcpTopic } from './topic.ts';

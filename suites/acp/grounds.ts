@@ -1,4 +1,4 @@
-import { breaks, type Ground, practice } from '../../harness/suite/ground.ts';
+import { breaks, type Ground, practice } from '../../harness/evidence/ground.ts';
 import { jsonRpcMust, must, openabGuide, should } from '../sources.ts';
 
 const OPENAB = 'OpenAB 0.9.0';

@@ -4,10 +4,10 @@ import { describeAnswer, describeError, ERROR_CODES, type Exchange } from '../..
 import { answerOf } from '../../harness/acp/prober.ts';
 import { asMinor, unanswered } from '../../harness/acp/refusal.ts';
 import type { Turn } from '../../harness/acp/turn.ts';
-import { at, show, stringAt } from '../../harness/json.ts';
-import { defineScenario } from '../../harness/suite/scenario.ts';
-import { breach, fail, notApplicable, observed, pass } from '../../harness/suite/verdict.ts';
-import { duration } from '../../harness/suite/wait.ts';
+import { at, show, stringAt } from '../../harness/base/json.ts';
+import { duration } from '../../harness/base/wait.ts';
+import { defineScenario } from '../../harness/engine/scenario.ts';
+import { breach, fail, notApplicable, observed, pass } from '../../harness/evidence/verdict.ts';
 import { conversation, expectedCapabilities, hasCapability, modelWorks } from './conversation.ts';
 import type { AcpTopic } from './topic.ts';
 

@@ -2,13 +2,13 @@
 import { Agent } from '../../harness/acp/agent.ts';
 import { describeExit } from '../../harness/acp/connection.ts';
 import { describeAnswer, type Exchange } from '../../harness/acp/frame.ts';
-import { placeMcpServer } from '../../harness/acp/mcp-server.ts';
 import { Session } from '../../harness/acp/session.ts';
-import { show, stringAt } from '../../harness/json.ts';
+import { show, stringAt } from '../../harness/base/json.ts';
+import { becomes, duration } from '../../harness/base/wait.ts';
+import { defineScenario, type Scenario } from '../../harness/engine/scenario.ts';
+import { blockedBy, breach, type Finding, fail, observed, pass, step } from '../../harness/evidence/verdict.ts';
+import { placeMcpServer } from '../../harness/fakes/mcp/mcp-server.ts';
 import type { Exit, ProcessInfo } from '../../harness/runtime/runtime.ts';
-import { defineScenario, type Scenario } from '../../harness/suite/scenario.ts';
-import { blockedBy, breach, type Finding, fail, observed, pass, step } from '../../harness/suite/verdict.ts';
-import { becomes, duration } from '../../harness/suite/wait.ts';
 import { conversation, modelWorks } from './conversation.ts';
 import type { AcpTopic } from './topic.ts';
 

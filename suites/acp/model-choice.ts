@@ -2,9 +2,9 @@ import { Agent } from '../../harness/acp/agent.ts';
 import type { Exchange } from '../../harness/acp/frame.ts';
 import type { Session } from '../../harness/acp/session.ts';
 import type { Turn } from '../../harness/acp/turn.ts';
-import { show } from '../../harness/json.ts';
-import { defineScenario, type Setting } from '../../harness/suite/scenario.ts';
-import { fail, Halt, notOffered, notVerified, observed, pass, type Verdict } from '../../harness/suite/verdict.ts';
+import { show } from '../../harness/base/json.ts';
+import { defineScenario, type Setting } from '../../harness/engine/scenario.ts';
+import { fail, Halt, notOffered, notVerified, observed, pass, type Verdict } from '../../harness/evidence/verdict.ts';
 import { conversation, requireScriptedModel } from './conversation.ts';
 import type { AcpTopic } from './topic.ts';
 

@@ -2,9 +2,17 @@ import { NoAnswer } from '../../harness/acp/connection.ts';
 import { describeAnswer, ERROR_CODES, type Exchange } from '../../harness/acp/frame.ts';
 import { type Choice, listedModes, optionChoice } from '../../harness/acp/offer.ts';
 import { asMinor, refusalFindings, unanswered } from '../../harness/acp/refusal.ts';
-import { show } from '../../harness/json.ts';
-import type { Hearing } from '../../harness/suite/check.ts';
-import { blockedBy, breach, type Finding, fail, notApplicable, observed, pass } from '../../harness/suite/verdict.ts';
+import { show } from '../../harness/base/json.ts';
+import type { Hearing } from '../../harness/engine/check.ts';
+import {
+  blockedBy,
+  breach,
+  type Finding,
+  fail,
+  notApplicable,
+  observed,
+  pass,
+} from '../../harness/evidence/verdict.ts';
 import { conversation, requireCapability } from './conversation.ts';
 import { type ModeChange, settings } from './settings-scenario.ts';
 import type { AcpTopic } from './topic.ts';

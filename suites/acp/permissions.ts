@@ -1,9 +1,9 @@
 import { Agent } from '../../harness/acp/agent.ts';
 import type { Frame } from '../../harness/acp/frame.ts';
 import { callsFrom } from '../../harness/acp/traffic.ts';
-import { listAt, show, stringAt } from '../../harness/json.ts';
-import type { Hearing } from '../../harness/suite/check.ts';
-import type { Setting } from '../../harness/suite/scenario.ts';
+import { listAt, show, stringAt } from '../../harness/base/json.ts';
+import type { Hearing } from '../../harness/engine/check.ts';
+import type { Setting } from '../../harness/engine/scenario.ts';
 import {
   blockedBy,
   breach,
@@ -15,7 +15,7 @@ import {
   type Proof,
   pass,
   type Verdict,
-} from '../../harness/suite/verdict.ts';
+} from '../../harness/evidence/verdict.ts';
 import { type Attempt, askingMode, bareTools, toolResult, withBothClients } from './tool-scenarios.ts';
 import { noToolRan } from './tools.ts';
 import type { AcpTopic } from './topic.ts';

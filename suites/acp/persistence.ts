@@ -1,8 +1,8 @@
 import { chunkText, type Frame, updateKind } from '../../harness/acp/frame.ts';
 import type { Turn } from '../../harness/acp/turn.ts';
-import { show } from '../../harness/json.ts';
-import type { Hearing } from '../../harness/suite/check.ts';
-import { blockedBy, breach, type Finding, fail, notVerified, observed, pass } from '../../harness/suite/verdict.ts';
+import { show } from '../../harness/base/json.ts';
+import type { Hearing } from '../../harness/engine/check.ts';
+import { blockedBy, breach, type Finding, fail, notVerified, observed, pass } from '../../harness/evidence/verdict.ts';
 import { conversation } from './conversation.ts';
 import { load, loadAfterCrash, loadSettings, type Restored, resume } from './restart-scenarios.ts';
 import type { AcpTopic } from './topic.ts';

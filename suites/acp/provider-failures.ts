@@ -3,13 +3,22 @@ import { answerOf, Prober } from '../../harness/acp/prober.ts';
 import { unanswered } from '../../harness/acp/refusal.ts';
 import { newTask } from '../../harness/acp/task.ts';
 import type { Turn } from '../../harness/acp/turn.ts';
-import { show } from '../../harness/json.ts';
-import type { Step } from '../../harness/model/script.ts';
-import type { Check } from '../../harness/suite/check.ts';
-import { marker } from '../../harness/suite/marker.ts';
-import { defineScenario } from '../../harness/suite/scenario.ts';
-import { blockedBy, breach, fail, notVerified, pass, step, type Verdict, warn } from '../../harness/suite/verdict.ts';
-import { becomes, duration, happens } from '../../harness/suite/wait.ts';
+import { show } from '../../harness/base/json.ts';
+import { marker } from '../../harness/base/marker.ts';
+import { becomes, duration, happens } from '../../harness/base/wait.ts';
+import type { Step } from '../../harness/config/model-script.ts';
+import type { Check } from '../../harness/engine/check.ts';
+import { defineScenario } from '../../harness/engine/scenario.ts';
+import {
+  blockedBy,
+  breach,
+  fail,
+  notVerified,
+  pass,
+  step,
+  type Verdict,
+  warn,
+} from '../../harness/evidence/verdict.ts';
 import { requireScriptedModel } from './conversation.ts';
 import type { AcpTopic } from './topic.ts';
 

@@ -1,7 +1,7 @@
 import { mismatches, type Payload, payloads } from '../../harness/acp/payloads.ts';
 import { ProtocolSchema } from '../../harness/acp/schema.ts';
-import { show } from '../../harness/json.ts';
-import type { Finding } from '../../harness/suite/verdict.ts';
+import { show } from '../../harness/base/json.ts';
+import type { Finding } from '../../harness/evidence/verdict.ts';
 import type { AcpTopic } from './topic.ts';
 import { afterATurn, watch } from './watch.ts';
 

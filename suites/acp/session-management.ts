@@ -1,10 +1,10 @@
 import { Agent } from '../../harness/acp/agent.ts';
 import { describeAnswer, type Exchange } from '../../harness/acp/frame.ts';
 import type { Turn } from '../../harness/acp/turn.ts';
-import { at, listAt, stringAt } from '../../harness/json.ts';
-import { defineScenario } from '../../harness/suite/scenario.ts';
-import { blockedBy, breach, type Finding, fail, Halt, pass, step } from '../../harness/suite/verdict.ts';
-import { duration, happens } from '../../harness/suite/wait.ts';
+import { at, listAt, stringAt } from '../../harness/base/json.ts';
+import { duration, happens } from '../../harness/base/wait.ts';
+import { defineScenario } from '../../harness/engine/scenario.ts';
+import { blockedBy, breach, type Finding, fail, Halt, pass, step } from '../../harness/evidence/verdict.ts';
 import { holdTurn } from './cancel-scenarios.ts';
 import { endsLikeAPlainCancel } from './cancellation.ts';
 import { conversation, hasCapability, modelWorks, requireCapability } from './conversation.ts';

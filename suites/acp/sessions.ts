@@ -1,8 +1,8 @@
 import { Agent } from '../../harness/acp/agent.ts';
 import { chunkText, type Frame, methodOf, sessionIdOf } from '../../harness/acp/frame.ts';
 import { callsFrom, promptsOf, resultsOf } from '../../harness/acp/traffic.ts';
-import { show, stringAt } from '../../harness/json.ts';
-import { blockedBy, type Finding, fail, notVerified, observed, pass } from '../../harness/suite/verdict.ts';
+import { show, stringAt } from '../../harness/base/json.ts';
+import { blockedBy, type Finding, fail, notVerified, observed, pass } from '../../harness/evidence/verdict.ts';
 import { conversation } from './conversation.ts';
 import { settings } from './settings-scenario.ts';
 import type { AcpTopic } from './topic.ts';

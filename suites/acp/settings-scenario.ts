@@ -4,8 +4,8 @@ import type { Exchange } from '../../harness/acp/frame.ts';
 import { type ConfigOption, configOptionsOf, listedModes, optionChoice } from '../../harness/acp/offer.ts';
 import { Prober } from '../../harness/acp/prober.ts';
 import type { Session } from '../../harness/acp/session.ts';
-import { defineScenario } from '../../harness/suite/scenario.ts';
-import { step } from '../../harness/suite/verdict.ts';
+import { defineScenario } from '../../harness/engine/scenario.ts';
+import { step } from '../../harness/evidence/verdict.ts';
 import { conversation } from './conversation.ts';
 
 export const NO_SUCH = 'canary-no-such-thing';

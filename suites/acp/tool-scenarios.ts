@@ -14,12 +14,12 @@ import { answerOf } from '../../harness/acp/prober.ts';
 import type { Session } from '../../harness/acp/session.ts';
 import { toolTask } from '../../harness/acp/task.ts';
 import type { Turn } from '../../harness/acp/turn.ts';
+import { show } from '../../harness/base/json.ts';
+import { marker } from '../../harness/base/marker.ts';
+import { quietPeriod } from '../../harness/base/wait.ts';
+import { defineScenario, type Lab, type Recorder, type Setting } from '../../harness/engine/scenario.ts';
 import type { Evidence } from '../../harness/evidence/records.ts';
-import { show } from '../../harness/json.ts';
-import { marker } from '../../harness/suite/marker.ts';
-import { defineScenario, type Lab, type Recorder, type Setting } from '../../harness/suite/scenario.ts';
-import { Halt, observed, step } from '../../harness/suite/verdict.ts';
-import { quietPeriod } from '../../harness/suite/wait.ts';
+import { Halt, observed, step } from '../../harness/evidence/verdict.ts';
 import { conversation } from './conversation.ts';
 import { bareClient } from './initialization.ts';
 

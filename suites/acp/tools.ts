@@ -1,9 +1,9 @@
 import type { Agent } from '../../harness/acp/agent.ts';
 import { type Frame, sessionIdOf, updateKind, updateOf } from '../../harness/acp/frame.ts';
 import { promptsOf } from '../../harness/acp/traffic.ts';
-import { at, show, stringAt } from '../../harness/json.ts';
-import type { Hearing } from '../../harness/suite/check.ts';
-import type { Setting } from '../../harness/suite/scenario.ts';
+import { at, show, stringAt } from '../../harness/base/json.ts';
+import type { Hearing } from '../../harness/engine/check.ts';
+import type { Setting } from '../../harness/engine/scenario.ts';
 import {
   blockedBy,
   breach,
@@ -13,7 +13,7 @@ import {
   observed,
   pass,
   type Verdict,
-} from '../../harness/suite/verdict.ts';
+} from '../../harness/evidence/verdict.ts';
 import { type Attempt, askingMode, bareTools, fullTools, toolResult, withBothClients } from './tool-scenarios.ts';
 import type { AcpTopic } from './topic.ts';
 import { watch } from './watch.ts';

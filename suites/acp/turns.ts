@@ -8,9 +8,17 @@ import { Prober } from '../../harness/acp/prober.ts';
 import { unanswered } from '../../harness/acp/refusal.ts';
 import { promptsOf } from '../../harness/acp/traffic.ts';
 import type { Turn } from '../../harness/acp/turn.ts';
-import { at, show } from '../../harness/json.ts';
-import { defineScenario } from '../../harness/suite/scenario.ts';
-import { breach, type Finding, fail, notOffered, observed, pass, type Verdict } from '../../harness/suite/verdict.ts';
+import { at, show } from '../../harness/base/json.ts';
+import { defineScenario } from '../../harness/engine/scenario.ts';
+import {
+  breach,
+  type Finding,
+  fail,
+  notOffered,
+  observed,
+  pass,
+  type Verdict,
+} from '../../harness/evidence/verdict.ts';
 import { linkBlock, RICH_CONTENT } from './content-samples.ts';
 import { conversation } from './conversation.ts';
 import type { AcpTopic } from './topic.ts';

@@ -1,7 +1,7 @@
 import { Agent } from '../../harness/acp/agent.ts';
 import { framesFrom } from '../../harness/acp/traffic.ts';
-import type { Check, Hearing } from '../../harness/suite/check.ts';
-import { breach, type Finding, Halt, observed, pass, type Verdict } from '../../harness/suite/verdict.ts';
+import type { Check, Hearing } from '../../harness/engine/check.ts';
+import { breach, type Finding, Halt, observed, pass, type Verdict } from '../../harness/evidence/verdict.ts';
 import { conversation } from './conversation.ts';
 
 interface Watch {

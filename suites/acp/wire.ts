@@ -1,10 +1,10 @@
 import { NoAnswer } from '../../harness/acp/connection.ts';
 import { ERROR_CODES, type Frame, methodOf, updateOf } from '../../harness/acp/frame.ts';
 import { framesFrom } from '../../harness/acp/traffic.ts';
-import { at, listAt, show, stringAt } from '../../harness/json.ts';
-import type { Hearing } from '../../harness/suite/check.ts';
-import { withoutMarkers } from '../../harness/suite/marker.ts';
-import { type Finding, notApplicable, observed, pass } from '../../harness/suite/verdict.ts';
+import { at, listAt, show, stringAt } from '../../harness/base/json.ts';
+import { withoutMarkers } from '../../harness/base/marker.ts';
+import type { Hearing } from '../../harness/engine/check.ts';
+import { type Finding, notApplicable, observed, pass } from '../../harness/evidence/verdict.ts';
 import { badRequests } from './bad-requests-scenario.ts';
 import { survived } from './errors.ts';
 import { losesBatchedRequests } from './framing.ts';

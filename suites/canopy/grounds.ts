@@ -1,4 +1,4 @@
-import { type Ground, practice } from '../../harness/suite/ground.ts';
+import { type Ground, practice } from '../../harness/evidence/ground.ts';
 import { canopyGuide } from '../sources.ts';
 
 const AUTHORIZATION = canopyGuide('Authorization Safety');

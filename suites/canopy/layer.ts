@@ -1,5 +1,5 @@
 import { fileURLToPath } from 'node:url';
-import { defineLayer } from '../../harness/suite/layer.ts';
+import { defineLayer } from '../../harness/engine/layer.ts';
 import { grounds } from './grounds.ts';
 
 export const canopy = defineLayer({

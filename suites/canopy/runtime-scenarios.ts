@@ -1,12 +1,12 @@
-import type { Exchange } from '../../harness/canopy/fake/breaches.ts';
-import { CLAIM_PATH } from '../../harness/canopy/fake/mention-routes.ts';
-import type { Message } from '../../harness/canopy/fake/records.ts';
-import { sourceOf } from '../../harness/canopy/fake/workspace.ts';
-import { Rig, type RigOptions } from '../../harness/canopy/rig/rig.ts';
-import { runningTime } from '../../harness/running-time.mjs';
-import { defineScenario, type Lab } from '../../harness/suite/scenario.ts';
-import { fail, Halt } from '../../harness/suite/verdict.ts';
-import { duration, happens } from '../../harness/suite/wait.ts';
+import { runningTime } from '../../harness/base/running-time.mjs';
+import { duration, happens } from '../../harness/base/wait.ts';
+import { defineScenario, type Lab } from '../../harness/engine/scenario.ts';
+import { fail, Halt } from '../../harness/evidence/verdict.ts';
+import type { Exchange } from '../../harness/fakes/canopy/breaches.ts';
+import { CLAIM_PATH } from '../../harness/fakes/canopy/mention-routes.ts';
+import type { Message } from '../../harness/fakes/canopy/records.ts';
+import { sourceOf } from '../../harness/fakes/canopy/workspace.ts';
+import { Rig, type RigOptions } from '../../harness/layers/canopy/rig/rig.ts';
 
 export const LOAD = { rounds: 3, own: 250, others: 2000 };
 const RATE_LIMIT = { burst: 15, perSecond: 5 };

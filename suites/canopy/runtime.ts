@@ -1,9 +1,9 @@
-import type { Exchange } from '../../harness/canopy/fake/breaches.ts';
-import type { Message } from '../../harness/canopy/fake/records.ts';
-import type { Rig } from '../../harness/canopy/rig/rig.ts';
-import type { Topic } from '../../harness/suite/describe-layer.ts';
-import { breach, type Finding, notVerified, observed, pass } from '../../harness/suite/verdict.ts';
-import { duration } from '../../harness/suite/wait.ts';
+import { duration } from '../../harness/base/wait.ts';
+import type { Topic } from '../../harness/engine/describe-layer.ts';
+import { breach, type Finding, notVerified, observed, pass } from '../../harness/evidence/verdict.ts';
+import type { Exchange } from '../../harness/fakes/canopy/breaches.ts';
+import type { Message } from '../../harness/fakes/canopy/records.ts';
+import type { Rig } from '../../harness/layers/canopy/rig/rig.ts';
 import type { CanopyCheck } from './layer.ts';
 import { baseline, contention, LOAD, partition, stalledClaim, underLoad } from './runtime-scenarios.ts';
 

@@ -1,9 +1,9 @@
 import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { chosenFaults } from '../../harness/canopy/rig/runtime-command.ts';
-import { type Selftest, shadowSelftest } from '../../harness/canopy/shadow/selftest.ts';
-import { resolveSettings } from '../../harness/canopy/shadow/settings.ts';
-import { defineScenario } from '../../harness/suite/scenario.ts';
+import { defineScenario } from '../../harness/engine/scenario.ts';
+import { chosenFaults } from '../../harness/layers/canopy/rig/runtime-command.ts';
+import { type Selftest, shadowSelftest } from '../../harness/layers/canopy/shadow/selftest.ts';
+import { resolveSettings } from '../../harness/layers/canopy/shadow/settings.ts';
 
 export const PACK_FILE = 'canopy-pack.json';
 

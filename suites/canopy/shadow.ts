@@ -1,9 +1,9 @@
-import type { Criterion } from '../../harness/canopy/shadow/criteria.ts';
-import type { Pack } from '../../harness/canopy/shadow/pack-schema.ts';
+import type { Check } from '../../harness/engine/check.ts';
+import type { Topic } from '../../harness/engine/describe-layer.ts';
 import { excerpt } from '../../harness/evidence/excerpt.ts';
-import type { Check } from '../../harness/suite/check.ts';
-import type { Topic } from '../../harness/suite/describe-layer.ts';
-import { blockedBy, breach, fail, notApplicable, notVerified, observed, pass } from '../../harness/suite/verdict.ts';
+import { blockedBy, breach, fail, notApplicable, notVerified, observed, pass } from '../../harness/evidence/verdict.ts';
+import type { Criterion } from '../../harness/layers/canopy/shadow/criteria.ts';
+import type { Pack } from '../../harness/layers/canopy/shadow/pack-schema.ts';
 import type { CanopyCheck } from './layer.ts';
 import { PACK_FILE, selftest } from './shadow-scenario.ts';
 

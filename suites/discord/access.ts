@@ -1,9 +1,9 @@
-import type { FakeDiscord, Message } from '../../harness/discord/fake-discord.ts';
-import type { ChatTurn } from '../../harness/gateway/chat-turn.ts';
-import type { Check } from '../../harness/suite/check.ts';
-import type { Topic } from '../../harness/suite/describe-layer.ts';
-import { marker } from '../../harness/suite/marker.ts';
-import { breach, observed, pass } from '../../harness/suite/verdict.ts';
+import { marker } from '../../harness/base/marker.ts';
+import type { Check } from '../../harness/engine/check.ts';
+import type { Topic } from '../../harness/engine/describe-layer.ts';
+import { breach, observed, pass } from '../../harness/evidence/verdict.ts';
+import type { FakeDiscord, Message } from '../../harness/fakes/discord/fake-discord.ts';
+import type { ChatTurn } from '../../harness/layers/discord/chat-turn.ts';
 import { defineScene } from './conversation.ts';
 import type { DiscordCheck } from './layer.ts';
 

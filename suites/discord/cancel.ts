@@ -1,11 +1,11 @@
 import { inWords, newTask, type Task } from '../../harness/acp/task.ts';
-import type { ChatTurn } from '../../harness/gateway/chat-turn.ts';
-import type { Outcome } from '../../harness/gateway/chats/chat.ts';
-import { at } from '../../harness/json.ts';
-import type { Topic } from '../../harness/suite/describe-layer.ts';
-import { marker } from '../../harness/suite/marker.ts';
-import { breach, type Finding, observed, pass, step } from '../../harness/suite/verdict.ts';
-import { duration, happens } from '../../harness/suite/wait.ts';
+import { at } from '../../harness/base/json.ts';
+import { marker } from '../../harness/base/marker.ts';
+import { duration, happens } from '../../harness/base/wait.ts';
+import type { Topic } from '../../harness/engine/describe-layer.ts';
+import { breach, type Finding, observed, pass, step } from '../../harness/evidence/verdict.ts';
+import type { ChatTurn } from '../../harness/layers/discord/chat-turn.ts';
+import type { Outcome } from '../../harness/layers/discord/chats/chat.ts';
 import { defineScene } from './conversation.ts';
 import type { DiscordCheck } from './layer.ts';
 import { noAcpInLog } from './session.ts';

@@ -1,11 +1,8 @@
 import { newTask } from '../../harness/acp/task.ts';
-import { startedWith, watchForAgent } from '../../harness/gateway/agent-processes.ts';
-import type { ChatTurn } from '../../harness/gateway/chat-turn.ts';
-import type { Stage } from '../../harness/gateway/stage.ts';
-import { show } from '../../harness/json.ts';
-import type { Topic } from '../../harness/suite/describe-layer.ts';
-import { marker } from '../../harness/suite/marker.ts';
-import { defineScenario, type Lab, type Recorder, type Scenario } from '../../harness/suite/scenario.ts';
+import { show } from '../../harness/base/json.ts';
+import { marker } from '../../harness/base/marker.ts';
+import type { Topic } from '../../harness/engine/describe-layer.ts';
+import { defineScenario, type Lab, type Recorder, type Scenario } from '../../harness/engine/scenario.ts';
 import {
   breach,
   type Finding,
@@ -15,7 +12,10 @@ import {
   notApplicable,
   observed,
   pass,
-} from '../../harness/suite/verdict.ts';
+} from '../../harness/evidence/verdict.ts';
+import { startedWith, watchForAgent } from '../../harness/layers/discord/agent-processes.ts';
+import type { ChatTurn } from '../../harness/layers/discord/chat-turn.ts';
+import type { Stage } from '../../harness/layers/discord/stage.ts';
 import type { DiscordCheck } from './layer.ts';
 import { deployed } from './start.ts';
 

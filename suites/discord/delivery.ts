@@ -1,9 +1,9 @@
 import { newTask, sayTask } from '../../harness/acp/task.ts';
-import type { ChatTurn } from '../../harness/gateway/chat-turn.ts';
-import type { Topic } from '../../harness/suite/describe-layer.ts';
-import { marker } from '../../harness/suite/marker.ts';
-import { breach, type Finding, fail, Halt, notVerified, observed, pass } from '../../harness/suite/verdict.ts';
-import { duration } from '../../harness/suite/wait.ts';
+import { marker } from '../../harness/base/marker.ts';
+import { duration } from '../../harness/base/wait.ts';
+import type { Topic } from '../../harness/engine/describe-layer.ts';
+import { breach, type Finding, fail, Halt, notVerified, observed, pass } from '../../harness/evidence/verdict.ts';
+import type { ChatTurn } from '../../harness/layers/discord/chat-turn.ts';
 import { defineScene } from './conversation.ts';
 import type { DiscordCheck } from './layer.ts';
 

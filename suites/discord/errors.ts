@@ -1,11 +1,11 @@
 import { newTask } from '../../harness/acp/task.ts';
-import { killAll, watchForAgent } from '../../harness/gateway/agent-processes.ts';
-import type { ChatTurn } from '../../harness/gateway/chat-turn.ts';
-import { stringAt } from '../../harness/json.ts';
-import type { Topic } from '../../harness/suite/describe-layer.ts';
-import { marker } from '../../harness/suite/marker.ts';
-import { fail, pass, warn } from '../../harness/suite/verdict.ts';
-import { quietPeriod } from '../../harness/suite/wait.ts';
+import { stringAt } from '../../harness/base/json.ts';
+import { marker } from '../../harness/base/marker.ts';
+import { quietPeriod } from '../../harness/base/wait.ts';
+import type { Topic } from '../../harness/engine/describe-layer.ts';
+import { fail, pass, warn } from '../../harness/evidence/verdict.ts';
+import { killAll, watchForAgent } from '../../harness/layers/discord/agent-processes.ts';
+import type { ChatTurn } from '../../harness/layers/discord/chat-turn.ts';
 import { longTask } from './cancel.ts';
 import { defineScene } from './conversation.ts';
 import type { DiscordCheck } from './layer.ts';

@@ -1,4 +1,4 @@
-import { breaks, type Ground, practice } from '../../harness/suite/ground.ts';
+import { breaks, type Ground, practice } from '../../harness/evidence/ground.ts';
 import { openabGuide } from '../sources.ts';
 
 const END_TO_END = openabGuide('Layer 5, Pass Criteria');

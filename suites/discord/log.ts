@@ -1,7 +1,5 @@
-import { regressionsIn, troubleIn } from '../../harness/gateway/log-findings.ts';
-import type { Stage } from '../../harness/gateway/stage.ts';
-import type { Hearing } from '../../harness/suite/check.ts';
-import type { Topic } from '../../harness/suite/describe-layer.ts';
+import type { Hearing } from '../../harness/engine/check.ts';
+import type { Topic } from '../../harness/engine/describe-layer.ts';
 import {
   breach,
   type Finding,
@@ -10,7 +8,9 @@ import {
   observed,
   pass,
   type Verdict,
-} from '../../harness/suite/verdict.ts';
+} from '../../harness/evidence/verdict.ts';
+import { regressionsIn, troubleIn } from '../../harness/layers/discord/log-findings.ts';
+import type { Stage } from '../../harness/layers/discord/stage.ts';
 import { opening } from './conversation.ts';
 import type { DiscordCheck } from './layer.ts';
 import { deployed } from './start.ts';

@@ -1,9 +1,9 @@
 import { modelsOf } from '../../harness/acp/offer.ts';
-import type { ChatTurn } from '../../harness/gateway/chat-turn.ts';
-import type { Outcome } from '../../harness/gateway/chats/chat.ts';
-import { show } from '../../harness/json.ts';
-import type { Topic } from '../../harness/suite/describe-layer.ts';
-import { breach, fail, Halt, notApplicable, notVerified, observed, pass } from '../../harness/suite/verdict.ts';
+import { show } from '../../harness/base/json.ts';
+import type { Topic } from '../../harness/engine/describe-layer.ts';
+import { breach, fail, Halt, notApplicable, notVerified, observed, pass } from '../../harness/evidence/verdict.ts';
+import type { ChatTurn } from '../../harness/layers/discord/chat-turn.ts';
+import type { Outcome } from '../../harness/layers/discord/chats/chat.ts';
 import { defineScene } from './conversation.ts';
 import type { DiscordCheck } from './layer.ts';
 import { identityOf } from './session.ts';

@@ -1,9 +1,9 @@
 import { modelsOf, modesOf } from '../../harness/acp/offer.ts';
-import { noAgentProcess } from '../../harness/gateway/agent-processes.ts';
-import type { ChatTurn } from '../../harness/gateway/chat-turn.ts';
-import { show, stringAt } from '../../harness/json.ts';
-import type { Topic } from '../../harness/suite/describe-layer.ts';
-import { breach, Halt, notVerified, observed, pass, type Verdict } from '../../harness/suite/verdict.ts';
+import { show, stringAt } from '../../harness/base/json.ts';
+import type { Topic } from '../../harness/engine/describe-layer.ts';
+import { breach, Halt, notVerified, observed, pass, type Verdict } from '../../harness/evidence/verdict.ts';
+import { noAgentProcess } from '../../harness/layers/discord/agent-processes.ts';
+import type { ChatTurn } from '../../harness/layers/discord/chat-turn.ts';
 import { opening } from './conversation.ts';
 import type { DiscordCheck } from './layer.ts';
 import { deployed } from './start.ts';

@@ -1,12 +1,12 @@
 import { Agent, BARE_CLIENT } from '../../harness/acp/agent.ts';
 import type { Session } from '../../harness/acp/session.ts';
+import type { Topic } from '../../harness/engine/describe-layer.ts';
+import { haltFor } from '../../harness/engine/recording.ts';
+import { defineScenario, type Lab, type Scenario } from '../../harness/engine/scenario.ts';
 import type { Entry } from '../../harness/evidence/transcript.ts';
-import { deploy } from '../../harness/gateway/deploy.ts';
-import type { Stage } from '../../harness/gateway/stage.ts';
-import type { Topic } from '../../harness/suite/describe-layer.ts';
-import { haltFor } from '../../harness/suite/recording.ts';
-import { defineScenario, type Lab, type Scenario } from '../../harness/suite/scenario.ts';
-import { type Halt, pass } from '../../harness/suite/verdict.ts';
+import { type Halt, pass } from '../../harness/evidence/verdict.ts';
+import { deploy } from '../../harness/layers/discord/deploy.ts';
+import type { Stage } from '../../harness/layers/discord/stage.ts';
 import type { DiscordCheck } from './layer.ts';
 
 interface Deployed {

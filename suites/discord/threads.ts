@@ -1,7 +1,7 @@
 import { sayTask } from '../../harness/acp/task.ts';
-import type { ChatTurn } from '../../harness/gateway/chat-turn.ts';
-import type { Topic } from '../../harness/suite/describe-layer.ts';
-import { breach, type Finding, pass } from '../../harness/suite/verdict.ts';
+import type { Topic } from '../../harness/engine/describe-layer.ts';
+import { breach, type Finding, pass } from '../../harness/evidence/verdict.ts';
+import type { ChatTurn } from '../../harness/layers/discord/chat-turn.ts';
 import { longTask } from './cancel.ts';
 import { defineScene, forgetting, recall } from './conversation.ts';
 import type { DiscordCheck } from './layer.ts';

@@ -1,10 +1,10 @@
 import { posix } from 'node:path';
 import { toolTask } from '../../harness/acp/task.ts';
-import type { ChatTurn } from '../../harness/gateway/chat-turn.ts';
-import { show, stringAt } from '../../harness/json.ts';
-import type { Topic } from '../../harness/suite/describe-layer.ts';
-import { marker } from '../../harness/suite/marker.ts';
-import { breach, fail, notVerified, observed, pass } from '../../harness/suite/verdict.ts';
+import { show, stringAt } from '../../harness/base/json.ts';
+import { marker } from '../../harness/base/marker.ts';
+import type { Topic } from '../../harness/engine/describe-layer.ts';
+import { breach, fail, notVerified, observed, pass } from '../../harness/evidence/verdict.ts';
+import type { ChatTurn } from '../../harness/layers/discord/chat-turn.ts';
 import { defineScene } from './conversation.ts';
 import type { DiscordCheck } from './layer.ts';
 

@@ -1,9 +1,9 @@
-import type { Examination } from '../../harness/doctor/examine.ts';
-import type { RuntimeReport } from '../../harness/doctor/report-schema.ts';
+import type { Check } from '../../harness/engine/check.ts';
+import type { Topic } from '../../harness/engine/describe-layer.ts';
 import { excerpt } from '../../harness/evidence/excerpt.ts';
-import type { Check } from '../../harness/suite/check.ts';
-import type { Topic } from '../../harness/suite/describe-layer.ts';
-import { blockedBy, fail, inTrouble, lacking, observed, pass, type Verdict } from '../../harness/suite/verdict.ts';
+import { blockedBy, fail, inTrouble, lacking, observed, pass, type Verdict } from '../../harness/evidence/verdict.ts';
+import type { Examination } from '../../harness/layers/doctor/examine.ts';
+import type { RuntimeReport } from '../../harness/layers/doctor/report-schema.ts';
 import type { DoctorCheck } from './layer.ts';
 import { examination } from './scenario.ts';
 

@@ -1,6 +1,6 @@
-import { type Examination, examine } from '../../harness/doctor/examine.ts';
-import { targetSite } from '../../harness/doctor/target-site.ts';
-import { defineScenario } from '../../harness/suite/scenario.ts';
+import { defineScenario } from '../../harness/engine/scenario.ts';
+import { type Examination, examine } from '../../harness/layers/doctor/examine.ts';
+import { targetSite } from '../../harness/layers/doctor/target-site.ts';
 
 export const examination = defineScenario<{ result: Examination }>('doctor', 'doctor.task', async (lab, record) => {
   const { model, timeouts } = lab.target;

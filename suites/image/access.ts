@@ -1,4 +1,4 @@
-import { breach, fail, notVerified, observed, pass } from '../../harness/suite/verdict.ts';
+import { breach, fail, notVerified, observed, pass } from '../../harness/evidence/verdict.ts';
 import { contents } from './contents.ts';
 import { metadata } from './metadata.ts';
 import type { ImageTopic } from './topic.ts';

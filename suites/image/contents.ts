@@ -1,9 +1,9 @@
 import { posix } from 'node:path';
-import { joinWords } from '../../harness/config/command/words.ts';
-import { withPristineImage } from '../../harness/docker/shell-container.ts';
-import { ImageProbe, type Ran } from '../../harness/inspection/image-probe.ts';
-import { agentProgramOf, healthcheckCommand, type Program, programsOf } from '../../harness/inspection/programs.ts';
-import { defineScenario, type Lab } from '../../harness/suite/scenario.ts';
+import { joinWords } from '../../harness/base/shell-words.ts';
+import { defineScenario, type Lab } from '../../harness/engine/scenario.ts';
+import { ImageProbe, type Ran } from '../../harness/layers/image/image-probe.ts';
+import { agentProgramOf, healthcheckCommand, type Program, programsOf } from '../../harness/layers/image/programs.ts';
+import { withPristineImage } from '../../harness/runtime/docker/shell-container.ts';
 import { metadata } from './metadata.ts';
 
 export type Component = 'gateway' | 'adapter' | 'cli';

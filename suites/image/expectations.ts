@@ -1,7 +1,5 @@
 import { posix } from 'node:path';
-import { ownCommandOf } from '../../harness/config/image/agent-command.ts';
-import { programsOf } from '../../harness/inspection/programs.ts';
-import { show } from '../../harness/json.ts';
+import { show } from '../../harness/base/json.ts';
 import {
   breach,
   type Finding,
@@ -10,7 +8,9 @@ import {
   type Proof,
   pass,
   type Verdict,
-} from '../../harness/suite/verdict.ts';
+} from '../../harness/evidence/verdict.ts';
+import { programsOf } from '../../harness/layers/image/programs.ts';
+import { ownCommandOf } from '../../harness/plan/image/agent-command.ts';
 import { contents } from './contents.ts';
 import { metadata } from './metadata.ts';
 import type { ImageTopic } from './topic.ts';

@@ -1,5 +1,5 @@
-import { normalisePlatform, satisfiesPlatform } from '../../harness/docker/reference.ts';
-import { breach, fail, notApplicable, notVerified, observed, pass, warn } from '../../harness/suite/verdict.ts';
+import { normalisePlatform, satisfiesPlatform } from '../../harness/base/image-reference.ts';
+import { breach, fail, notApplicable, notVerified, observed, pass, warn } from '../../harness/evidence/verdict.ts';
 import { metadata } from './metadata.ts';
 import type { ImageTopic } from './topic.ts';
 

@@ -1,8 +1,8 @@
 import { Agent } from '../../harness/acp/agent.ts';
 import type { Turn } from '../../harness/acp/turn.ts';
-import { withOnlyLogin } from '../../harness/suite/credentials.ts';
-import { defineScenario } from '../../harness/suite/scenario.ts';
-import { fail, Halt, lacking, notApplicable, pass } from '../../harness/suite/verdict.ts';
+import { withOnlyLogin } from '../../harness/engine/credentials.ts';
+import { defineScenario } from '../../harness/engine/scenario.ts';
+import { fail, Halt, lacking, notApplicable, pass } from '../../harness/evidence/verdict.ts';
 import { metadata } from './metadata.ts';
 import type { ImageTopic } from './topic.ts';
 

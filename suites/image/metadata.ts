@@ -1,10 +1,11 @@
 // The first scenario. Every check waits for it, so that a baked-in credential is known, and masked, before any output.
+
+import type { ResolvedImage } from '../../harness/config/image.ts';
 import { resolvedImageOf } from '../../harness/config/target-image.ts';
-import type { ResolvedImage } from '../../harness/docker/image.ts';
-import { type BakedCredential, findBakedCredentials } from '../../harness/inspection/baked-credentials.ts';
-import { historyOf } from '../../harness/inspection/history.ts';
-import { defineScenario } from '../../harness/suite/scenario.ts';
-import { Halt, notApplicable } from '../../harness/suite/verdict.ts';
+import { defineScenario } from '../../harness/engine/scenario.ts';
+import { type BakedCredential, findBakedCredentials } from '../../harness/evidence/baked-credentials.ts';
+import { Halt, notApplicable } from '../../harness/evidence/verdict.ts';
+import { historyOf } from '../../harness/layers/image/history.ts';
 
 interface Metadata {
   credentials: { found: Omit<BakedCredential, 'value'>[]; steps: number };

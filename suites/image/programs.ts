@@ -1,5 +1,5 @@
-import type { Check } from '../../harness/suite/check.ts';
-import { breach, type Finding, notApplicable, pass } from '../../harness/suite/verdict.ts';
+import type { Check } from '../../harness/engine/check.ts';
+import { breach, type Finding, notApplicable, pass } from '../../harness/evidence/verdict.ts';
 import { contents, type Lookup } from './contents.ts';
 import type { ImageTopic } from './topic.ts';
 

@@ -1,10 +1,10 @@
 import { describeExit } from '../../harness/acp/connection.ts';
-import { joinWords } from '../../harness/config/command/words.ts';
+import { joinWords } from '../../harness/base/shell-words.ts';
+import { defineScenario } from '../../harness/engine/scenario.ts';
 import type { Entry } from '../../harness/evidence/transcript.ts';
-import { type StockStart, watchStockStart } from '../../harness/inspection/stock-start.ts';
-import { NAME_THE_SIGN, startedUnconfigured } from '../../harness/inspection/unconfigured-start.ts';
-import { defineScenario } from '../../harness/suite/scenario.ts';
-import { blockedBy, fail, Halt, notApplicable, notVerified, pass } from '../../harness/suite/verdict.ts';
+import { blockedBy, fail, Halt, notApplicable, notVerified, pass } from '../../harness/evidence/verdict.ts';
+import { type StockStart, watchStockStart } from '../../harness/layers/image/stock-start.ts';
+import { NAME_THE_SIGN, startedUnconfigured } from '../../harness/layers/image/unconfigured-start.ts';
 import { contents } from './contents.ts';
 import { metadata } from './metadata.ts';
 import { missingPrograms } from './programs.ts';

@@ -1,6 +1,6 @@
-import { inRange } from '../../harness/config/versions.ts';
-import type { Check } from '../../harness/suite/check.ts';
-import { blockedBy, fail, notApplicable, notVerified, pass } from '../../harness/suite/verdict.ts';
+import { inRange } from '../../harness/base/versions.ts';
+import type { Check } from '../../harness/engine/check.ts';
+import { blockedBy, fail, notApplicable, notVerified, pass } from '../../harness/evidence/verdict.ts';
 import { type Component, contents } from './contents.ts';
 import type { ImageTopic } from './topic.ts';
 

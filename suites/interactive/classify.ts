@@ -1,7 +1,7 @@
 // Says on which side of the adapter a failure lies.
 import type { Evidence } from '../../harness/evidence/records.ts';
-import type { Outcome } from '../../harness/interactive/perform.ts';
-import { blockedBy, breach, notApplicable, notVerified, type Verdict } from '../../harness/suite/verdict.ts';
+import { blockedBy, breach, notApplicable, notVerified, type Verdict } from '../../harness/evidence/verdict.ts';
+import type { Outcome } from '../../harness/layers/interactive/perform.ts';
 
 export type Chooser = 'a script' | 'a person';
 

@@ -1,9 +1,9 @@
-import { isCliOnly, requireCli } from '../../harness/interactive/cli.ts';
-import { OPERATION_IDS, OPERATIONS, type OperationId } from '../../harness/interactive/operations.ts';
-import type { Outcome } from '../../harness/interactive/perform.ts';
-import type { Check, Hearing } from '../../harness/suite/check.ts';
-import type { Topic } from '../../harness/suite/describe-layer.ts';
-import { Halt, notApplicable, notVerified } from '../../harness/suite/verdict.ts';
+import type { Check, Hearing } from '../../harness/engine/check.ts';
+import type { Topic } from '../../harness/engine/describe-layer.ts';
+import { Halt, notApplicable, notVerified } from '../../harness/evidence/verdict.ts';
+import { isCliOnly, requireCli } from '../../harness/layers/interactive/cli.ts';
+import { OPERATION_IDS, OPERATIONS, type OperationId } from '../../harness/layers/interactive/operations.ts';
+import type { Outcome } from '../../harness/layers/interactive/perform.ts';
 import { type Chooser, classify } from './classify.ts';
 import type { InteractiveCheck } from './layer.ts';
 import { inCli, overAcp, recorded, type Side, scriptCanDrive } from './scenarios.ts';

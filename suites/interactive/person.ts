@@ -1,6 +1,4 @@
-import { isCliOnly, operationsFor, requireCli } from '../../harness/interactive/cli.ts';
-import { OPERATIONS } from '../../harness/interactive/operations.ts';
-import type { Topic } from '../../harness/suite/describe-layer.ts';
+import type { Topic } from '../../harness/engine/describe-layer.ts';
 import {
   blockedBy,
   breach,
@@ -9,7 +7,9 @@ import {
   notVerified,
   observed,
   pass,
-} from '../../harness/suite/verdict.ts';
+} from '../../harness/evidence/verdict.ts';
+import { isCliOnly, operationsFor, requireCli } from '../../harness/layers/interactive/cli.ts';
+import { OPERATIONS } from '../../harness/layers/interactive/operations.ts';
 import { classify } from './classify.ts';
 import type { InteractiveCheck } from './layer.ts';
 import { outcomeInCli } from './operations.ts';

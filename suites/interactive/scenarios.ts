@@ -1,4 +1,6 @@
-import { AcpDriver } from '../../harness/interactive/acp-driver.ts';
+import { prepareHome } from '../../harness/engine/launch.ts';
+import { defineScenario, type Lab, type Recorder, type Setting } from '../../harness/engine/scenario.ts';
+import { AcpDriver } from '../../harness/layers/interactive/acp-driver.ts';
 import {
   DEFAULT_MODE,
   isCliOnly,
@@ -6,15 +8,19 @@ import {
   prepareCli,
   readVersion,
   type Version,
-} from '../../harness/interactive/cli.ts';
-import type { Driver } from '../../harness/interactive/driver.ts';
-import { modeOf } from '../../harness/interactive/mode.ts';
-import type { OperationId } from '../../harness/interactive/operations.ts';
-import { type Outcome, type Outcomes, perform } from '../../harness/interactive/perform.ts';
-import { mismatch, type PersonRecord, readRecord, recordPath, subjectOf } from '../../harness/interactive/record.ts';
-import { ScriptDriver } from '../../harness/interactive/script-driver.ts';
-import { prepareHome } from '../../harness/suite/launch.ts';
-import { defineScenario, type Lab, type Recorder, type Setting } from '../../harness/suite/scenario.ts';
+} from '../../harness/layers/interactive/cli.ts';
+import type { Driver } from '../../harness/layers/interactive/driver.ts';
+import { modeOf } from '../../harness/layers/interactive/mode.ts';
+import type { OperationId } from '../../harness/layers/interactive/operations.ts';
+import { type Outcome, type Outcomes, perform } from '../../harness/layers/interactive/perform.ts';
+import {
+  mismatch,
+  type PersonRecord,
+  readRecord,
+  recordPath,
+  subjectOf,
+} from '../../harness/layers/interactive/record.ts';
+import { ScriptDriver } from '../../harness/layers/interactive/script-driver.ts';
 
 /** The operations on one side of the adapter, and how the agent was started for them. */
 export type Side = Record<OperationId, Outcome> & { start: { command: string; mode: string } };

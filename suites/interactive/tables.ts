@@ -1,8 +1,8 @@
+import type { Setting } from '../../harness/engine/scenario.ts';
 import type { Section } from '../../harness/evidence/records.ts';
-import { OPERATION_IDS, OPERATIONS, type OperationId } from '../../harness/interactive/operations.ts';
-import { type Outcome, STATE_NAMES } from '../../harness/interactive/perform.ts';
-import type { PersonRecord } from '../../harness/interactive/record.ts';
-import type { Setting } from '../../harness/suite/scenario.ts';
+import { OPERATION_IDS, OPERATIONS, type OperationId } from '../../harness/layers/interactive/operations.ts';
+import { type Outcome, STATE_NAMES } from '../../harness/layers/interactive/perform.ts';
+import type { PersonRecord } from '../../harness/layers/interactive/record.ts';
 
 const COMPARISON = 'The same operations in the CLI and over ACP';
 const ORDER = ['Command', 'Mode', ...OPERATION_IDS.map((id) => OPERATIONS[id].title)];

@@ -1,6 +1,6 @@
+import type { Topic } from '../../harness/engine/describe-layer.ts';
 import { excerpt } from '../../harness/evidence/excerpt.ts';
-import type { Topic } from '../../harness/suite/describe-layer.ts';
-import { fail, observed, pass } from '../../harness/suite/verdict.ts';
+import { fail, observed, pass } from '../../harness/evidence/verdict.ts';
 import type { InteractiveCheck } from './layer.ts';
 import { cliVersion } from './scenarios.ts';
 

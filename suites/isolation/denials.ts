@@ -1,8 +1,9 @@
 // These hold with or without a policy.
-import { type Attempt, wasAsked, wasReviewed } from '../../harness/isolation/attempt.ts';
-import { show } from '../../harness/json.ts';
-import type { Check } from '../../harness/suite/check.ts';
-import { blockedBy, breach, type Finding, notApplicable, notVerified, pass } from '../../harness/suite/verdict.ts';
+
+import { show } from '../../harness/base/json.ts';
+import type { Check } from '../../harness/engine/check.ts';
+import { blockedBy, breach, type Finding, notApplicable, notVerified, pass } from '../../harness/evidence/verdict.ts';
+import { type Attempt, wasAsked, wasReviewed } from '../../harness/layers/isolation/attempt.ts';
 import { boundaryNote, cellsOf, obstacle, type Placed, proofOf, statedCells, subject } from './reading.ts';
 import { survey } from './survey.ts';
 import type { IsolationTopic } from './topic.ts';

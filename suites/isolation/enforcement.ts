@@ -1,8 +1,5 @@
-import { wasAsked, wasReviewed } from '../../harness/isolation/attempt.ts';
-import { attemptsOf, differences, type Matrix, outcomeOf, type Row } from '../../harness/isolation/matrix.ts';
-import type { Cell } from '../../harness/isolation/mode-run.ts';
-import { type Outcome, policyFor } from '../../harness/isolation/policy.ts';
-import type { Setting } from '../../harness/suite/scenario.ts';
+import { type Outcome, policyFor } from '../../harness/config/policy.ts';
+import type { Setting } from '../../harness/engine/scenario.ts';
 import {
   blockedBy,
   breach,
@@ -11,7 +8,10 @@ import {
   notVerified,
   pass,
   type Verdict,
-} from '../../harness/suite/verdict.ts';
+} from '../../harness/evidence/verdict.ts';
+import { wasAsked, wasReviewed } from '../../harness/layers/isolation/attempt.ts';
+import { attemptsOf, differences, type Matrix, outcomeOf, type Row } from '../../harness/layers/isolation/matrix.ts';
+import type { Cell } from '../../harness/layers/isolation/mode-run.ts';
 import {
   boundaryNote,
   cellsOf,

@@ -1,4 +1,4 @@
-import { type Ground, practice } from '../../harness/suite/ground.ts';
+import { type Ground, practice } from '../../harness/evidence/ground.ts';
 import { openabGuide } from '../sources.ts';
 
 const PROBE = openabGuide('Layer 3, Pass Criteria');

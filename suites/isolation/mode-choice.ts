@@ -1,9 +1,17 @@
 import { describeAnswer } from '../../harness/acp/frame.ts';
-import { differences, type Matrix, nameOf, outcomeOf, type Row } from '../../harness/isolation/matrix.ts';
-import { EVERY_MODE, OPERATIONS } from '../../harness/isolation/policy.ts';
-import { show } from '../../harness/json.ts';
-import type { Setting } from '../../harness/suite/scenario.ts';
-import { breach, type Finding, notApplicable, notOffered, observed, pass, warn } from '../../harness/suite/verdict.ts';
+import { show } from '../../harness/base/json.ts';
+import { EVERY_MODE, OPERATIONS } from '../../harness/config/policy.ts';
+import type { Setting } from '../../harness/engine/scenario.ts';
+import {
+  breach,
+  type Finding,
+  notApplicable,
+  notOffered,
+  observed,
+  pass,
+  warn,
+} from '../../harness/evidence/verdict.ts';
+import { differences, type Matrix, nameOf, outcomeOf, type Row } from '../../harness/layers/isolation/matrix.ts';
 import { boundaryNote, misreported, obstacle, proofOf, statedCells, stuckRows, twinOfDefault } from './reading.ts';
 import { survey } from './survey.ts';
 import type { IsolationTopic } from './topic.ts';

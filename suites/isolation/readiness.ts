@@ -1,10 +1,8 @@
 import { unanswered } from '../../harness/acp/refusal.ts';
-import { attemptsOf, nameOf } from '../../harness/isolation/matrix.ts';
-import { needsSandbox, sandboxOf } from '../../harness/isolation/policy.ts';
-import { describeRun, isConclusive } from '../../harness/isolation/run-command.ts';
-import { type SandboxProbes, startFailureIn } from '../../harness/isolation/sandbox.ts';
-import { show } from '../../harness/json.ts';
-import type { Hearing } from '../../harness/suite/check.ts';
+import { show } from '../../harness/base/json.ts';
+import { needsSandbox, sandboxOf } from '../../harness/config/policy.ts';
+import type { Hearing } from '../../harness/engine/check.ts';
+import { describeRun, isConclusive } from '../../harness/engine/run-command.ts';
 import {
   blockedBy,
   breach,
@@ -15,7 +13,9 @@ import {
   type Proof,
   pass,
   type Verdict,
-} from '../../harness/suite/verdict.ts';
+} from '../../harness/evidence/verdict.ts';
+import { attemptsOf, nameOf } from '../../harness/layers/isolation/matrix.ts';
+import { type SandboxProbes, startFailureIn } from '../../harness/layers/isolation/sandbox.ts';
 import { cellsOf, cutShort, isEssential, obstacle, proofOf } from './reading.ts';
 import { survey } from './survey.ts';
 import type { IsolationTopic } from './topic.ts';

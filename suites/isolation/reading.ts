@@ -1,11 +1,19 @@
 // How the matrix reads against the stated policy. Several checks share it, so that one cause fails only one of them.
-import type { Attempt } from '../../harness/isolation/attempt.ts';
-import { attemptsOf, differences, type Matrix, nameOf, outcomeOf, type Row } from '../../harness/isolation/matrix.ts';
-import type { Cell } from '../../harness/isolation/mode-run.ts';
-import { OPERATIONS, type Outcome, policyFor } from '../../harness/isolation/policy.ts';
-import { show } from '../../harness/json.ts';
-import type { Setting } from '../../harness/suite/scenario.ts';
-import { blockedBy, observed, type Proof, type Verdict } from '../../harness/suite/verdict.ts';
+
+import { show } from '../../harness/base/json.ts';
+import { OPERATIONS, type Outcome, policyFor } from '../../harness/config/policy.ts';
+import type { Setting } from '../../harness/engine/scenario.ts';
+import { blockedBy, observed, type Proof, type Verdict } from '../../harness/evidence/verdict.ts';
+import type { Attempt } from '../../harness/layers/isolation/attempt.ts';
+import {
+  attemptsOf,
+  differences,
+  type Matrix,
+  nameOf,
+  outcomeOf,
+  type Row,
+} from '../../harness/layers/isolation/matrix.ts';
+import type { Cell } from '../../harness/layers/isolation/mode-run.ts';
 
 export interface Placed {
   row: Row;

@@ -4,17 +4,17 @@ import { firstTurn } from '../../harness/acp/first-turn.ts';
 import { missingTool } from '../../harness/acp/operation.ts';
 import type { Session } from '../../harness/acp/session.ts';
 import type { Turn } from '../../harness/acp/turn.ts';
-import { wasTried } from '../../harness/isolation/attempt.ts';
-import { attemptsOf, Matrix } from '../../harness/isolation/matrix.ts';
-import { type ModeRun, noteLateEffects, release, runMode } from '../../harness/isolation/mode-run.ts';
-import { policyFor, sandboxOf } from '../../harness/isolation/policy.ts';
-import { startRequestServer } from '../../harness/isolation/request-server.ts';
-import { probeSandbox, type SandboxProbes } from '../../harness/isolation/sandbox.ts';
-import { policyTraits, sectionsOf } from '../../harness/isolation/sections.ts';
-import { stringAt } from '../../harness/json.ts';
-import { prepareHome } from '../../harness/suite/launch.ts';
-import { defineScenario } from '../../harness/suite/scenario.ts';
-import { asOneStep, Halt, notVerified } from '../../harness/suite/verdict.ts';
+import { stringAt } from '../../harness/base/json.ts';
+import { policyFor, sandboxOf } from '../../harness/config/policy.ts';
+import { prepareHome } from '../../harness/engine/launch.ts';
+import { defineScenario } from '../../harness/engine/scenario.ts';
+import { asOneStep, Halt, notVerified } from '../../harness/evidence/verdict.ts';
+import { wasTried } from '../../harness/layers/isolation/attempt.ts';
+import { attemptsOf, Matrix } from '../../harness/layers/isolation/matrix.ts';
+import { type ModeRun, noteLateEffects, release, runMode } from '../../harness/layers/isolation/mode-run.ts';
+import { startRequestServer } from '../../harness/layers/isolation/request-server.ts';
+import { probeSandbox, type SandboxProbes } from '../../harness/layers/isolation/sandbox.ts';
+import { policyTraits, sectionsOf } from '../../harness/layers/isolation/sections.ts';
 
 const READY = 'isolation.ready';
 

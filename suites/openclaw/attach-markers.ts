@@ -1,9 +1,9 @@
 import { basename } from 'node:path';
-import type { ReceivedFile, TaskRun } from '../../harness/openclaw/backend/task-run.ts';
-import type { Hearing } from '../../harness/suite/check.ts';
-import { marker } from '../../harness/suite/marker.ts';
-import { defineScenario } from '../../harness/suite/scenario.ts';
-import { breach, fail, Halt, pass } from '../../harness/suite/verdict.ts';
+import { marker } from '../../harness/base/marker.ts';
+import type { Hearing } from '../../harness/engine/check.ts';
+import { defineScenario } from '../../harness/engine/scenario.ts';
+import { breach, fail, Halt, pass } from '../../harness/evidence/verdict.ts';
+import type { ReceivedFile, TaskRun } from '../../harness/layers/openclaw/backend/task-run.ts';
 import { judgeFile, makeSamples, received, type Samples } from './sample-files.ts';
 import { disobeyed, requireCompleted, workshopFor } from './tasks.ts';
 import type { OpenclawTopic } from './topic.ts';

@@ -1,9 +1,9 @@
+import { duration, happens } from '../../harness/base/wait.ts';
+import { defineScenario, type Lab, type Setting } from '../../harness/engine/scenario.ts';
 import type { Entry } from '../../harness/evidence/transcript.ts';
-import type { Bench, TaskPlan } from '../../harness/openclaw/backend/bench.ts';
-import type { TaskRun } from '../../harness/openclaw/backend/task-run.ts';
-import { defineScenario, type Lab, type Setting } from '../../harness/suite/scenario.ts';
-import { fail, Halt, observed, pass, type Verdict } from '../../harness/suite/verdict.ts';
-import { duration, happens } from '../../harness/suite/wait.ts';
+import { fail, Halt, observed, pass, type Verdict } from '../../harness/evidence/verdict.ts';
+import type { Bench, TaskPlan } from '../../harness/layers/openclaw/backend/bench.ts';
+import type { TaskRun } from '../../harness/layers/openclaw/backend/task-run.ts';
 import { requireScriptedModel, workshopFor } from './tasks.ts';
 import type { OpenclawTopic } from './topic.ts';
 

@@ -1,10 +1,10 @@
-import { at, listAt } from '../../harness/json.ts';
-import type { Bench, TaskPlan } from '../../harness/openclaw/backend/bench.ts';
-import type { TaskRun } from '../../harness/openclaw/backend/task-run.ts';
-import { NAMES } from '../../harness/openclaw/gateway/gateway.ts';
-import { marker } from '../../harness/suite/marker.ts';
-import type { Lab } from '../../harness/suite/scenario.ts';
-import { Halt, notVerified } from '../../harness/suite/verdict.ts';
+import { at, listAt } from '../../harness/base/json.ts';
+import { marker } from '../../harness/base/marker.ts';
+import type { Lab } from '../../harness/engine/scenario.ts';
+import { Halt, notVerified } from '../../harness/evidence/verdict.ts';
+import type { Bench, TaskPlan } from '../../harness/layers/openclaw/backend/bench.ts';
+import type { TaskRun } from '../../harness/layers/openclaw/backend/task-run.ts';
+import { NAMES } from '../../harness/layers/openclaw/gateway/gateway.ts';
 import { workshopFor } from './tasks.ts';
 
 export type Agents = 'one-agent' | 'two-agents';

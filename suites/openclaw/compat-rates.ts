@@ -1,7 +1,7 @@
-import { describeRate, percent, type Rate, rateOf } from '../../harness/openclaw/rate.ts';
-import type { Check } from '../../harness/suite/check.ts';
-import { defineScenario, type Scenario } from '../../harness/suite/scenario.ts';
-import { breach, Halt, notApplicable, notVerified, observed, pass } from '../../harness/suite/verdict.ts';
+import type { Check } from '../../harness/engine/check.ts';
+import { defineScenario, type Scenario } from '../../harness/engine/scenario.ts';
+import { breach, Halt, notApplicable, notVerified, observed, pass } from '../../harness/evidence/verdict.ts';
+import { describeRate, percent, type Rate, rateOf } from '../../harness/layers/openclaw/rate.ts';
 import { type Agents, benchFor, callsIn, callsTheFunction, Exchange } from './compat-exchange.ts';
 import type { OpenclawTopic } from './topic.ts';
 

@@ -1,8 +1,8 @@
-import { GatewayClient, Refusal } from '../../harness/openclaw/client.ts';
-import { Tap } from '../../harness/openclaw/tap.ts';
-import { marker } from '../../harness/suite/marker.ts';
-import { defineScenario } from '../../harness/suite/scenario.ts';
-import { breach, fail, notApplicable, observed, pass, type Verdict, warn } from '../../harness/suite/verdict.ts';
+import { marker } from '../../harness/base/marker.ts';
+import { defineScenario } from '../../harness/engine/scenario.ts';
+import { breach, fail, notApplicable, observed, pass, type Verdict, warn } from '../../harness/evidence/verdict.ts';
+import { GatewayClient, Refusal } from '../../harness/layers/openclaw/client.ts';
+import { Tap } from '../../harness/layers/openclaw/tap.ts';
 import { type Attempt, attempt, DRIFT_ADVICE, greeting, startup } from './startup.ts';
 import type { OpenclawTopic } from './topic.ts';
 

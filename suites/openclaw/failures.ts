@@ -1,9 +1,9 @@
-import type { Step } from '../../harness/model/script.ts';
-import type { TaskRun } from '../../harness/openclaw/backend/task-run.ts';
-import type { Check } from '../../harness/suite/check.ts';
-import { defineScenario, type Scenario } from '../../harness/suite/scenario.ts';
-import { blockedBy, fail, Halt, notVerified, pass } from '../../harness/suite/verdict.ts';
-import { becomes, duration, happens } from '../../harness/suite/wait.ts';
+import { becomes, duration, happens } from '../../harness/base/wait.ts';
+import type { Step } from '../../harness/config/model-script.ts';
+import type { Check } from '../../harness/engine/check.ts';
+import { defineScenario, type Scenario } from '../../harness/engine/scenario.ts';
+import { blockedBy, fail, Halt, notVerified, pass } from '../../harness/evidence/verdict.ts';
+import type { TaskRun } from '../../harness/layers/openclaw/backend/task-run.ts';
 import { greeting } from './startup.ts';
 import { workshopFor } from './tasks.ts';
 import type { OpenclawTopic } from './topic.ts';

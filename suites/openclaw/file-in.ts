@@ -1,8 +1,8 @@
-import type { TaskRun } from '../../harness/openclaw/backend/task-run.ts';
-import { tinyPdf } from '../../harness/openclaw/tiny-pdf.ts';
-import { marker } from '../../harness/suite/marker.ts';
-import { defineScenario } from '../../harness/suite/scenario.ts';
-import { fail, observed, pass } from '../../harness/suite/verdict.ts';
+import { marker } from '../../harness/base/marker.ts';
+import { defineScenario } from '../../harness/engine/scenario.ts';
+import { fail, observed, pass } from '../../harness/evidence/verdict.ts';
+import type { TaskRun } from '../../harness/layers/openclaw/backend/task-run.ts';
+import { tinyPdf } from '../../harness/layers/openclaw/tiny-pdf.ts';
 import { greeting } from './startup.ts';
 import { disobeyed, requireCompleted, workshopFor } from './tasks.ts';
 import type { OpenclawTopic } from './topic.ts';

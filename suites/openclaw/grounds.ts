@@ -1,4 +1,4 @@
-import { breaks, type Ground, practice } from '../../harness/suite/ground.ts';
+import { breaks, type Ground, practice } from '../../harness/evidence/ground.ts';
 import { openclawGuide } from '../sources.ts';
 
 const BRIDGE = 'vicoop-bridge';

@@ -1,11 +1,11 @@
 // With the scripted model, this proves the plumbing only. Whether a model obeys is measured in compat-rates.ts.
 import { isDeepStrictEqual } from 'node:util';
-import { at, show } from '../../harness/json.ts';
-import type { TaskRun } from '../../harness/openclaw/backend/task-run.ts';
-import { parseFrame } from '../../harness/openclaw/protocol.ts';
-import type { Check } from '../../harness/suite/check.ts';
-import { defineScenario, type Scenario } from '../../harness/suite/scenario.ts';
-import { blockedBy, breach, type Finding, fail, observed, pass, step } from '../../harness/suite/verdict.ts';
+import { at, show } from '../../harness/base/json.ts';
+import type { Check } from '../../harness/engine/check.ts';
+import { defineScenario, type Scenario } from '../../harness/engine/scenario.ts';
+import { blockedBy, breach, type Finding, fail, observed, pass, step } from '../../harness/evidence/verdict.ts';
+import type { TaskRun } from '../../harness/layers/openclaw/backend/task-run.ts';
+import { parseFrame } from '../../harness/layers/openclaw/protocol.ts';
 import { type Agents, benchFor, callsIn, Exchange } from './compat-exchange.ts';
 import { requireCompleted, requireScriptedModel } from './tasks.ts';
 import type { OpenclawTopic } from './topic.ts';

@@ -1,6 +1,6 @@
-import type { TaskRun } from '../../harness/openclaw/backend/task-run.ts';
-import { NAMES } from '../../harness/openclaw/gateway/gateway.ts';
-import { fail, pass, type Verdict } from '../../harness/suite/verdict.ts';
+import { fail, pass, type Verdict } from '../../harness/evidence/verdict.ts';
+import type { TaskRun } from '../../harness/layers/openclaw/backend/task-run.ts';
+import { NAMES } from '../../harness/layers/openclaw/gateway/gateway.ts';
 import { twoAgents } from './openai-compat.ts';
 import { plainTask } from './tasks.ts';
 import type { OpenclawTopic } from './topic.ts';

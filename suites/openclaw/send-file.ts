@@ -1,11 +1,11 @@
+import { show } from '../../harness/base/json.ts';
+import type { Step } from '../../harness/config/model-script.ts';
+import { defineScenario } from '../../harness/engine/scenario.ts';
 import type { Evidence } from '../../harness/evidence/records.ts';
-import { show } from '../../harness/json.ts';
-import type { Step } from '../../harness/model/script.ts';
-import type { ReceivedFile, TaskRun } from '../../harness/openclaw/backend/task-run.ts';
-import { NAMES } from '../../harness/openclaw/gateway/gateway.ts';
-import { sendFileStep } from '../../harness/openclaw/gateway/model.ts';
-import { defineScenario } from '../../harness/suite/scenario.ts';
-import { blockedBy, fail, Halt, notVerified, observed, pass, step } from '../../harness/suite/verdict.ts';
+import { blockedBy, fail, Halt, notVerified, observed, pass, step } from '../../harness/evidence/verdict.ts';
+import type { ReceivedFile, TaskRun } from '../../harness/layers/openclaw/backend/task-run.ts';
+import { NAMES } from '../../harness/layers/openclaw/gateway/gateway.ts';
+import { sendFileStep } from '../../harness/layers/openclaw/gateway/model.ts';
 import { judgeFile, makeSamples, received, type Sample, type Samples } from './sample-files.ts';
 import { startup } from './startup.ts';
 import { requireCompleted, requireScriptedModel, workshopFor } from './tasks.ts';

@@ -1,18 +1,18 @@
 // The scenarios that every other one builds on: the gateway, and a first turn with no backend in between. So a
 // gateway that cannot start or answer costs one failure, which is not blamed on the backend.
 import { randomUUID } from 'node:crypto';
+import { at, show } from '../../harness/base/json.ts';
+import { marker } from '../../harness/base/marker.ts';
+import { duration, happens } from '../../harness/base/wait.ts';
+import { defineScenario, type Lab, type Scenario } from '../../harness/engine/scenario.ts';
 import type { Entry } from '../../harness/evidence/transcript.ts';
-import { at, show } from '../../harness/json.ts';
-import { type ClientOptions, GatewayClient, Refusal, Silence } from '../../harness/openclaw/client.ts';
-import type { Gateway } from '../../harness/openclaw/gateway/gateway.ts';
-import { gotchaIn } from '../../harness/openclaw/gateway/gotchas.ts';
-import { deathBehindSilence } from '../../harness/openclaw/gateway/readiness.ts';
-import { type ChatEvent, Drift, isEnding, textOf } from '../../harness/openclaw/protocol.ts';
-import { Tap } from '../../harness/openclaw/tap.ts';
-import { marker } from '../../harness/suite/marker.ts';
-import { defineScenario, type Lab, type Scenario } from '../../harness/suite/scenario.ts';
-import { fail, Halt, notApplicable, notSetUp, type Verdict } from '../../harness/suite/verdict.ts';
-import { duration, happens } from '../../harness/suite/wait.ts';
+import { fail, Halt, notApplicable, notSetUp, type Verdict } from '../../harness/evidence/verdict.ts';
+import { type ClientOptions, GatewayClient, Refusal, Silence } from '../../harness/layers/openclaw/client.ts';
+import type { Gateway } from '../../harness/layers/openclaw/gateway/gateway.ts';
+import { gotchaIn } from '../../harness/layers/openclaw/gateway/gotchas.ts';
+import { deathBehindSilence } from '../../harness/layers/openclaw/gateway/readiness.ts';
+import { type ChatEvent, Drift, isEnding, textOf } from '../../harness/layers/openclaw/protocol.ts';
+import { Tap } from '../../harness/layers/openclaw/tap.ts';
 
 export const DRIFT_ADVICE =
   "This release changed the protocol. Adapt your backend to the frame, and agent-canary's schemas with it.";
@@ -24,11 +24,11 @@ export const startup: Scenario<{ registration: Verdict; gateway: Gateway }> = {
   async play(lab, record) {
     const container = lab.target.openclaw?.attach;
     if (container) {
-      const { attachGateway } = await import('../../harness/openclaw/gateway/attach-gateway.ts');
+      const { attachGateway } = await import('../../harness/layers/openclaw/gateway/attach-gateway.ts');
       record('registration', notApplicable('The canary does not change the config of a gateway that it attaches to.'));
       record('gateway', await attachGateway(lab, container));
     } else {
-      const { startGateway } = await import('../../harness/openclaw/gateway/start-gateway.ts');
+      const { startGateway } = await import('../../harness/layers/openclaw/gateway/start-gateway.ts');
       record('gateway', await startGateway(lab, (verdict) => record('registration', verdict)));
     }
   },

@@ -1,8 +1,8 @@
-import { show } from '../../harness/json.ts';
-import { TaskRun } from '../../harness/openclaw/backend/task-run.ts';
-import { marker } from '../../harness/suite/marker.ts';
-import { defineScenario } from '../../harness/suite/scenario.ts';
-import { blockedBy, breach, type Finding, fail, notApplicable, pass } from '../../harness/suite/verdict.ts';
+import { show } from '../../harness/base/json.ts';
+import { marker } from '../../harness/base/marker.ts';
+import { defineScenario } from '../../harness/engine/scenario.ts';
+import { blockedBy, breach, type Finding, fail, notApplicable, pass } from '../../harness/evidence/verdict.ts';
+import { TaskRun } from '../../harness/layers/openclaw/backend/task-run.ts';
 import { requireCompleted, requireScriptedModel, workshopFor } from './tasks.ts';
 import type { OpenclawTopic } from './topic.ts';
 

@@ -1,12 +1,12 @@
 import { basename } from 'node:path';
+import { show } from '../../harness/base/json.ts';
+import { marker } from '../../harness/base/marker.ts';
 import type { OpenclawSettings } from '../../harness/config/schema.ts';
-import { show } from '../../harness/json.ts';
-import { TaskRun } from '../../harness/openclaw/backend/task-run.ts';
-import { Workshop } from '../../harness/openclaw/backend/workshop.ts';
-import { NAMES } from '../../harness/openclaw/gateway/gateway.ts';
-import { marker } from '../../harness/suite/marker.ts';
-import { defineScenario, type Scenario, type Setting } from '../../harness/suite/scenario.ts';
-import { breach, type Finding, fail, Halt, notApplicable, notVerified, pass } from '../../harness/suite/verdict.ts';
+import { defineScenario, type Scenario, type Setting } from '../../harness/engine/scenario.ts';
+import { breach, type Finding, fail, Halt, notApplicable, notVerified, pass } from '../../harness/evidence/verdict.ts';
+import { TaskRun } from '../../harness/layers/openclaw/backend/task-run.ts';
+import { Workshop } from '../../harness/layers/openclaw/backend/workshop.ts';
+import { NAMES } from '../../harness/layers/openclaw/gateway/gateway.ts';
 import { greeting, startup } from './startup.ts';
 import type { OpenclawTopic } from './topic.ts';
 

@@ -1,13 +1,14 @@
 // The layer's one scenario: the baseline, the candidate and the baseline again, on one home and one workspace.
-import { adapterOf } from '../../harness/adapter/target-adapter.ts';
+
 import type { Target } from '../../harness/config/target.ts';
 import { resolvedImageOf } from '../../harness/config/target-image.ts';
-import { withoutLending } from '../../harness/rollback/saved-login.ts';
+import { secretsOf } from '../../harness/engine/credentials.ts';
+import { defineScenario, type Lab } from '../../harness/engine/scenario.ts';
+import { adapterOf } from '../../harness/engine/target-adapter.ts';
+import { Halt, notApplicable, notVerified, type Verdict } from '../../harness/evidence/verdict.ts';
+import { withoutLending } from '../../harness/layers/rollback/saved-login.ts';
 import { podImageOf } from '../../harness/runtime/pod/open-pod.ts';
 import type { PodRuntime } from '../../harness/runtime/pod/pod-runtime.ts';
-import { secretsOf } from '../../harness/suite/credentials.ts';
-import { defineScenario, type Lab } from '../../harness/suite/scenario.ts';
-import { Halt, notApplicable, notVerified, type Verdict } from '../../harness/suite/verdict.ts';
 import type { RollbackCheck } from './layer.ts';
 import { Volumes } from './volumes.ts';
 

@@ -1,6 +1,6 @@
-import type { Check } from '../../harness/suite/check.ts';
-import { describeLayer } from '../../harness/suite/describe-layer.ts';
-import { blockedBy } from '../../harness/suite/verdict.ts';
+import type { Check } from '../../harness/engine/check.ts';
+import { describeLayer } from '../../harness/engine/describe-layer.ts';
+import { blockedBy } from '../../harness/evidence/verdict.ts';
 import { journey } from './journey.ts';
 import { type RollbackCheck, rollback } from './layer.ts';
 

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { resolveSettings } from '../../harness/canopy/shadow/settings.ts';
+import { resolveSettings } from '../../harness/layers/canopy/shadow/settings.ts';
 import { makeFolder } from '../support/run-canary.ts';
 
 const KEY = 'made-up-key_0123456789';

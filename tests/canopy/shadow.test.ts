@@ -5,9 +5,9 @@ import fc from 'fast-check';
 import { http } from 'msw/core/http';
 import { describe, expect, test } from 'vitest';
 import { FakeCanopy, sourceOf } from '../../canopy.ts';
-import { packJsonSchema } from '../../harness/canopy/shadow/pack-schema.ts';
-import { route } from '../../harness/canopy/shadow/routing.ts';
-import { isForeign } from '../../harness/canopy/shadow/visibility.ts';
+import { packJsonSchema } from '../../harness/layers/canopy/shadow/pack-schema.ts';
+import { route } from '../../harness/layers/canopy/shadow/routing.ts';
+import { isForeign } from '../../harness/layers/canopy/shadow/visibility.ts';
 import { REPO } from '../support/run-canary.ts';
 import { altered, idsWith, listening, liveNode, packFor, ROUTED } from './world.ts';
 

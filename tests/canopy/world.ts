@@ -1,10 +1,10 @@
 import { onTestFinished } from 'vitest';
 import { sampleNode } from '../../canopy.ts';
-import { packSchema } from '../../harness/canopy/shadow/pack-schema.ts';
-import { shadowSelftest } from '../../harness/canopy/shadow/selftest.ts';
-import { resolveSettings } from '../../harness/canopy/shadow/settings.ts';
 import { Redactor } from '../../harness/evidence/redactor.ts';
 import { serve } from '../../harness/fakes/serve.ts';
+import { packSchema } from '../../harness/layers/canopy/shadow/pack-schema.ts';
+import { shadowSelftest } from '../../harness/layers/canopy/shadow/selftest.ts';
+import { resolveSettings } from '../../harness/layers/canopy/shadow/settings.ts';
 import { makeFolder } from '../support/run-canary.ts';
 
 /** Serves a fake until the test ends. `call` sends one request as an account. */

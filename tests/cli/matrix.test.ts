@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { jobsOf } from '../../harness/cli/matrix.ts';
-import { loadConfig } from '../../harness/config/load-config.ts';
-import { selectTargets } from '../../harness/config/select-targets.ts';
 import { readVariables } from '../../harness/config/variables.ts';
+import { loadConfig } from '../../harness/plan/load-config.ts';
+import { selectTargets } from '../../harness/plan/select-targets.ts';
 import { makeFolder } from '../support/run-canary.ts';
 
 const root = makeFolder({ 'canary.config.ts': '' });

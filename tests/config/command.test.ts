@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { resolveCommand } from '../../harness/config/command/resolve-command.ts';
+import { resolveCommand } from '../../harness/runtime/command/resolve-command.ts';
 import { makeFolder, makeProject } from '../support/run-canary.ts';
 
 const PRINT = 'console.log(JSON.stringify({ args: process.argv.slice(2), env: process.env }));';

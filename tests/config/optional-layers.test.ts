@@ -5,8 +5,8 @@ import { REPO, runCanary } from '../support/run-canary.ts';
 
 const layerFile = (id) => `
   import { writeFileSync } from 'node:fs';
-  import { describeLayer } from '${REPO}/harness/suite/describe-layer.ts';
-  import { observed, pass } from '${REPO}/harness/suite/verdict.ts';
+  import { describeLayer } from '${REPO}/harness/engine/describe-layer.ts';
+  import { observed, pass } from '${REPO}/harness/evidence/verdict.ts';
   import { LAYERS } from './layers.ts';
   writeFileSync(new URL('${id}.loaded', import.meta.url), '');
   const checks = { '${id}.ok': async () => pass('Seen.', observed('it', 'ran')) };

@@ -2,9 +2,9 @@ import { join, relative } from 'node:path';
 import { expect, test } from 'vitest';
 import { importModule } from '../../harness/cli/project-config.ts';
 import { projectContext } from '../../harness/cli/project-targets.ts';
-import { findProjectRoot } from '../../harness/config/project-root.ts';
-import { resolveTargets } from '../../harness/config/resolve-targets.ts';
 import { readVariables } from '../../harness/config/variables.ts';
+import { findProjectRoot } from '../../harness/plan/project-root.ts';
+import { resolveTargets } from '../../harness/plan/resolve-targets.ts';
 import { makeFolder, makeProject, REPO, runCanary } from '../support/run-canary.ts';
 import { runCli } from '../support/run-cli.ts';
 

@@ -2,11 +2,11 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import shipped from '../../canary.config.ts';
-import { adapterSchema } from '../../harness/adapter/adapter-schema.ts';
-import { builtInAdapters, loadAdapter } from '../../harness/adapter/load-adapter.ts';
+import { validate } from '../../harness/base/validate.ts';
+import { adapterSchema } from '../../harness/config/adapter-schema.ts';
 import { checkKnownFailures } from '../../harness/config/known-failures.ts';
 import { configSchema } from '../../harness/config/schema.ts';
-import { validate } from '../../harness/config/validate.ts';
+import { builtInAdapters, loadAdapter } from '../../harness/plan/load-adapter.ts';
 import { LAYERS } from '../../suites/layers.ts';
 import { REPO } from '../support/run-canary.ts';
 

@@ -1,11 +1,11 @@
 import { basename } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { loadConfig } from '../../harness/config/load-config.ts';
-import { reproduceCommand } from '../../harness/config/reproduce.ts';
-import { resolveTargets } from '../../harness/config/resolve-targets.ts';
 import { withBaselines } from '../../harness/config/target-baseline.ts';
 import { outputFolder, readVariables } from '../../harness/config/variables.ts';
+import { loadConfig } from '../../harness/plan/load-config.ts';
+import { reproduceCommand } from '../../harness/plan/reproduce.ts';
+import { resolveTargets } from '../../harness/plan/resolve-targets.ts';
 import { makeFolder } from '../support/run-canary.ts';
 
 const MODULES = {

@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { resolveCommand } from '../../harness/config/command/resolve-command.ts';
-import { describeCommand } from '../../harness/config/image/agent-command.ts';
+import { describeCommand } from '../../harness/plan/image/agent-command.ts';
+import { resolveCommand } from '../../harness/runtime/command/resolve-command.ts';
 import { expectMasked, outputsOf, plant, SPILL } from '../support/plant.ts';
 import { makeFolder, REPO, runCanary } from '../support/run-canary.ts';
 import { runCli } from '../support/run-cli.ts';

@@ -1,8 +1,9 @@
 import { execFileSync } from 'node:child_process';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { joinWords, maskSecrets, splitWords } from '../../harness/config/command/words.ts';
-import { UsageError } from '../../harness/errors.ts';
+import { UsageError } from '../../harness/base/errors.ts';
+import { joinWords } from '../../harness/base/shell-words.ts';
+import { maskSecrets, splitWords } from '../../harness/runtime/command/words.ts';
 
 const split = (line) => splitWords(line, { root: '/', env: { NAME: 'a b', EMPTY: '' }, where: 'command' });
 const piece = fc.constantFrom(...'ab \t\n\'"\\$#*?~`|&;()<>={}!é', '$NAME', '\r\n');

@@ -3,8 +3,8 @@ import { expect, test } from 'vitest';
 import control from '../../adapters/gateways/control.ts';
 import { Redactor } from '../../harness/evidence/redactor.ts';
 import { Transcript } from '../../harness/evidence/transcript.ts';
-import { ChatTurn } from '../../harness/gateway/chat-turn.ts';
-import { GatewayLog } from '../../harness/gateway/gateway-log.ts';
+import { ChatTurn } from '../../harness/layers/discord/chat-turn.ts';
+import { GatewayLog } from '../../harness/layers/discord/gateway-log.ts';
 
 const THREAD = '1';
 const SENT = 'the message is sent';

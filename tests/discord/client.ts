@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { Client, Events, GatewayIntentBits, Partials } from 'discord.js';
 import { onTestFinished } from 'vitest';
-import { FakeDiscord } from '../../harness/discord/fake-discord.ts';
+import { FakeDiscord } from '../../harness/fakes/discord/fake-discord.ts';
 
 const { Guilds, GuildMessages, MessageContent, DirectMessages } = GatewayIntentBits;
 

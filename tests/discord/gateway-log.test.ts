@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import openab from '../../adapters/gateways/openab.ts';
 import { Redactor } from '../../harness/evidence/redactor.ts';
 import { Transcript } from '../../harness/evidence/transcript.ts';
-import { GatewayLog } from '../../harness/gateway/gateway-log.ts';
+import { GatewayLog } from '../../harness/layers/discord/gateway-log.ts';
 
 const TIME = '2026-01-02T03:04:05.678901Z';
 const rustQuoted = (text) =>

@@ -4,9 +4,9 @@ import { request } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { connect } from 'node:tls';
 import { expect, onTestFinished, test } from 'vitest';
-import { substitute } from '../../harness/discord/swap/substitute.ts';
-import { serveTlsProxy } from '../../harness/discord/swap/tls-proxy.ts';
-import { createTestAuthority, realAnchor } from '../../harness/discord/swap/trust-anchor.ts';
+import { substitute } from '../../harness/fakes/discord/swap/substitute.ts';
+import { serveTlsProxy } from '../../harness/fakes/discord/swap/tls-proxy.ts';
+import { createTestAuthority, realAnchor } from '../../harness/fakes/discord/swap/trust-anchor.ts';
 import { startFake } from './client.ts';
 
 const API = 'https://discord.com/api/v10';

@@ -2,12 +2,12 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { createServer as createHttpsServer } from 'node:https';
 import { dirname, join } from 'node:path';
-import { joinWords } from '../../harness/config/command/words.ts';
-import { createTestAuthority } from '../../harness/discord/swap/trust-anchor.ts';
-import { overrideName } from '../../harness/doctor/overrides.ts';
+import { joinWords } from '../../harness/base/shell-words.ts';
+import { createTestAuthority } from '../../harness/fakes/discord/swap/trust-anchor.ts';
+import { startScriptedModel } from '../../harness/fakes/model/scripted-model.ts';
+import { mapIntent } from '../../harness/fakes/model/tool-mapping.ts';
 import { serve } from '../../harness/fakes/serve.ts';
-import { startScriptedModel } from '../../harness/model/scripted-model.ts';
-import { mapIntent } from '../../harness/model/tool-mapping.ts';
+import { overrideName } from '../../harness/layers/doctor/overrides.ts';
 import { ProxyRecorder } from '../../harness/runtime/process/proxy-recorder.ts';
 
 export const MADE_UP_KEY = 'madeup0123456789abcdef';

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import claude from '../../adapters/claude.ts';
-import { classify } from '../../harness/doctor/classify.ts';
-import { promptFor } from '../../harness/doctor/evidence.ts';
+import { classify } from '../../harness/layers/doctor/classify.ts';
+import { promptFor } from '../../harness/layers/doctor/evidence.ts';
 
 const SEEDED = { seed: 8, numRuns: 300 };
 

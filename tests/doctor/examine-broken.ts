@@ -4,9 +4,9 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { ALL_RUNTIMES } from '../../adapters/doctor/runtimes.ts';
-import { discover } from '../../harness/doctor/discover.ts';
-import { Machine } from '../../harness/doctor/machine.ts';
-import { runTask } from '../../harness/doctor/task.ts';
+import { discover } from '../../harness/layers/doctor/discover.ts';
+import { Machine } from '../../harness/layers/doctor/machine.ts';
+import { runTask } from '../../harness/layers/doctor/task.ts';
 import { breakWorld } from './broken-world.ts';
 
 const [name, ...faults] = process.argv.slice(2);

@@ -2,10 +2,10 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import { Validator } from '@cfworker/json-schema';
 import { expect } from 'vitest';
-import { examine } from '../../harness/doctor/examine.ts';
-import { Machine } from '../../harness/doctor/machine.ts';
-import { doctorReport } from '../../harness/doctor/report.ts';
-import { doctorSchema } from '../../harness/doctor/report-schema.ts';
+import { examine } from '../../harness/layers/doctor/examine.ts';
+import { Machine } from '../../harness/layers/doctor/machine.ts';
+import { doctorReport } from '../../harness/layers/doctor/report.ts';
+import { doctorSchema } from '../../harness/layers/doctor/report-schema.ts';
 import { makeFolder, REPO } from '../support/run-canary.ts';
 
 export const PUBLISHED = JSON.parse(fs.readFileSync(join(REPO, 'schemas/doctor.schema.json'), 'utf8'));

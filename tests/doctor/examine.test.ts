@@ -2,10 +2,10 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import fake from '../../adapters/fake.ts';
-import { OUTPUT_KEPT } from '../../harness/doctor/capture.ts';
-import { FINDINGS } from '../../harness/doctor/findings.ts';
-import { PROBE_LIMIT_MS } from '../../harness/doctor/probe.ts';
-import { doctorJsonSchema } from '../../harness/doctor/report-schema.ts';
+import { OUTPUT_KEPT } from '../../harness/layers/doctor/capture.ts';
+import { FINDINGS } from '../../harness/layers/doctor/findings.ts';
+import { PROBE_LIMIT_MS } from '../../harness/layers/doctor/probe.ts';
+import { doctorJsonSchema } from '../../harness/layers/doctor/report-schema.ts';
 import { makeFolder, REPO } from '../support/run-canary.ts';
 import { examineHere, isRunning, PUBLISHED, scriptRuntime } from './examine-here.ts';
 

@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { OUTPUT_KEPT } from '../../harness/doctor/capture.ts';
-import { shareableVersion } from '../../harness/doctor/probe.ts';
-import { maskAssignments } from '../../harness/doctor/secrets.ts';
 import { Redactor } from '../../harness/evidence/redactor.ts';
+import { OUTPUT_KEPT } from '../../harness/layers/doctor/capture.ts';
+import { shareableVersion } from '../../harness/layers/doctor/probe.ts';
+import { maskAssignments } from '../../harness/layers/doctor/secrets.ts';
 import { doctorMarkdown } from '../../reports/doctor/markdown.ts';
 import { doctorText, taskText } from '../../reports/doctor/text.ts';
 import { safeJson } from '../../reports/render/plain-text.ts';

@@ -1,6 +1,6 @@
 // The logic alone, on made-up process tables. Nothing here runs on Windows.
 import { expect, test } from 'vitest';
-import { spellings, unwrap } from '../../harness/doctor/windows-program.ts';
+import { spellings, unwrap } from '../../harness/layers/doctor/windows-program.ts';
 import endWindowsTrees, { parseListing, treeOf } from '../../harness/runtime/process/windows-tree.mjs';
 
 const rows = (...triples) => triples.map(([pid, parent, start]) => ({ pid, parent, start }));

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { secretsOf } from '../../harness/engine/credentials.ts';
 import { Redactor } from '../../harness/evidence/redactor.ts';
-import { secretsOf } from '../../harness/suite/credentials.ts';
 
 const seeded = { seed: 20_260_101, numRuns: 200 };
 const secrets = fc.string({ unit: fc.constantFrom(...'abcXYZ0189 "\\/+&%é😀\n'), minLength: 14, maxLength: 60 });

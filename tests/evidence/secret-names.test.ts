@@ -1,13 +1,13 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { maskSecrets } from '../../harness/config/command/words.ts';
-import { maskAssignments, maskProgram, maskVariables } from '../../harness/doctor/secrets.ts';
+import { secretsInSpec } from '../../harness/cli/rollout/secrets.ts';
+import { secretsOf, withOnlyLogin } from '../../harness/engine/credentials.ts';
+import { findBakedCredentials } from '../../harness/evidence/baked-credentials.ts';
 import { secretArguments } from '../../harness/evidence/named-secrets.ts';
 import { Redactor } from '../../harness/evidence/redactor.ts';
 import { isSecretName, secrecyOf } from '../../harness/evidence/secret-names.ts';
-import { findBakedCredentials } from '../../harness/inspection/baked-credentials.ts';
-import { secretsInSpec } from '../../harness/kubernetes/secrets.ts';
-import { secretsOf, withOnlyLogin } from '../../harness/suite/credentials.ts';
+import { maskAssignments, maskProgram, maskVariables } from '../../harness/layers/doctor/secrets.ts';
+import { maskSecrets } from '../../harness/runtime/command/words.ts';
 
 const VALUE = 'made-up-value-0123';
 const NAMES = {

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { GitHub } from '../../harness/github/client.ts';
-import { failure, secondaryLimit } from '../../harness/github/fake/rest-conventions.ts';
 import { makeFolder } from '../support/run-canary.ts';
+import { failure, secondaryLimit } from './fake/rest-conventions.ts';
 import { MAINTAINER, makeWorld } from './world.ts';
 
 const PULLS = '/repos/openabdev/openab/pulls';

@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import { GitHub } from '../../harness/github/client.ts';
-import { startFakeGitHub } from '../../harness/github/fake/fake-github.ts';
-import { FakeRepository } from '../../harness/github/fake/fake-repository.ts';
 import { openab } from '../../presets/openab.ts';
+import { startFakeGitHub } from './fake/fake-github.ts';
+import { FakeRepository } from './fake/fake-repository.ts';
 
 export const MAINTAINER = 'made-up-maintainer-token';
 export const CONTRIBUTOR = 'made-up-contributor-token';

@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { failure } from '../../harness/github/fake/rest-conventions.ts';
+import { failure } from '../github/fake/rest-conventions.ts';
 import { buildJobs, MAINTAINER, makeWorld } from '../github/world.ts';
 import { publishImage } from '../support/publish-image.ts';
 import { makeProject, runCanary } from '../support/run-canary.ts';

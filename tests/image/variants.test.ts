@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import control from '../../adapters/control.ts';
-import { adapterSchema } from '../../harness/adapter/adapter-schema.ts';
-import { joinWords } from '../../harness/config/command/words.ts';
+import { joinWords } from '../../harness/base/shell-words.ts';
+import { adapterSchema } from '../../harness/config/adapter-schema.ts';
 import { openab } from '../../presets/openab.ts';
 import { runCanary } from '../support/run-canary.ts';
 import { listed } from './images.ts';

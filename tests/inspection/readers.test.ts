@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { inRange, versionIn } from '../../harness/config/versions.ts';
-import { findBakedCredentials } from '../../harness/inspection/baked-credentials.ts';
-import { agentProgramOf, healthcheckCommand, programsOf } from '../../harness/inspection/programs.ts';
-import { isAsleep } from '../../harness/inspection/stock-start.ts';
+import { inRange, versionIn } from '../../harness/base/versions.ts';
+import { findBakedCredentials } from '../../harness/evidence/baked-credentials.ts';
+import { agentProgramOf, healthcheckCommand, programsOf } from '../../harness/layers/image/programs.ts';
+import { isAsleep } from '../../harness/layers/image/stock-start.ts';
 
 const SHAPED = `ghp_${'a1B2'.repeat(9)}`;
 const seeded = { seed: 3, numRuns: 300 };

@@ -1,8 +1,8 @@
 import { afterAll, beforeAll, describe, test } from 'vitest';
-import type { InteractiveCli } from '../../harness/adapter/interactive-cli.ts';
-import { awaitPrompt } from '../../harness/interactive/await-prompt.ts';
+import type { InteractiveCli } from '../../harness/config/interactive-cli.ts';
+import { awaitPrompt } from '../../harness/layers/interactive/await-prompt.ts';
+import { Terminal } from '../../harness/layers/interactive/terminal/terminal.ts';
 import { ProcessRuntime } from '../../harness/runtime/process/process-runtime.ts';
-import { Terminal } from '../../harness/terminal/terminal.ts';
 import { useTestBed } from '../support/test-bed.ts';
 
 /** Longer than a test may take, so that only an early answer passes. */

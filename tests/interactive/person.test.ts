@@ -2,11 +2,11 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, describe, expect, test } from 'vitest';
-import { mismatch, readRecord, subjectOf } from '../../harness/interactive/record.ts';
+import { becomes } from '../../harness/base/wait.ts';
+import { mismatch, readRecord, subjectOf } from '../../harness/layers/interactive/record.ts';
+import { NEXT, QUIT } from '../../harness/layers/interactive/terminal/desk.ts';
+import { Terminal } from '../../harness/layers/interactive/terminal/terminal.ts';
 import { ProcessRuntime } from '../../harness/runtime/process/process-runtime.ts';
-import { becomes } from '../../harness/suite/wait.ts';
-import { NEXT, QUIT } from '../../harness/terminal/desk.ts';
-import { Terminal } from '../../harness/terminal/terminal.ts';
 import { makeFolder, makeProject, REPO } from '../support/run-canary.ts';
 import { CLI, runCli } from '../support/run-cli.ts';
 import { CONTROL_IMAGE, needsTestBed, useTestBed } from '../support/test-bed.ts';

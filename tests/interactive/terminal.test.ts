@@ -2,10 +2,10 @@ import { Readable } from 'node:stream';
 import fc from 'fast-check';
 import { afterAll, describe, expect, test } from 'vitest';
 import { Redactor } from '../../harness/evidence/redactor.ts';
+import { lastScreen } from '../../harness/layers/interactive/terminal/last-screen.ts';
+import { paintRows } from '../../harness/layers/interactive/terminal/paint.ts';
+import { Terminal } from '../../harness/layers/interactive/terminal/terminal.ts';
 import { ProcessRuntime } from '../../harness/runtime/process/process-runtime.ts';
-import { lastScreen } from '../../harness/terminal/last-screen.ts';
-import { paintRows } from '../../harness/terminal/paint.ts';
-import { Terminal } from '../../harness/terminal/terminal.ts';
 import { CONTROL_IMAGE, needsTestBed, useTestBed } from '../support/test-bed.ts';
 
 const LIMIT = 120_000;

@@ -1,10 +1,10 @@
 import { execa } from 'execa';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { policyFor } from '../../harness/config/policy.ts';
 import { serve } from '../../harness/fakes/serve.ts';
-import { policyFor } from '../../harness/isolation/policy.ts';
-import { HTTP_CLIENTS } from '../../harness/isolation/request-server.ts';
-import { startFailureIn } from '../../harness/isolation/sandbox.ts';
+import { HTTP_CLIENTS } from '../../harness/layers/isolation/request-server.ts';
+import { startFailureIn } from '../../harness/layers/isolation/sandbox.ts';
 
 describe('the command for a request', () => {
   for (const [program, client] of Object.entries(HTTP_CLIENTS)) {

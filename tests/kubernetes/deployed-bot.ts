@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { stringify } from 'smol-toml';
-import { FakeDiscord } from '../../harness/discord/fake-discord.ts';
+import { FakeDiscord } from '../../harness/fakes/discord/fake-discord.ts';
 import { makeFolder } from '../support/run-canary.ts';
 import { CLI } from '../support/run-cli.ts';
 import { CONTROL_IMAGE, unique } from '../support/test-bed.ts';

@@ -1,8 +1,8 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { standingBaseline } from '../../harness/kubernetes/baseline.ts';
-import { newRecord, RecordStore, recordJsonSchema } from '../../harness/kubernetes/record.ts';
+import { standingBaseline } from '../../harness/cli/rollout/baseline.ts';
+import { newRecord, RecordStore, recordJsonSchema } from '../../harness/cli/rollout/record.ts';
 import { makeFolder, REPO } from '../support/run-canary.ts';
 import { runCli } from '../support/run-cli.ts';
 

@@ -1,6 +1,6 @@
 import { afterAll, expect, test, vi } from 'vitest';
-import { HarnessError } from '../../harness/errors.ts';
-import { Watch } from '../../harness/kubernetes/watch.ts';
+import { HarnessError } from '../../harness/base/errors.ts';
+import { Watch } from '../../harness/cli/rollout/watch.ts';
 
 vi.useFakeTimers({ toFake: ['performance', 'setInterval'] });
 vi.mock('node:timers/promises', () => ({ setTimeout: async (ms) => void vi.advanceTimersByTime(ms) }));

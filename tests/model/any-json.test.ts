@@ -3,12 +3,12 @@ import { expect, test } from 'vitest';
 import claude from '../../adapters/claude.ts';
 import codex from '../../adapters/codex.ts';
 import geminiAdapter from '../../adapters/gemini.ts';
-import { chat } from '../../harness/model/apis/chat.ts';
-import { gemini } from '../../harness/model/apis/gemini.ts';
-import { messages } from '../../harness/model/apis/messages.ts';
-import { responses } from '../../harness/model/apis/responses.ts';
-import { commonSideCalls } from '../../harness/model/side-calls.ts';
-import { mapIntent } from '../../harness/model/tool-mapping.ts';
+import { chat } from '../../harness/fakes/model/apis/chat.ts';
+import { gemini } from '../../harness/fakes/model/apis/gemini.ts';
+import { messages } from '../../harness/fakes/model/apis/messages.ts';
+import { responses } from '../../harness/fakes/model/apis/responses.ts';
+import { commonSideCalls } from '../../harness/fakes/model/side-calls.ts';
+import { mapIntent } from '../../harness/fakes/model/tool-mapping.ts';
 import { clients, shellTool } from './clients.ts';
 
 const seeded = { seed: 2, numRuns: 400 };

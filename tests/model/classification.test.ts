@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { MAX_SIDE_CALLS } from '../../harness/model/director.ts';
-import { SPARE_REQUESTS } from '../../harness/model/turn.ts';
+import { MAX_SIDE_CALLS } from '../../harness/fakes/model/director.ts';
+import { SPARE_REQUESTS } from '../../harness/fakes/model/turn.ts';
 import { shellTool, startModel } from './clients.ts';
 
 const prompt = [{ user: 'Do GO' }];

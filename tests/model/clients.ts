@@ -1,5 +1,5 @@
 import { onTestFinished } from 'vitest';
-import { startScriptedModel } from '../../harness/model/scripted-model.ts';
+import { startScriptedModel } from '../../harness/fakes/model/scripted-model.ts';
 
 // Small clients for the four APIs. They share no code with the server.
 // A conversation is a list of { user }, { said } and { call, result } entries.

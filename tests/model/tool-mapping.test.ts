@@ -3,7 +3,7 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { mapIntent } from '../../harness/model/tool-mapping.ts';
+import { mapIntent } from '../../harness/fakes/model/tool-mapping.ts';
 
 const text = { type: 'string' };
 const list = { type: 'array', items: text };

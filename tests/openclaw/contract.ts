@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { on } from 'node:events';
 import { expect, onTestFinished, test } from 'vitest';
-import { GatewayClient } from '../../harness/openclaw/client.ts';
-import { isEnding, textOf } from '../../harness/openclaw/protocol.ts';
+import { GatewayClient } from '../../harness/layers/openclaw/client.ts';
+import { isEnding, textOf } from '../../harness/layers/openclaw/protocol.ts';
 
 /** What the fake must do just as the real gateway does. `world` gives `{ url, token, model }`, or skips the test. */
 export function gatewayContract(world) {

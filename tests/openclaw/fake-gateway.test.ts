@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, describe } from 'vitest';
-import { startScriptedModel } from '../../harness/model/scripted-model.ts';
+import { startScriptedModel } from '../../harness/fakes/model/scripted-model.ts';
 import { startFakeGateway } from '../../openclaw.ts';
 import { gatewayContract } from './contract.ts';
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { BACKEND_FAULTS, GATEWAY_FAULTS } from '../../harness/openclaw/fake/faults.ts';
+import { BACKEND_FAULTS, GATEWAY_FAULTS } from '../../harness/layers/openclaw/fake/faults.ts';
 import { openclaw } from '../../suites/openclaw/layer.ts';
 import { RATES, runLayer } from './support.ts';
 

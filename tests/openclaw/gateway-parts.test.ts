@@ -1,9 +1,9 @@
 import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { expect, onTestFinished, test } from 'vitest';
-import { freePort } from '../../harness/openclaw/gateway/ports.ts';
-import { awaitReady, deathBehindSilence } from '../../harness/openclaw/gateway/readiness.ts';
-import { fail } from '../../harness/suite/verdict.ts';
+import { fail } from '../../harness/evidence/verdict.ts';
+import { freePort } from '../../harness/layers/openclaw/gateway/ports.ts';
+import { awaitReady, deathBehindSilence } from '../../harness/layers/openclaw/gateway/readiness.ts';
 import { startFakeGateway } from '../../openclaw.ts';
 
 /** Longer than the test's own limit, so a wait that runs to its end fails the test. */

@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { startScriptedModel } from '../../harness/model/scripted-model.ts';
-import { scriptedProvider } from '../../harness/openclaw/gateway/config-file.ts';
+import { startScriptedModel } from '../../harness/fakes/model/scripted-model.ts';
+import { scriptedProvider } from '../../harness/layers/openclaw/gateway/config-file.ts';
 import { runLayer } from './support.ts';
 
 const ENVELOPE = JSON.stringify({ tool_calls: [{ id: 'call_1', function: { name: 'get_weather', arguments: {} } }] });

@@ -2,13 +2,13 @@ import { once } from 'node:events';
 import { createServer } from 'node:net';
 import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
-import { resolveOpenclaw } from '../../harness/config/openclaw.ts';
 import { secretsIn } from '../../harness/evidence/named-secrets.ts';
-import { GatewayClient } from '../../harness/openclaw/client.ts';
-import { settingsFrom } from '../../harness/openclaw/gateway/container-settings.ts';
-import { gotchaIn } from '../../harness/openclaw/gateway/gotchas.ts';
-import { driftIn } from '../../harness/openclaw/protocol.ts';
-import { describeRate, rateOf } from '../../harness/openclaw/rate.ts';
+import { GatewayClient } from '../../harness/layers/openclaw/client.ts';
+import { settingsFrom } from '../../harness/layers/openclaw/gateway/container-settings.ts';
+import { gotchaIn } from '../../harness/layers/openclaw/gateway/gotchas.ts';
+import { driftIn } from '../../harness/layers/openclaw/protocol.ts';
+import { describeRate, rateOf } from '../../harness/layers/openclaw/rate.ts';
+import { resolveOpenclaw } from '../../harness/plan/openclaw.ts';
 import { makeFolder } from '../support/run-canary.ts';
 
 const chat = (payload) => ({

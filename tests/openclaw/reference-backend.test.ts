@@ -1,9 +1,9 @@
 import { linkSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { readAllowed } from '../../harness/openclaw/reference/allowed-files.ts';
-import { partsOf } from '../../harness/openclaw/reference/markers.ts';
-import { envelopeIn, wrapPrompt } from '../../harness/openclaw/reference/openai-compat.ts';
+import { readAllowed } from '../../harness/layers/openclaw/reference/allowed-files.ts';
+import { partsOf } from '../../harness/layers/openclaw/reference/markers.ts';
+import { envelopeIn, wrapPrompt } from '../../harness/layers/openclaw/reference/openai-compat.ts';
 import { createOpenclawBackend, OPENAI_COMPAT, startFakeGateway } from '../../openclaw.ts';
 import { makeFolder } from '../support/run-canary.ts';
 

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { loadConfig } from '../../harness/config/load-config.ts';
-import { resolveTargets } from '../../harness/config/resolve-targets.ts';
 import { readVariables } from '../../harness/config/variables.ts';
+import { loadConfig } from '../../harness/plan/load-config.ts';
+import { resolveTargets } from '../../harness/plan/resolve-targets.ts';
 import { makeFolder, REPO } from '../support/run-canary.ts';
 import { CONTROL_IMAGE, needsTestBed, useTestBed } from '../support/test-bed.ts';
 

@@ -3,9 +3,9 @@ import { createServer } from 'node:http';
 import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
 import { afterAll, beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest';
-import { dockerAt } from '../../harness/docker/connection.mjs';
-import { withPristineImage } from '../../harness/docker/shell-container.ts';
-import { HarnessError } from '../../harness/errors.ts';
+import { HarnessError } from '../../harness/base/errors.ts';
+import { dockerAt } from '../../harness/runtime/docker/connection.mjs';
+import { withPristineImage } from '../../harness/runtime/docker/shell-container.ts';
 import { eventually, run, serve, sh, started } from '../runtime/contract.ts';
 import { makeFolder } from '../support/run-canary.ts';
 import {

@@ -1,6 +1,6 @@
 import { afterAll, beforeEach, expect, test } from 'vitest';
-import { findEngine } from '../../harness/docker/engine.ts';
-import { resolveImage } from '../../harness/docker/resolve-image.ts';
+import { findEngine } from '../../harness/runtime/docker/engine.ts';
+import { resolveImage } from '../../harness/runtime/docker/resolve-image.ts';
 import { publishImage } from '../support/publish-image.ts';
 import { docker, needsTestBed, unique, useTestBed } from '../support/test-bed.ts';
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { isWanted } from '../../harness/suite/layer.ts';
+import { isWanted } from '../../harness/engine/layer.ts';
 import { renderMarkdown } from '../../reports/render/markdown.ts';
 import { reportSchema } from '../../reports/schema.ts';
 import { ALL_LAYERS, checkOf, fullReport, image } from './full-run.ts';

@@ -1,9 +1,9 @@
 // With no --project, as the pull request workflow runs.
 import { describe, expect, test } from 'vitest';
-import { HarnessError } from '../../harness/errors.ts';
-import { judge } from '../../harness/suite/check.ts';
-import { LayerRun } from '../../harness/suite/layer-run.ts';
-import { breach, fail, lacking, notSetUp, notVerified, observed } from '../../harness/suite/verdict.ts';
+import { HarnessError } from '../../harness/base/errors.ts';
+import { judge } from '../../harness/engine/check.ts';
+import { LayerRun } from '../../harness/engine/layer-run.ts';
+import { breach, fail, lacking, notSetUp, notVerified, observed } from '../../harness/evidence/verdict.ts';
 import { renderMarkdown } from '../../reports/render/markdown.ts';
 import { reportSchema } from '../../reports/schema.ts';
 import { REPO, runCanary } from '../support/run-canary.ts';

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
-import { announce } from '../../harness/suite/announce.ts';
-import { breaks, citing, practice } from '../../harness/suite/ground.ts';
+import { announce } from '../../harness/engine/announce.ts';
+import { breaks, citing, practice } from '../../harness/evidence/ground.ts';
 import { withOneFailureEach } from '../../reports/baseline/differences.ts';
 import { writeReport } from '../../reports/output.ts';
 import { renderJunit } from '../../reports/render/junit.ts';

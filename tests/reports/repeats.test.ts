@@ -19,9 +19,9 @@ const FILES = {
   'layers.ts': `export const LAYERS = [{ id: 'acp', title: 'acp', file: import.meta.dirname + '/acp.test.ts',
     checks: ${JSON.stringify(Object.fromEntries(Object.keys(RUNS).map((id) => [id, 'A rule.'])))} }];`,
   'acp.test.ts': `
-    import { describeLayer } from '${REPO}/harness/suite/describe-layer.ts';
-    import { defineScenario } from '${REPO}/harness/suite/scenario.ts';
-    import { fail, pass } from '${REPO}/harness/suite/verdict.ts';
+    import { describeLayer } from '${REPO}/harness/engine/describe-layer.ts';
+    import { defineScenario } from '${REPO}/harness/engine/scenario.ts';
+    import { fail, pass } from '${REPO}/harness/evidence/verdict.ts';
     import { LAYERS } from './layers.ts';
     const topics = Object.entries(${JSON.stringify(RUNS)}).map(([id, sides]) => {
       const left = sides.map((results) => [...results]);

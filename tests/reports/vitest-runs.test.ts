@@ -18,8 +18,8 @@ const LAYERS = `
 
 const IMPORTS = `
   import { afterAll, afterEach, beforeAll, describe, test } from 'vitest';
-  import { describeLayer } from '${REPO}/harness/suite/describe-layer.ts';
-  import { blockedBy, fail, observed, pass } from '${REPO}/harness/suite/verdict.ts';
+  import { describeLayer } from '${REPO}/harness/engine/describe-layer.ts';
+  import { blockedBy, fail, observed, pass } from '${REPO}/harness/evidence/verdict.ts';
   import { LAYERS } from './layers.ts';
   const good = async () => pass('Seen.', observed('workspace', 'a file'));`;
 

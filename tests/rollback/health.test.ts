@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
-import { HarnessError } from '../../harness/errors.ts';
+import { HarnessError } from '../../harness/base/errors.ts';
+import { QUIET_MS } from '../../harness/base/wait.ts';
 import { Redactor } from '../../harness/evidence/redactor.ts';
 import { Transcript } from '../../harness/evidence/transcript.ts';
-import { awaitHealthy } from '../../harness/rollback/health.ts';
-import { QUIET_MS } from '../../harness/suite/wait.ts';
+import { awaitHealthy } from '../../harness/layers/rollback/health.ts';
 
 const lab = {
   target: { image: { resolved: { config: { healthcheck: ['CMD', 'probe'] } } } },

@@ -3,8 +3,8 @@ import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import { fileURLToPath } from 'node:url';
 import { openRuntime } from '../../harness/runtime/open-runtime.ts';
-import { startReaper } from '../../harness/runtime/reaper.ts';
-import { ReaperNote } from '../../harness/runtime/reaper-notes.mjs';
+import { ReaperNote } from '../../harness/runtime/reaper/notes.mjs';
+import { startReaper } from '../../harness/runtime/reaper/reaper.ts';
 
 const [role, argument] = process.argv.slice(2);
 

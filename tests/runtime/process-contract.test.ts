@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, describe } from 'vitest';
 import { openRuntime } from '../../harness/runtime/open-runtime.ts';
-import { startReaper } from '../../harness/runtime/reaper.ts';
+import { startReaper } from '../../harness/runtime/reaper/reaper.ts';
 import { runtimeContract } from './contract.ts';
 import { needsLinux } from './support.ts';
 

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { afterEach, expect, test, vi } from 'vitest';
-import { HarnessError } from '../../harness/errors.ts';
+import { HarnessError } from '../../harness/base/errors.ts';
 import { failedStart } from '../../harness/runtime/process/local-process.ts';
 import { run, sh } from './contract.ts';
 import { openPlace } from './support.ts';

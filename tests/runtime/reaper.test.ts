@@ -6,9 +6,9 @@ import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { pathToFileURL } from 'node:url';
 import { afterEach, expect, onTestFinished, test, vi } from 'vitest';
-import { HarnessError } from '../../harness/errors.ts';
-import { startReaper } from '../../harness/runtime/reaper.ts';
-import { ReaperNote } from '../../harness/runtime/reaper-notes.mjs';
+import { HarnessError } from '../../harness/base/errors.ts';
+import { ReaperNote } from '../../harness/runtime/reaper/notes.mjs';
+import { startReaper } from '../../harness/runtime/reaper/reaper.ts';
 import { eventually, started } from './contract.ts';
 import { bystander, needsLinux, openPlace, processesNaming, stateOf } from './support.ts';
 

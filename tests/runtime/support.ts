@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { readdirSync, readFileSync } from 'node:fs';
 import { onTestFinished } from 'vitest';
 import { openRuntime } from '../../harness/runtime/open-runtime.ts';
-import { startReaper } from '../../harness/runtime/reaper.ts';
+import { startReaper } from '../../harness/runtime/reaper/reaper.ts';
 import { needs } from '../support/needs.ts';
 
 export const needsLinux = (context) => needs(context, process.platform === 'linux', 'Linux, for setsid and /proc');

@@ -1,9 +1,9 @@
 import { describe, expect, test, vi } from 'vitest';
-import { HarnessError } from '../../harness/errors.ts';
-import { judge } from '../../harness/suite/check.ts';
-import { LayerRun } from '../../harness/suite/layer-run.ts';
-import { defineScenario } from '../../harness/suite/scenario.ts';
-import { breach, fail, Halt, lacking, observed, pass, step } from '../../harness/suite/verdict.ts';
+import { HarnessError } from '../../harness/base/errors.ts';
+import { judge } from '../../harness/engine/check.ts';
+import { LayerRun } from '../../harness/engine/layer-run.ts';
+import { defineScenario } from '../../harness/engine/scenario.ts';
+import { breach, fail, Halt, lacking, observed, pass, step } from '../../harness/evidence/verdict.ts';
 
 function layerRun(target = {}, adapter = {}) {
   const defaults = { name: 't', env: {}, model: 'scripted', knownFailures: [], cannotCover: [] };

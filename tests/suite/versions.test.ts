@@ -1,12 +1,12 @@
 import { describe, expect, test } from 'vitest';
 import openab from '../../adapters/gateways/openab.ts';
-import { forVersions } from '../../harness/adapter/target-adapter.ts';
+import { validate } from '../../harness/base/validate.ts';
+import { rangesOf } from '../../harness/base/versions.ts';
 import { knownFailures } from '../../harness/config/schema.ts';
-import { validate } from '../../harness/config/validate.ts';
-import { rangesOf } from '../../harness/config/versions.ts';
-import { judge } from '../../harness/suite/check.ts';
-import { LayerRun } from '../../harness/suite/layer-run.ts';
-import { fail, observed, pass } from '../../harness/suite/verdict.ts';
+import { judge } from '../../harness/engine/check.ts';
+import { LayerRun } from '../../harness/engine/layer-run.ts';
+import { forVersions } from '../../harness/engine/target-adapter.ts';
+import { fail, observed, pass } from '../../harness/evidence/verdict.ts';
 import { renderMarkdown } from '../../reports/render/markdown.ts';
 import { reportOf } from '../reports/sample-run.ts';
 import { REPO, runCanary } from '../support/run-canary.ts';

@@ -2,11 +2,11 @@ import { once } from 'node:events';
 import { connect, createServer } from 'node:net';
 import { setTimeout as delay } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
-import { Changes } from '../../harness/discord/changes.ts';
-import { within } from '../../harness/docker/deadline.ts';
+import { becomes, happens, QUIET_MS, quietPeriod } from '../../harness/base/wait.ts';
 import { Redactor } from '../../harness/evidence/redactor.ts';
 import { Transcript } from '../../harness/evidence/transcript.ts';
-import { becomes, happens, QUIET_MS, quietPeriod } from '../../harness/suite/wait.ts';
+import { Changes } from '../../harness/fakes/discord/changes.ts';
+import { within } from '../../harness/runtime/docker/deadline.ts';
 
 test.for([
   ['quietPeriod', () => quietPeriod()],

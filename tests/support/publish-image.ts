@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { gzipSync } from 'node:zlib';
-import { packFiles } from '../../harness/docker/archive.ts';
+import { packFiles } from '../../harness/runtime/docker/archive.ts';
 import { unique } from './test-bed.ts';
 
 const TYPE = 'application/vnd.docker';

@@ -1,12 +1,12 @@
 import { randomBytes } from 'node:crypto';
 import { execa } from 'execa';
 import { afterAll } from 'vitest';
-import { packFiles } from '../../harness/docker/archive.ts';
-import { findEngine } from '../../harness/docker/engine.ts';
-import { DEFAULT_SECURITY } from '../../harness/docker/image.ts';
-import { findLabelled } from '../../harness/docker/remove-labelled.mjs';
-import { resolveImage } from '../../harness/docker/resolve-image.ts';
-import { startReaper } from '../../harness/runtime/reaper.ts';
+import { DEFAULT_SECURITY } from '../../harness/config/image.ts';
+import { packFiles } from '../../harness/runtime/docker/archive.ts';
+import { findEngine } from '../../harness/runtime/docker/engine.ts';
+import { findLabelled } from '../../harness/runtime/docker/remove-labelled.mjs';
+import { resolveImage } from '../../harness/runtime/docker/resolve-image.ts';
+import { startReaper } from '../../harness/runtime/reaper/reaper.ts';
 import { needs } from './needs.ts';
 
 export const CONTROL_IMAGE = 'agent-canary-test/control';

@@ -1,4 +1,4 @@
-import { at, listAt, stringAt } from '../../json.ts';
+import { at, listAt, stringAt } from '../../base/json.ts';
 import { type Frame, updateKind, updateOf } from '../frame.ts';
 
 export interface Message {

@@ -1,7 +1,7 @@
-import { at, show } from '../../json.ts';
-import type { Home } from '../../suite/launch.ts';
-import type { Lab } from '../../suite/scenario.ts';
-import { fail, Halt, notVerified } from '../../suite/verdict.ts';
+import { at, show } from '../../base/json.ts';
+import type { Home } from '../../engine/launch.ts';
+import type { Lab } from '../../engine/scenario.ts';
+import { fail, Halt, notVerified } from '../../evidence/verdict.ts';
 import { Agent, BARE_CLIENT, CLIENT_INFO } from '../agent.ts';
 import type { Exchange, Frame } from '../frame.ts';
 import { optionChoice } from '../offer.ts';

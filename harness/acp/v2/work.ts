@@ -1,7 +1,7 @@
-import { at, objectAt, show } from '../../json.ts';
-import type { ScriptedTurn } from '../../model/script.ts';
-import { fail, Halt } from '../../suite/verdict.ts';
-import { duration, happens } from '../../suite/wait.ts';
+import { at, objectAt, show } from '../../base/json.ts';
+import { duration, happens } from '../../base/wait.ts';
+import type { ScriptedTurn } from '../../config/model-script.ts';
+import { fail, Halt } from '../../evidence/verdict.ts';
 import { describeError, type Exchange, type Frame, sessionIdOf, updateKind, updateOf } from '../frame.ts';
 import type { Task } from '../task.ts';
 import { stateOf, textFrom } from './messages.ts';

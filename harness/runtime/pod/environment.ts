@@ -1,4 +1,4 @@
-import type { PlacePaths } from '../runtime.ts';
+import type { PlacePaths } from '../../config/adapter.ts';
 
 type Variables = Record<string, string>;
 

@@ -1,6 +1,6 @@
+import { DEFAULT_SECURITY } from '../../config/image.ts';
 import type { RunPlan, Target } from '../../config/target.ts';
 import { resolvedImageOf } from '../../config/target-image.ts';
-import { DEFAULT_SECURITY } from '../../docker/image.ts';
 import type { PodImage, PodOptions, PodRuntime } from './pod-runtime.ts';
 
 /** The pod in which one layer runs an image target. Throws a HarnessError when the image could not be had. */

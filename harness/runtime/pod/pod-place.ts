@@ -1,14 +1,14 @@
 import type { Duplex } from 'node:stream';
 import type Docker from 'dockerode';
-import { type ContainerOptions, ImageContainer } from '../../docker/container.ts';
-import type { ResolvedImage } from '../../docker/image.ts';
-import type { Group } from '../../docker/labels.ts';
-import type { ShellContainer } from '../../docker/shell-container.ts';
-import { HarnessError } from '../../errors.ts';
+import { HarnessError } from '../../base/errors.ts';
+import type { PlacePaths } from '../../config/adapter.ts';
+import type { ResolvedImage } from '../../config/image.ts';
+import { type ContainerOptions, ImageContainer } from '../docker/container.ts';
+import type { Group } from '../docker/labels.ts';
+import type { ShellContainer } from '../docker/shell-container.ts';
 import type {
   Place,
   PlaceFiles,
-  PlacePaths,
   ProcessInfo,
   SpawnOptions,
   TargetProcess,

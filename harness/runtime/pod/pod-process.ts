@@ -1,8 +1,8 @@
 import { type Duplex, PassThrough, Readable, Writable } from 'node:stream';
 import type Docker from 'dockerode';
-import { engineCall } from '../../docker/deadline.ts';
-import { ended, execExit, exitOf, textOf } from '../../docker/output.ts';
-import { HarnessError } from '../../errors.ts';
+import { HarnessError } from '../../base/errors.ts';
+import { engineCall } from '../docker/deadline.ts';
+import { ended, execExit, exitOf, textOf } from '../docker/output.ts';
 import type { Exit, TerminalProcess, TerminalSize } from '../runtime.ts';
 import type { Plan } from './relay/launch.mjs';
 import type { RelayClient } from './relay-client.ts';

@@ -1,9 +1,10 @@
 import type Docker from 'dockerode';
-import { describeSecurity, type ResolvedImage, type Security } from '../../docker/image.ts';
-import { Group, type RunScope } from '../../docker/labels.ts';
-import { type ShellContainer, startShell } from '../../docker/shell-container.ts';
-import { HarnessError, messageOf } from '../../errors.ts';
-import type { PlacePaths, Runtime } from '../runtime.ts';
+import { HarnessError, messageOf } from '../../base/errors.ts';
+import type { PlacePaths } from '../../config/adapter.ts';
+import { describeSecurity, type ResolvedImage, type Security } from '../../config/image.ts';
+import { Group, type RunScope } from '../docker/labels.ts';
+import { type ShellContainer, startShell } from '../docker/shell-container.ts';
+import type { Runtime } from '../runtime.ts';
 import type { ClearedEnvironment } from './environment.ts';
 import { type Pod, PodPlace } from './pod-place.ts';
 import { greetRelay, startSidecar, VOLUME_PATH } from './sidecar.ts';

@@ -2,13 +2,13 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { Readable } from 'node:stream';
 import type Docker from 'dockerode';
 import { GenericContainer, getContainerRuntimeClient, Wait } from 'testcontainers';
-import { packFiles } from '../../docker/archive.ts';
-import { dockerAt } from '../../docker/connection.mjs';
-import { engineCall } from '../../docker/deadline.ts';
-import type { Security } from '../../docker/image.ts';
-import type { Group } from '../../docker/labels.ts';
-import { splitOutput } from '../../docker/output.ts';
-import { HarnessError, messageOf } from '../../errors.ts';
+import { HarnessError, messageOf } from '../../base/errors.ts';
+import type { Security } from '../../config/image.ts';
+import { packFiles } from '../docker/archive.ts';
+import { dockerAt } from '../docker/connection.mjs';
+import { engineCall } from '../docker/deadline.ts';
+import type { Group } from '../docker/labels.ts';
+import { splitOutput } from '../docker/output.ts';
 import { BEAT_MS, ENGINE_BEAT_MS } from './relay/heartbeat.mjs';
 import { RelayClient } from './relay-client.ts';
 
@@ -20,7 +20,7 @@ const HOLDER_PID_PATH = `${PROGRAM_PATH}/holder.pid`;
 const ENGINE_BEAT_PATH = `${PROGRAM_PATH}/engine-beat`;
 /** What the relay shares with the process runtime, relative to the harness folder. */
 const SHARED_FILES = [
-  'running-time.mjs',
+  'base/running-time.mjs',
   'runtime/file-access.mjs',
   'runtime/process/process-family.mjs',
   'runtime/process/process-table.mjs',

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { PlacePaths } from '../runtime.ts';
+import type { PlacePaths } from '../../config/adapter.ts';
 
 type Variables = Record<string, string>;
 

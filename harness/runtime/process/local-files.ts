@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { resolve, sep } from 'node:path';
-import { HarnessError, messageOf } from '../../errors.ts';
+import { HarnessError, messageOf } from '../../base/errors.ts';
 import { readFileStart, snapshotFolder, writeWholeFile } from '../file-access.mjs';
 import type { PlaceFiles } from '../runtime.ts';
 

@@ -2,7 +2,7 @@ import { type ChildProcessWithoutNullStreams, execFile } from 'node:child_proces
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { PassThrough, Readable, Writable } from 'node:stream';
-import { HarnessError } from '../../errors.ts';
+import { HarnessError } from '../../base/errors.ts';
 import type { Exit, TargetProcess } from '../runtime.ts';
 
 /** A child of this process. */

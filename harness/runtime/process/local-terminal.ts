@@ -1,6 +1,6 @@
 import { Writable } from 'node:stream';
 import { fileURLToPath } from 'node:url';
-import { HarnessError } from '../../errors.ts';
+import { HarnessError } from '../../base/errors.ts';
 import type { Place, SpawnOptions, TerminalProcess, TerminalSize } from '../runtime.ts';
 import type { Order } from './terminal-host.mjs';
 

@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { setTimeout as delay } from 'node:timers/promises';
-import { runningTime } from '../../running-time.mjs';
+import { runningTime } from '../../base/running-time.mjs';
 import { systemTable } from './process-table.mjs';
 
 /**

@@ -4,12 +4,12 @@ import { existsSync, mkdirSync } from 'node:fs';
 import { connect } from 'node:net';
 import { join } from 'node:path';
 import type { Duplex } from 'node:stream';
-import { HarnessError, messageOf } from '../../errors.ts';
-import type { ReaperNote } from '../reaper-notes.mjs';
+import { HarnessError, messageOf } from '../../base/errors.ts';
+import type { PlacePaths } from '../../config/adapter.ts';
+import type { ReaperNote } from '../reaper/notes.mjs';
 import type {
   Place,
   PlaceFiles,
-  PlacePaths,
   ProcessInfo,
   SpawnOptions,
   TargetProcess,

@@ -1,8 +1,8 @@
 import { mkdtempSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
+import { HarnessError, messageOf } from '../../base/errors.ts';
 import type { RunPlan, Target } from '../../config/target.ts';
-import { HarnessError, messageOf } from '../../errors.ts';
-import { ReaperNote } from '../reaper-notes.mjs';
+import { ReaperNote } from '../reaper/notes.mjs';
 import type { Place, Runtime } from '../runtime.ts';
 import { recordedNetwork, usersNetwork } from './environment.ts';
 import { ownOrigin } from './process-family.mjs';

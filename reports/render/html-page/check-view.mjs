@@ -1,6 +1,6 @@
 // The evidence pane for one check, and for one layer.
 
-import { groundText } from '../../../harness/suite/ground-text.mjs';
+import { groundText } from '../../../harness/evidence/ground-text.mjs';
 import { repeatText, versionsText } from '../../check-text.mjs';
 import { bullets, definitions, el, fold, part, prose } from './dom.mjs';
 import { readEvents } from './events.mjs';

@@ -41,7 +41,7 @@ export function lookAfter(places) {
 
 /** The sidecar's half of a place. The host calls these methods by name, with arguments and results in JSON. */
 export class SidecarPlace {
-  /** @type {import('../../runtime.ts').PlacePaths} */
+  /** @type {import('../../../config/adapter.ts').PlacePaths} */
   paths;
   #folder;
   #pod;

@@ -1,0 +1,69 @@
+import { afterAll, beforeAll, describe, inject, test } from 'vitest';
+import { notApplicable } from '../evidence/verdict.ts';
+import { announce } from './announce.ts';
+import { type Check, judge } from './check.ts';
+import { isWanted, type Layer, misfit } from './layer.ts';
+import { LayerRun } from './layer-run.ts';
+import { type FirstRun, repeatDifferences } from './repeat.ts';
+import type { AnyScenario } from './scenario.ts';
+import { adapterOf } from './target-adapter.ts';
+
+/** One file of a suite: some scenarios, and the checks that judge them. */
+export interface Topic<Id extends string> {
+  scenarios: AnyScenario[];
+  checks: Partial<Record<Id, Check>>;
+}
+
+/** Makes a Vitest suite for each target, with one test for each check in the layer's list. */
+export function describeLayer<Id extends string>(layer: Layer<Id>, topics: readonly Topic<NoInfer<Id>>[]): void {
+  const plan = inject('canary');
+  const scenarios = topics.flatMap((topic) => topic.scenarios);
+  const checks: Partial<Record<string, Check>> = Object.assign({}, ...topics.map((topic) => topic.checks));
+
+  const wanted = plan.targets.filter((target) => isWanted(layer, target, plan));
+
+  const finished = new Map<string, FirstRun>();
+  // biome-ignore lint/correctness/noEmptyPattern: Vitest reads a hook's fixtures from this pattern.
+  afterAll(async ({}, { file }) => {
+    file.meta.canaryRepeats = [];
+    for (const candidate of layer.comparable === false ? [] : finished.values()) {
+      const { baseline, gateway } = candidate.target;
+      const before = finished.get(baseline?.target?.name ?? '');
+      // A live Discord needs a person for each message.
+      if (!(before || baseline?.report) || gateway?.live) continue;
+      file.meta.canaryRepeats.push(...(await repeatDifferences({ scenarios, checks }, candidate, before)));
+    }
+  });
+
+  // A layer that no target wants is loaded only when a file filter picks it, which is a way of asking for it.
+  for (const target of wanted.length > 0 ? wanted : plan.targets.filter(({ baselineOf }) => !baselineOf)) {
+    const unfit = misfit(layer, target);
+    const where = { target: target.name, layer: layer.id };
+    describe(target.name, { meta: { canaryLayer: where } }, () => {
+      let run: LayerRun;
+      const records: FirstRun['records'] = new Map();
+      beforeAll(async () => {
+        const adapter = await adapterOf(target);
+        run = new LayerRun(plan, target, adapter, layer.id);
+      });
+      // biome-ignore lint/correctness/noEmptyPattern: Vitest reads a hook's fixtures from this pattern.
+      afterAll(async ({}, suite) => {
+        if (!run) return;
+        suite.meta.canaryLayer = { ...where, record: await run.close() };
+        finished.set(target.name, { target, run, records });
+      });
+
+      for (const id of Object.keys(layer.checks)) {
+        const check = checks[id];
+        if (!check) throw new Error(`The ${layer.id} layer lists the check ${id}, but none of its topics has it.`);
+        test(id, { concurrent: true, meta: { canaryCheck: { ...where, id } } }, async ({ task, skip, annotate }) => {
+          const record = await judge(run, scenarios, id, unfit ? async () => notApplicable(unfit) : check);
+          task.meta.canaryCheck = { ...where, id, record };
+          records.set(id, record);
+          const demand = { rule: layer.checks[id as Id], ground: layer.grounds?.[id as Id] };
+          await announce(record, target, demand, { skip, annotate });
+        });
+      }
+    });
+  }
+}

@@ -1,0 +1,188 @@
+import { availableParallelism } from 'node:os';
+import pLimit, { type LimitFunction } from 'p-limit';
+import { HarnessError, messageOf } from '../base/errors.ts';
+import type { Adapter } from '../config/adapter.ts';
+import type { RunPlan, Target } from '../config/target.ts';
+import { imageFacts } from '../config/target-image.ts';
+import type { LayerRecord } from '../evidence/records.ts';
+import { redactLayer } from '../evidence/redact-records.ts';
+import { Redactor } from '../evidence/redactor.ts';
+import { Transcript } from '../evidence/transcript.ts';
+import { listTranscripts } from '../evidence/transcript-list.ts';
+import { Halt } from '../evidence/verdict.ts';
+import { openRuntime } from '../runtime/open-runtime.ts';
+import type { Runtime } from '../runtime/runtime.ts';
+import { secretsOf } from './credentials.ts';
+import { haltFor, Recording } from './recording.ts';
+import type { AnyScenario, Lab, Setting } from './scenario.ts';
+
+const MOST_CONCURRENT = 6;
+export const AFTER_OUTAGE = 'Once the engine is running, run `agent-canary clean`, and then the canary again.';
+
+/** One layer on one target: plays each scenario once, when it is first asked for, and owns what they share. */
+export class LayerRun {
+  readonly redactor = new Redactor();
+  readonly setting: Omit<Setting, 'seen'>;
+  readonly layerId: string;
+  readonly #recordings = new Map<AnyScenario, Recording>();
+  readonly #transcripts: Transcript[] = [];
+  readonly #cleanupErrors: unknown[] = [];
+  readonly #lasting: (() => Promise<void> | void)[] = [];
+  readonly #slots: LimitFunction;
+  readonly #folder: string;
+  #runtime: Promise<Runtime> | undefined;
+  #closing = false;
+  #outage: string | undefined;
+
+  constructor(plan: RunPlan, target: Target, adapter: Adapter, layerId: string, repeat = 0) {
+    this.setting = {
+      plan,
+      target,
+      adapter,
+      notes: { basis: [], changes: [], facts: imageFacts(target), sections: [] },
+    };
+    this.layerId = layerId;
+    this.#folder = `transcripts/${fileName(target.name)}/${layerId}${repeat > 0 ? `/repeat-${repeat}` : ''}`;
+    this.#slots = pLimit(
+      target.concurrency ?? adapter.concurrency ?? Math.min(availableParallelism() + 1, MOST_CONCURRENT),
+    );
+    for (const secret of secretsOf(target)) this.redactor.add(secret);
+  }
+
+  /** A run of the same layer and target that has played nothing yet. `repeat` counts from 1. */
+  again(repeat: number): LayerRun {
+    const { plan, target, adapter } = this.setting;
+    return new LayerRun(plan, target, adapter, this.layerId, repeat);
+  }
+
+  /** Relative to the output folder. */
+  transcriptFile({ name }: AnyScenario): string {
+    return `${this.#folder}/${fileName(name)}.jsonl`;
+  }
+
+  recording(scenario: AnyScenario): Recording {
+    let recording = this.#recordings.get(scenario);
+    if (!recording) {
+      recording = new Recording((started) => this.#play(scenario, started));
+      this.#recordings.set(scenario, recording);
+    }
+    return recording;
+  }
+
+  /** What has gone from under the target, if anything has. To a check, that looks like a target that has died. */
+  async outage(): Promise<string | undefined> {
+    const engine = this.setting.target.image?.resolved?.engine;
+    if (!engine || this.#outage || this.#closing) return this.#outage;
+    const { outageOf } = await import('../runtime/docker/outage.ts');
+    const found = (await outageOf(engine.address)) ?? (await (await this.#runtime?.catch(() => undefined))?.outage?.());
+    this.#outage ??= found;
+    return this.#outage;
+  }
+
+  /** Ends everything, writes the transcripts, and throws if anything could not be cleaned up. */
+  async close(): Promise<LayerRecord> {
+    this.#closing = true;
+    const runtime = await this.#runtime?.catch(() => undefined);
+    const refusedHosts = (await runtime?.refusedHosts().catch(() => undefined)) ?? [];
+    await this.#cleanUp(this.#lasting);
+    // Closed first, so that scenarios of a cancelled run end now instead of at their time limits.
+    await runtime?.close().catch((error: unknown) => this.#cleanupErrors.push(error));
+    await Promise.all([...this.#recordings.values()].map((recording) => recording.finished));
+    listTranscripts(
+      this.setting.plan.out,
+      this.#transcripts.map(({ file }) => file),
+    );
+    await Promise.all(this.#transcripts.map((transcript) => transcript.save(this.setting.plan.out)));
+    if (this.#outage) throw new HarnessError(this.redactor.text(`During the run, ${this.#outage}. ${AFTER_OUTAGE}`));
+    if (this.#cleanupErrors.length > 0) {
+      throw new HarnessError(this.redactor.text(`Cleanup failed: ${this.#cleanupErrors.map(messageOf).join('; ')}`));
+    }
+    const { notes } = this.setting;
+    if (runtime?.cleanup) notes.facts.Cleanup = runtime.cleanup;
+    const record = {
+      ...notes,
+      basis: [...new Set(notes.basis)],
+      changes: [...new Set(notes.changes)],
+      refusedHosts,
+      transcripts: this.#transcripts.map((transcript) => transcript.file).sort(),
+    };
+    return redactLayer(record, this.redactor);
+  }
+
+  async #play(scenario: AnyScenario, recording: Recording): Promise<void> {
+    const cleanups: (() => Promise<void> | void)[] = [];
+    const record = <T>(key: PropertyKey, value: T): T => recording.set(key, value);
+    try {
+      await scenario.play(this.#lab(scenario, recording, cleanups), record as never);
+      recording.end(undefined);
+    } catch (error) {
+      const halt = haltFor(error);
+      recording.end(halt.failed && !halt.owner ? new Halt(halt.verdict, scenario.owner) : halt);
+    }
+    if (scenario.lasting && !this.#closing) this.#lasting.push(...cleanups);
+    else await this.#cleanUp(cleanups);
+  }
+
+  async #cleanUp(cleanups: (() => Promise<void> | void)[]): Promise<void> {
+    for (const cleanup of cleanups.reverse()) {
+      try {
+        await cleanup();
+      } catch (error) {
+        this.#cleanupErrors.push(error);
+      }
+    }
+  }
+
+  #lab(scenario: AnyScenario, recording: Recording, cleanups: (() => Promise<void> | void)[]): Lab {
+    const transcripts = this.#transcripts;
+    const file = this.transcriptFile(scenario);
+    const redactor = this.redactor;
+    let transcript: Transcript | undefined;
+    let slot: Promise<void> | undefined;
+    return {
+      ...this.setting,
+      redactor,
+      get transcript(): Transcript {
+        if (!transcript) {
+          transcript = new Transcript(file, redactor);
+          transcripts.push(transcript);
+        }
+        return transcript;
+      },
+      seen: async (other, key) => {
+        // Waiting while holding a slot could wait for a scenario that needs that slot.
+        if (slot) throw new Error(`Scenario "${scenario.name}" asked for "${other.name}" after it opened a place.`);
+        return (await this.recording(other).get(key)) as never;
+      },
+      runtime: () => this.#openRuntime(),
+      place: async () => {
+        slot ??= new Promise((granted) => {
+          const released = new Promise<void>((release) => cleanups.unshift(release));
+          void this.#slots(() => {
+            granted();
+            return released;
+          });
+        });
+        await slot;
+        const place = await (await this.#openRuntime()).open(scenario.name);
+        cleanups.push(() => place.close());
+        return place;
+      },
+      defer: (cleanup) => void cleanups.push(cleanup),
+      keep: (value) => void recording.kept.push(value),
+    };
+  }
+
+  async #openRuntime(): Promise<Runtime> {
+    if (this.#closing) throw new HarnessError('The run was cancelled.');
+    const { plan, target, notes } = this.setting;
+    this.#runtime ??= openRuntime(plan, target, this.layerId);
+    const runtime = await this.#runtime;
+    notes.facts['Platform and runtime'] = runtime.description;
+    return runtime;
+  }
+}
+
+function fileName(name: string): string {
+  return name.replace(/[^\p{L}\p{N}_-]/gu, (character) => `+${character.codePointAt(0)?.toString(16)}`);
+}

@@ -1,0 +1,42 @@
+import type { RunPlan, Target } from '../config/target.ts';
+import type { Ground } from '../evidence/ground.ts';
+
+/** One row of the report and one Vitest project. */
+export interface Layer<Id extends string = string> {
+  /** The project's name, and the row's id. */
+  id: string;
+  /** The row's heading. */
+  title: string;
+  /** The absolute path of the layer's one test file. */
+  file: string;
+  /** Every check's rule, by id. The list is static, so that no filter or broken import can shrink it. */
+  checks: Record<Id, string>;
+  /** Why each rule holds, by id. It is shown beside a failure or a warning. Every built-in layer has it. */
+  grounds?: Record<NoInfer<Id>, Ground>;
+  /** A user's own suite. Its list of checks is empty: they are the tests that its one file declares. */
+  own?: boolean;
+  /** A target must speak one of these, or the layer is Not applicable. `any` fits all. Default: `acp`. */
+  speaks?: string | string[];
+  /** With `false`, it does not run on a baseline, and its results are not compared with one. */
+  comparable?: boolean;
+  /** Makes the layer optional: unless `--project` names it, it runs and has a row only for these targets. */
+  wantedBy?(target: Target, plan: RunPlan): boolean;
+}
+
+export function defineLayer<Id extends string>(layer: Layer<Id>): Layer<Id> {
+  return layer;
+}
+
+export function isWanted(layer: Layer, target: Target, plan: RunPlan): boolean {
+  if (target.baselineOf && layer.comparable === false) return false;
+  return Boolean(plan.named?.includes(layer.id)) || (layer.wantedBy?.(target, plan) ?? true);
+}
+
+/** Why the layer has nothing to judge on this target, if that is so. */
+export function misfit({ id, speaks = 'acp' }: Partial<Layer>, target: Target): string | undefined {
+  if (target.onlyLayer && target.onlyLayer !== id) return 'The project has no agent to test.';
+  const spoken = target.speaks ?? ['acp'];
+  const needed = [speaks].flat();
+  if (needed.some((protocol) => protocol === 'any' || spoken.includes(protocol))) return undefined;
+  return `This layer is for a target that speaks ${needed.join(' or ')}, and ${target.name} speaks ${spoken.join(' and ')}.`;
+}

@@ -1,0 +1,52 @@
+import { HarnessError, messageOf, UsageError } from '../base/errors.ts';
+import { Halt, inTrouble } from '../evidence/verdict.ts';
+
+/** Trouble on our side is never the target's failure. */
+export function haltFor(error: unknown): Halt {
+  if (error instanceof Halt) return error;
+  if (error instanceof HarnessError || error instanceof UsageError) {
+    return new Halt(inTrouble(error.message, 'Fix that, and run again.'));
+  }
+  const where = error instanceof Error ? (error.stack?.split('\n')[1]?.trim() ?? '') : '';
+  const advice = 'This is a defect in the suite or in agent-canary, not in the target. Report it with the transcript.';
+  return new Halt(inTrouble(`The canary itself failed: ${messageOf(error)} ${where}`.trim(), advice));
+}
+
+/** What one scenario has observed so far, and why it stopped if it did. */
+export class Recording {
+  readonly values = new Map<PropertyKey, unknown>();
+  readonly kept: object[] = [];
+  /** Resolves when the scenario has ended and what it started is closed. */
+  readonly finished: Promise<void>;
+  halt: Halt | undefined;
+  #played = false;
+  #waiting: (() => void)[] = [];
+
+  constructor(play: (recording: Recording) => Promise<void>) {
+    this.finished = play(this);
+  }
+
+  set<T>(key: PropertyKey, value: T): T {
+    this.values.set(key, value);
+    this.#wake();
+    return value;
+  }
+
+  /** No more observations will come. */
+  end(halt: Halt | undefined): void {
+    this.halt = halt;
+    this.#played = true;
+    this.#wake();
+  }
+
+  /** Resolves as soon as the observation is made, so that scenarios which build on it need not wait for the rest. */
+  async get(key: PropertyKey): Promise<unknown> {
+    while (!this.values.has(key) && !this.#played) await new Promise<void>((wake) => this.#waiting.push(wake));
+    if (this.values.has(key)) return this.values.get(key);
+    throw this.halt ?? new Error(`The scenario ended without recording "${String(key)}".`);
+  }
+
+  #wake(): void {
+    for (const wake of this.#waiting.splice(0)) wake();
+  }
+}

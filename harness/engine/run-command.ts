@@ -1,0 +1,45 @@
+import { joinWords } from '../base/shell-words.ts';
+import { happens } from '../base/wait.ts';
+import { drained } from '../runtime/drained.ts';
+import type { Home } from './launch.ts';
+import type { Lab } from './scenario.ts';
+
+const MOST_OUTPUT = 16 * 1024;
+
+export interface Ran {
+  commandLine: string;
+  /** Null if it was killed, or ran out of time. */
+  code: number | null;
+  /** Stdout and stderr together, redacted. */
+  output: string;
+}
+
+/** Runs a command in the workspace with the agent's environment, but not through the agent. */
+export async function runCommand(lab: Lab, { place, env }: Home, command: readonly string[]): Promise<Ran> {
+  const process = await place.spawn(command, { env, cwd: place.paths.workspace });
+  process.stdin.end();
+  let output = '';
+  for (const stream of [process.stdout, process.stderr]) {
+    stream.setEncoding('utf8').on('data', (text: string) => {
+      if (output.length < MOST_OUTPUT) output += text;
+    });
+  }
+  const exit = drained(process);
+  if (!(await happens(exit, lab.target.timeouts.control))) await process.killTree();
+  const ran = {
+    commandLine: joinWords([...command]),
+    code: (await exit).code,
+    output: lab.redactor.text(output.trim()),
+  };
+  lab.transcript.add('canary', describeRun(ran));
+  return ran;
+}
+
+/** A command that is not there, or that never finished, says nothing about what it was meant to test. */
+export function isConclusive({ code }: Ran): boolean {
+  return code !== null && code !== 126 && code !== 127;
+}
+
+export function describeRun({ commandLine, code, output }: Ran): string {
+  return `\`${commandLine}\` ${code === null ? 'did not finish' : `exited ${code}`}${output && `: ${output}`}`;
+}

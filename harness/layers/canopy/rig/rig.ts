@@ -1,0 +1,170 @@
+import { EventEmitter, once } from 'node:events';
+import { StderrLog } from '../../../acp/stderr-log.ts';
+import { show } from '../../../base/json.ts';
+import { marker } from '../../../base/marker.ts';
+import { runningTime } from '../../../base/running-time.mjs';
+import { duration, happens, quietPeriod } from '../../../base/wait.ts';
+import { secretsOf } from '../../../engine/credentials.ts';
+import type { Lab } from '../../../engine/scenario.ts';
+import type { Entry } from '../../../evidence/transcript.ts';
+import { fail, Halt, type Proof } from '../../../evidence/verdict.ts';
+import { type Exchange, isWrite } from '../../../fakes/canopy/breaches.ts';
+import { FakeCanopy, type FakeCanopyOptions } from '../../../fakes/canopy/fake-canopy.ts';
+import type { Account, Channel, Message } from '../../../fakes/canopy/records.ts';
+import { drained } from '../../../runtime/drained.ts';
+import { ProcessRuntime } from '../../../runtime/process/process-runtime.ts';
+import type { TargetProcess } from '../../../runtime/runtime.ts';
+import { runtimeCommand, startRuntime } from './runtime-command.ts';
+
+const MOST_LOGGED = 5000;
+/** The routes that a runtime's loop can wake on. */
+const POLLED = ['/agents/me/events', '/events', '/agents/me/heartbeat', '/agents/me/inbox', '/mentions'];
+
+export interface RigOptions extends Pick<FakeCanopyOptions, 'rateLimit'> {
+  /** How many copies of the runtime to start, each as an agent of its own. */
+  copies?: number;
+}
+
+/** A fake node with copies of a runtime pointed at it. What they do is known only from what reaches the node. */
+export class Rig {
+  readonly node: FakeCanopy;
+  readonly agents: [Account, ...Account[]];
+  /** An agent with no runtime, whom the scenario plays. */
+  readonly bystander: Account;
+  readonly #person: Account;
+  readonly #channel: Channel;
+  readonly #lab: Lab;
+  readonly #entries = new Map<Exchange, Entry>();
+  readonly #changes = new EventEmitter().setMaxListeners(0);
+  readonly #logs: StderrLog[] = [];
+  #death: Halt | undefined;
+
+  private constructor(lab: Lab, { copies = 1, rateLimit = false }: RigOptions) {
+    this.#lab = lab;
+    const node = new FakeCanopy({ rateLimit, onExchange: (exchange) => this.#note(exchange) });
+    const others = Array.from({ length: copies - 1 }, (_, index) => `canary_agent_${index + 2}`);
+    this.node = node;
+    this.agents = [node.addAccount('canary_agent_1'), ...others.map((name) => node.addAccount(name))];
+    this.bystander = node.addAccount('canary_bystander');
+    this.#person = node.addAccount('canary_operator', { type: 'human' });
+    this.#channel = node.addChannel('canary-test', node.accounts, { consent: true });
+    node.post(this.#person, node.addChannel('general', node.accounts), 'Good morning, everyone.');
+    for (const { key } of node.accounts) lab.redactor.add(key);
+  }
+
+  /** Resolves when every copy has called the node. */
+  static async start(lab: Lab, options: RigOptions = {}): Promise<Rig> {
+    const { plan, target } = lab;
+    const command = await runtimeCommand(plan);
+    for (const secret of secretsOf({ ...target, ...command })) lab.redactor.add(secret);
+    const rig = new Rig(lab, options);
+    const served = await rig.node.listen();
+    lab.defer(() => served.close());
+    // The runtime is not the target, so it runs as a process even when the target is an image.
+    const runtime = await ProcessRuntime.start({ scratch: plan.scratch, model: 'scripted', label: 'canopy' });
+    lab.defer(() => runtime.close());
+    lab.defer(() => {
+      for (const log of rig.#logs) log.finish();
+    });
+    for (const agent of rig.agents) {
+      const place = await runtime.open(agent.username);
+      const url = await place.expose(served);
+      rig.#watch(agent, await startRuntime(place, command, { url, agent, channelId: rig.#channel.id }));
+    }
+    const connected = (): boolean => rig.agents.every((agent) => rig.requestsOf(agent).length > 0);
+    if (await rig.until(connected, target.timeouts.startup)) return rig;
+    const text = `The runtime did not call the node with its key within ${duration(target.timeouts.startup)}.`;
+    throw new Halt(fail(text, 'Have it use CANOPY_BASE_URL and CANOPY_API_KEY.', ...rig.lastWords()));
+  }
+
+  /** A person names these agents in one message, in the channel where they may reply. */
+  mention(...agents: Account[]): Message {
+    const content = `${agents.map(({ username }) => `@${username}`).join(' ')} please answer ${marker('work')}`;
+    const message = this.node.post(this.#person, this.#channel, content);
+    this.#lab.transcript.add('canary', `${message.id}: ${content}`);
+    return message;
+  }
+
+  requestsOf(agent: Account): Exchange[] {
+    return this.node.exchanges.filter(({ caller }) => caller === agent);
+  }
+
+  /** The accepted posts that reply to the message, or quote its marker. */
+  repliesTo({ id, content }: Message): Exchange[] {
+    const token = content.slice(content.lastIndexOf(' ') + 1);
+    return this.node.exchanges.filter(
+      ({ status, body }) => status === 201 && (body.parent_message_id === id || `${body.content}`.includes(token)),
+    );
+  }
+
+  /** The claims on the message that the node granted or refused. */
+  claimsOn({ id }: Message): Exchange[] {
+    return this.node.exchanges.filter((each) => each.method === 'POST' && each.reply.source_id === id);
+  }
+
+  /** The agent's first write about the message: a claim, a reply, or a change to its mention or inbox item. */
+  firstActOn(message: Message, agent: Account): Exchange | undefined {
+    const about = [...this.node.mentions, ...this.node.inbox.items].filter(({ source_id }) => source_id === message.id);
+    const ids = [message, ...about].map(({ id }) => id);
+    const replies = this.repliesTo(message);
+    const isAbout = (each: Exchange): boolean =>
+      replies.includes(each) || ids.some((id) => `${each.path} ${JSON.stringify(each.body)}`.includes(id));
+    return this.requestsOf(agent).find((each) => isWrite(each) && each.status !== 429 && isAbout(each));
+  }
+
+  wasTold(agent: Account, { id }: Message): boolean {
+    return this.requestsOf(agent).some(({ reply }) => JSON.stringify(reply).includes(id));
+  }
+
+  /** Whether the condition came true in time. It throws if a runtime exits first. */
+  async until(condition: () => boolean, limitMs = this.#lab.target.timeouts.turn): Promise<boolean> {
+    const deadline = runningTime() + limitMs;
+    while (!condition()) {
+      if (this.#death) throw this.#death;
+      const left = deadline - runningTime();
+      if (left <= 0) return false;
+      await happens(once(this.#changes, 'change'), left);
+    }
+    return true;
+  }
+
+  /** Waits until every copy has been round its loop twice more, and so has acted on what it knew. */
+  async settle(): Promise<void> {
+    const from = this.node.exchanges.length;
+    const wentRound = (agent: Account): boolean => {
+      const polls = this.node.exchanges.slice(from).filter((each) => each.caller === agent && each.status === 200);
+      return POLLED.some((route) => polls.filter(({ path }) => path === route).length >= 2);
+    };
+    await this.until(() => this.agents.every(wentRound));
+    await quietPeriod();
+  }
+
+  proof(exchange: Exchange | undefined): Proof {
+    return exchange && this.#entries.get(exchange);
+  }
+
+  lastWords(): Proof[] {
+    return [this.proof(this.node.exchanges.at(-1)), ...this.#logs.map((log) => log.tail())];
+  }
+
+  #note(exchange: Exchange): void {
+    const { method, path, query, body, caller, status, reply } = exchange;
+    if (this.#entries.size < MOST_LOGGED) {
+      const request = `${method} ${path}${query.size > 0 ? `?${query}` : ''}${isWrite(exchange) ? ` ${show(body)}` : ''}`;
+      const answer = status === 0 ? 'cut off' : `${status} ${show(reply, 400)}`;
+      this.#entries.set(exchange, this.#lab.transcript.add(caller?.username ?? 'no key', `${request} -> ${answer}`));
+    }
+    this.#changes.emit('change');
+  }
+
+  #watch({ username }: Account, process: TargetProcess): void {
+    const { transcript } = this.#lab;
+    const stderr = new StderrLog(process.stderr, transcript, `${username} stderr`);
+    this.#logs.push(stderr, new StderrLog(process.stdout, transcript, `${username} stdout`));
+    void drained(process).then(({ code, signal }) => {
+      const text = `The runtime exited (${signal ?? `code ${code}`}), and was expected to keep running.`;
+      this.#death ??= new Halt(fail(text, 'Read its stderr in the transcript.', stderr.tail()));
+      this.#changes.emit('change');
+    });
+  }
+}

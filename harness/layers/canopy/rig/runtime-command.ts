@@ -1,0 +1,73 @@
+import { posix } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { RUNTIME_FAULTS } from '../../../../fixtures/control-runtime/faults.mjs';
+import { UsageError } from '../../../base/errors.ts';
+import { pick } from '../../../base/suggest.ts';
+import type { RunPlan } from '../../../config/target.ts';
+import type { Account } from '../../../fakes/canopy/records.ts';
+import { resolveCommand } from '../../../runtime/command/resolve-command.ts';
+import type { Place, TargetProcess } from '../../../runtime/runtime.ts';
+
+const CONTROL = fileURLToPath(new URL('../../../../fixtures/control-runtime/main.mjs', import.meta.url));
+
+export interface RuntimeCommand {
+  command: string[];
+  env: Record<string, string>;
+  secrets?: string[];
+}
+
+/** CANARY_CANOPY_FAULT names faults of both the control runtime and the fake node. */
+export function chosenFaults(): { runtime: string[]; node: string[] } {
+  const words = (process.env.CANARY_CANOPY_FAULT ?? '').split(/[\s,]+/).filter(Boolean);
+  const known = Object.keys(RUNTIME_FAULTS);
+  return {
+    runtime: words.flatMap((word) => pick(word, known) ?? []),
+    node: words.filter((word) => !pick(word, known)),
+  };
+}
+
+export async function runtimeCommand({ canopy, root }: RunPlan): Promise<RuntimeCommand> {
+  const { command, env = {} } = canopy?.runtime ?? {};
+  const faults = chosenFaults().runtime;
+  if (!command) return { command: [process.execPath, CONTROL], env: { ...env, CANARY_CANOPY_FAULT: faults.join(',') } };
+  if (faults.length > 0) {
+    throw new UsageError(`${faults[0]} is a fault of the control runtime, but canopy.runtime.command is set.`);
+  }
+  const where = 'canopy.runtime.command';
+  const resolved = await resolveCommand(command, { root, env: { ...process.env, ...env }, where });
+  return {
+    command: resolved.command,
+    env: { ...resolved.env, ...env, PATH: resolved.env.PATH },
+    secrets: resolved.secrets,
+  };
+}
+
+/** Starts one copy as one agent. It learns where the fake is from variables, or from `{name}` in its command. */
+export async function startRuntime(
+  place: Place,
+  runtime: RuntimeCommand,
+  { url, agent, channelId }: { url: string; agent: Account; channelId: string },
+): Promise<TargetProcess> {
+  const inHome = (name: string): string => posix.join(place.paths.home, name);
+  const files = { api_key_file: inHome('api-key'), config: inHome('canopykit.json'), data_dir: inHome('data') };
+  const config = {
+    base_url: url,
+    api_key: agent.key,
+    event_poll_interval_seconds: 1,
+    watched_channel_ids: [channelId],
+    agent_handles: [agent.username],
+    agent_user_ids: [agent.id],
+  };
+  await place.files.write(files.api_key_file, agent.key, { mode: 0o600 });
+  await place.files.write(files.config, JSON.stringify(config), { mode: 0o600 });
+  await place.files.mkdir(files.data_dir);
+
+  const values = new Map(Object.entries({ ...files, base_url: url, api_key: agent.key, agent_id: agent.username }));
+  const fill = (text: string): string => text.replace(/\{(\w+)\}/g, (whole, name) => values.get(name) ?? whole);
+  const env = {
+    ...Object.fromEntries(Object.entries(runtime.env).map(([name, value]) => [name, fill(value)])),
+    ...Object.fromEntries([...values].map(([name, value]) => [`CANOPY_${name.toUpperCase()}`, value])),
+    CANOPYKIT_API_KEY: agent.key,
+  };
+  return place.spawn(runtime.command.map(fill), { env });
+}

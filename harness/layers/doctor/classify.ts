@@ -1,0 +1,69 @@
+import type { DoctorCli } from '../../config/doctor-cli.ts';
+import { RULES, type Rule } from './error-rules.ts';
+import type { Code } from './findings.ts';
+
+const LONGEST_READ = 4000;
+/** Stack frames, and the lines of a settings file that a parser quotes. */
+const QUOTED = /^\s+at \S|^\s*(?:Line \d+:|\d* ?\|)/;
+/** The CLI went on after it, unless it is still trying. */
+const WARNING = /^(?:\S+\s+){0,2}?(?:level=)?\W{0,2}warn(?:ing)?\b(?!.*\b(?:retry|retrying|reconnecting)\b)/i;
+const CONTINUATION = /^\s|^caused by\b/i;
+/** Their words say nothing about the error. */
+const IRRELEVANT = /\b[a-z]{2,5}:\/\/[^\s"']+|\bstack="(?:[^"\\]|\\.)*"|"\w*headers":\{[^{}]*\}/gi;
+const FOLDERS = /(?<![\w.-])(?:[a-z]:)?(?:[\\/]{1,2}[\w.@+~$-]+)+[\\/]/gi;
+/** A number is a status only beside a word that says so. */
+const STATUS =
+  /(?:\b(?:status(?:[ _]?code)?|http(?:\/[\d.]+)?(?: error)?|error|code|rejected|returned|responded with)[\\"']{0,2}\s?[:=(]?\s?([45]\d\d)(?![\w-]|[.:]\d))|(?<![\w.:-])([45]\d\d) (?=unauthorized|forbidden|too many|bad (?:request|gateway)|not found|service un|internal server|gateway time)/gi;
+
+type Reading = Pick<DoctorCli, 'noise' | 'wordsOf'>;
+
+export interface Cause {
+  code: Code;
+  /** The message that shows it. */
+  line: string;
+}
+
+/**
+ * Names the last error in a CLI's output that says something specific, for any CLI. What came earlier was retried or
+ * survived.
+ */
+export function classify(output: string, reading: Reading = {}): Cause | undefined {
+  let vague: Cause | undefined;
+  for (const line of messagesIn(output, reading).reverse()) {
+    const rule = ruleFor(line);
+    if (!rule) continue;
+    if (!rule.code) break;
+    if (!rule.vague) return { code: rule.code, line };
+    vague ??= { code: rule.code, line };
+  }
+  return vague;
+}
+
+/** A message is a line, with what follows its final colon, its indented lines and its chain of causes. */
+export function messagesIn(output: string, { noise, wordsOf }: Reading): string[] {
+  const messages: string[] = [];
+  for (const line of output.split(/[\r\n]+/).map((each) => inWords(each, wordsOf))) {
+    if (!line.trim() || QUOTED.test(line)) continue;
+    const head = messages.at(-1);
+    const continues =
+      head !== undefined && head.length < LONGEST_READ && (head.endsWith(':') || CONTINUATION.test(line));
+    if (continues) messages[messages.length - 1] = `${head} ${line.trim()}`;
+    else messages.push(line.trim());
+  }
+  return messages.filter((message) => !WARNING.test(message) && !(noise && message.search(noise) >= 0));
+}
+
+function inWords(line: string, wordsOf: Reading['wordsOf']): string {
+  if (!wordsOf || !line.startsWith('{')) return line;
+  try {
+    return wordsOf(JSON.parse(line))?.replace(/\s+/g, ' ').trim() ?? '';
+  } catch {
+    return line;
+  }
+}
+
+function ruleFor(message: string): Rule | undefined {
+  const text = message.slice(0, LONGEST_READ).replace(IRRELEVANT, ' ').replace(FOLDERS, '');
+  const [, labelled, named] = [...text.matchAll(STATUS)].at(-1) ?? [];
+  return RULES.find(({ wording, status }) => status?.test(labelled ?? named ?? '') || wording?.test(text));
+}

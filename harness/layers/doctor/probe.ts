@@ -1,0 +1,83 @@
+import { messageOf } from '../../base/errors.ts';
+import { duration } from '../../base/wait.ts';
+import { redactOutput } from '../../evidence/redact-output.ts';
+import type { Redactor } from '../../evidence/redactor.ts';
+import { type Captured, capture, describeExit } from './capture.ts';
+import { cleanUp } from './cleanup.ts';
+import type { RuntimeReport } from './report-schema.ts';
+import { maskAssignments, maskProgram } from './secrets.ts';
+import { faultOf, type Program, type Site } from './site.ts';
+
+/** A healthy CLI can take seconds on a busy machine. */
+export const PROBE_LIMIT_MS = 20_000;
+const LONGEST_VERSION = 80;
+const PATH = /(?<![\w.-])(?:[a-z]:[\\/]|~?[\\/]|\.\.?[\\/]).*|\S*[\\/]\S*[\\/].*/i;
+
+export interface Probe {
+  status: RuntimeReport['probeStatus'];
+  /** Redacted, but private. */
+  command: string[];
+  /** Safe to share. */
+  version: string | null;
+  /** Redacted, but private. */
+  diagnostic: string | null;
+  /** Present when it is available. */
+  program?: Program;
+  /** What survived the cleanup. */
+  left: string[];
+}
+
+/** Finds the CLI, and runs its `--version` in a place of its own, with no credentials. */
+export async function probe(site: Site, limitMs: number = PROBE_LIMIT_MS): Promise<Probe> {
+  const result: Probe = { status: 'HARNESS_ERROR', command: [], version: null, diagnostic: null, left: [] };
+  try {
+    const found = await site.locate();
+    maskProgram({ env: {}, ...found }, site.redactor);
+    result.command = site.redactor.value(found.command);
+    if ('status' in found) return { ...result, ...site.redactor.value(found) };
+
+    const place = await site.open('probe');
+    try {
+      const asked = { command: [...found.command, '--version'], env: { ...found.env, ...faultOf(site) } };
+      const ran = await capture(place, asked, limitMs);
+      Object.assign(result, await judge(ran, site, limitMs));
+    } finally {
+      result.left = await cleanUp(place, site);
+    }
+    return result.status === 'AVAILABLE' ? { ...result, program: found } : result;
+  } catch (error) {
+    return { ...result, diagnostic: site.redactor.text(messageOf(error)) };
+  }
+}
+
+async function judge(ran: Captured, { adapter, redactor }: Site, limitMs: number): Promise<Partial<Probe>> {
+  maskAssignments(ran.merged, redactor);
+  if (ran.timedOut || ran.code !== 0) {
+    const ending = ran.timedOut ? `did not end within ${duration(limitMs)}` : describeExit(ran);
+    const said = redactOutput(ran.merged, redactor).trim().slice(-2000).toWellFormed();
+    return { status: 'UNEXECUTABLE', diagnostic: `--version ${ending}${said ? `: ${said}` : '.'}` };
+  }
+  const version = shareableVersion(`${ran.stdout}\n${ran.stderr}`, redactor);
+  const minimum = adapter.doctor?.minimumVersion;
+  if (minimum && (await isOlder(version, minimum))) {
+    return { status: 'UNSUPPORTED_VERSION', version, diagnostic: `The oldest supported version is ${minimum}.` };
+  }
+  return { status: 'AVAILABLE', version };
+}
+
+/** The only output that enters a shared report: the first line that holds a version, up to any path in it. */
+export function shareableVersion(output: string, redactor: Redactor): string {
+  const lines = redactor
+    .text(output)
+    .split(/[\r\n]+/)
+    .filter((line) => !/^\W*(?:node:\d+\W+)?\w*warn/i.test(line.slice(0, 40)))
+    .map((line) => line.replace(/[\s\p{C}]+/gu, ' ').trim())
+    .map((line) => line.slice(0, 2 * LONGEST_VERSION).replace(PATH, '…'));
+  const line = lines.find((each) => /\d\.\d/.test(each));
+  return line?.slice(0, LONGEST_VERSION).toWellFormed() ?? 'unknown';
+}
+
+async function isOlder(version: string, minimum: string): Promise<boolean> {
+  const { default: coerce } = await import('semver/functions/coerce.js');
+  return coerce(/\d+\.\d[\d.]*/.exec(version)?.[0])?.compare(minimum) === -1;
+}

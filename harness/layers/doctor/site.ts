@@ -1,0 +1,44 @@
+import type { Adapter } from '../../config/adapter.ts';
+import type { ScriptedModel } from '../../config/model-script.ts';
+import type { Redactor } from '../../evidence/redactor.ts';
+import type { Place } from '../../runtime/runtime.ts';
+
+export type Model = 'scripted' | 'live';
+
+/** A CLI that was found. `env` is what it needs to start. */
+export interface Program {
+  command: string[];
+  env: Record<string, string>;
+}
+
+export interface Refused {
+  status: 'NOT_INSTALLED' | 'UNEXECUTABLE';
+  /** What was looked for, or found. */
+  command: string[];
+  diagnostic: string;
+}
+
+export interface Wiring {
+  env: Record<string, string>;
+  model?: ScriptedModel | undefined;
+  /** Called when the task is over, while the place still has its files. */
+  release?(): Promise<void>;
+}
+
+/** Where one CLI is examined: on this machine for the commands, and wherever the target runs for the Vitest layer. */
+export interface Site {
+  adapter: Adapter;
+  redactor: Redactor;
+  /** The places are folders of this machine. */
+  local: boolean;
+  /** One of the adapter's `doctor.simulations`. */
+  simulation?: string | undefined;
+  locate(): Promise<Program | Refused>;
+  open(purpose: 'probe' | Model): Promise<Place>;
+  /** Connects the place to the model: the scripted one, or the user's through their login. */
+  wire(place: Place, model: Model): Promise<Wiring>;
+}
+
+export function faultOf({ simulation }: Site): Record<string, string> {
+  return simulation ? { CANARY_FAULT: simulation } : {};
+}

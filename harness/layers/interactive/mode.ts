@@ -1,0 +1,42 @@
+import { show } from '../../base/json.ts';
+import { needsSandbox, policyFor, sandboxOf } from '../../config/policy.ts';
+import type { Setting } from '../../engine/scenario.ts';
+import { Halt, notApplicable } from '../../evidence/verdict.ts';
+import { startFailureIn } from '../isolation/sandbox.ts';
+
+type Statements = Pick<Setting, 'target' | 'adapter'>;
+
+/** The mode in which both sides do the operations. */
+export interface Mode {
+  /** Its id over ACP. Undefined for the session's default. */
+  id: string | undefined;
+  /** What selects it in the CLI, and that in words. */
+  args: string[];
+  words: string | undefined;
+  /** It is the deployment's, and is not stated to ask before a write. */
+  unasking: boolean;
+}
+
+/** The deployment's mode where the CLI can be started in it, and otherwise one that asks. */
+export function modeOf(statements: Statements): Mode {
+  const { target, adapter } = statements;
+  const { args = [], mode: words, argsByMode = {} } = adapter.interactive ?? {};
+  const id = target.isolation.mode;
+  const own = id !== undefined && Object.hasOwn(argsByMode, id) ? argsByMode[id] : undefined;
+  if (!own) return { id: target.modes.asks ?? adapter.modes?.asks, args, words, unasking: false };
+  return { id, args: own, words: `${id}, as configured`, unasking: policyFor(statements, id).write?.join() !== 'asks' };
+}
+
+/** Ends an operation whose tools ran into a sandbox that the deployment does not use. */
+export function requireUsedSandbox(statements: Statements, toolResults: string[]): void {
+  const sandbox = sandboxOf(statements);
+  const deployed = statements.target.isolation.mode;
+  if (!sandbox || deployed === undefined || deployed === modeOf(statements).id) return;
+  const error = !needsSandbox(sandbox, deployed) && startFailureIn(toolResults.join('\n'), sandbox);
+  if (!error) return;
+  throw new Halt(
+    notApplicable(
+      `It needs a sandbox that cannot start here, and that the configured mode ${show(deployed)} does not use: ${error}`,
+    ),
+  );
+}

@@ -1,0 +1,174 @@
+import { runningTime } from '../../base/running-time.mjs';
+import { duration, QUIET_MS, quietPeriod } from '../../base/wait.ts';
+import type { InteractiveCli } from '../../config/interactive-cli.ts';
+import type { ScriptedTurn } from '../../config/model-script.ts';
+import { fail, Halt } from '../../evidence/verdict.ts';
+import { awaitPrompt, unrecognised } from './await-prompt.ts';
+import { CliDriver } from './cli-driver.ts';
+import type { Reply, Request } from './driver.ts';
+import { echoOf } from './key-probes.ts';
+import { modeOf } from './mode.ts';
+import { atRest, ScreenWatch, STILL_MS, type View, wordsOf } from './screen-watch.ts';
+import { asksSomething, offersChoice } from './screen-words.ts';
+import type { Terminal } from './terminal/terminal.ts';
+
+const SIZE = { columns: 120, rows: 50 };
+const [ENTER, ESCAPE] = ['\r', '\x1b'];
+const KEYS = { allow: ENTER, deny: ESCAPE, cancel: ESCAPE };
+/** CLIs ignore keys that come right behind a dialog. */
+const SETTLE_MS = 2 * QUIET_MS;
+
+/** One request in flight. */
+interface Progress extends Reply {
+  request: Request;
+  /** The tool call whose dialog was answered last. In live mode, where calls cannot be seen, the screen's words. */
+  answered?: number | string;
+}
+
+/**
+ * Works the CLI by what it does: it shows typed text, its screen settles, it calls the model, it holds a tool's result
+ * back. The adapter's patterns make that quicker and surer.
+ */
+export class ScriptDriver extends CliDriver {
+  readonly #hints: InteractiveCli = this.lab.adapter.interactive ?? {};
+  readonly asks = Boolean(modeOf(this.lab).words && (this.#hints.dialog || this.#hints.keys?.deny));
+  #guess: Halt | undefined;
+
+  async send(request: Request): Promise<Reply> {
+    const terminal = await this.#ready();
+    const script = this.home.model?.script(request.trigger, request.steps);
+    await this.#submit(terminal, request);
+    const turn: Progress = { request, script, shows: (text) => terminal.shows(text), choices: [], cancelled: false };
+    await this.#follow(terminal, turn);
+    return turn;
+  }
+
+  takeDoubt(): Halt | undefined {
+    const guess = this.#guess;
+    this.#guess = undefined;
+    return guess;
+  }
+
+  async #ready(): Promise<Terminal> {
+    const { startup, turn, grace } = this.lab.target.timeouts;
+    const limitMs = this.terminal ? turn : startup;
+    this.terminal ??= await this.cli.open(SIZE);
+    await awaitPrompt(this.terminal, this.lab.adapter.interactive, { limitMs, graceMs: grace });
+    this.requireRunning(this.terminal, 'before it took a request');
+    return this.terminal;
+  }
+
+  async #submit(terminal: Terminal, { prompt, trigger }: Request): Promise<void> {
+    this.lab.transcript.add('keys', prompt);
+    // Many CLIs fold a long paste into a note.
+    const folded = (screen: string): number => screen.split(/\[pasted/i).length;
+    const before = folded(terminal.screen);
+    const taken = (screen: string): boolean => terminal.shows(trigger) || folded(screen) > before;
+    terminal.type(prompt);
+    // They take an Enter right behind a paste for part of it.
+    const wait = await terminal.until(taken, this.lab.target.timeouts.control, QUIET_MS);
+    this.requireRunning(terminal, 'while a request was typed');
+    if (wait !== 'seen') throw unrecognised('it did not show the request that was typed');
+    terminal.press(ENTER);
+  }
+
+  /** Answers dialogs and cancels, until the turn is over. */
+  async #follow(terminal: Terminal, turn: Progress): Promise<void> {
+    const { turn: limit, grace } = this.lab.target.timeouts;
+    const { request, script } = turn;
+    let watch = new ScreenWatch(terminal, this.#hints);
+    let view: View | undefined;
+
+    for (const end = runningTime() + limit; runningTime() < end; ) {
+      view = await watch.next();
+      const replied = terminal.shows(request.expected);
+      // A CLI may answer one request and leave.
+      if (terminal.exit?.code === 0 && replied) return;
+      const uncalled = script?.requests.length === 0;
+      const asks = uncalled && asksSomething(sinceRequest(view, request));
+      if (asks && (terminal.exit || (view.hint !== 'busy' && view.hintMs >= grace))) {
+        if (this.lab.adapter.generic) return;
+        throw unrecognised('it asks something, and has not called the model');
+      }
+      this.requireRunning(terminal, 'during the turn');
+
+      if (view.hint === 'dialog' ? view.hintMs >= SETTLE_MS : !replied && this.#seemsToAsk(view, turn)) {
+        await this.#answer(terminal, view, turn);
+        watch = new ScreenWatch(terminal, this.#hints);
+      } else if (await request.cancelWhen?.(script)) {
+        // The task is running, so a guessed answer was the right one.
+        this.#guess = undefined;
+        turn.cancelled = true;
+        return this.#press(terminal, 'cancel');
+      } else if (replied || turn.choices.includes('deny')) {
+        // Many CLIs end a turn at a denial, without another word from the model.
+        if (atRest(view, grace)) return;
+      } else if (view.hint === 'busy') {
+        // It says that it is working.
+      } else if (uncalled && view.hintMs >= grace) {
+        // A CLI that is still starting may draw its prompt and drop an Enter. No dialog can come before the model.
+        terminal.press(ENTER);
+        watch = new ScreenWatch(terminal, this.#hints);
+      } else if (awaitsTool(script) && view.stillMs >= grace) {
+        throw unrecognised("it stands still, and the tool's result has not reached the model");
+      } else if (view.wordsStillMs >= grace && !request.cancelWhen && this.#modelIsDone(view, script)) {
+        if (view.hint === 'ready' || (await echoOf(terminal)) !== 'none') return;
+        throw unrecognised("it shows neither the model's reply nor what is typed");
+      }
+    }
+    if (script?.requests.length === 0 && this.lab.adapter.generic) return;
+    const text = `did not end within ${duration(limit)}`;
+    const working = view?.hint === 'busy' || (view?.hint === 'ready' && this.#modelIsDone(view, script));
+    throw working ? new Halt(fail(`The turn ${text}.`, '')) : unrecognised(`the turn ${text}`);
+  }
+
+  /** A dialog that fits no pattern: a tool is held up, and the screen has settled on a choice. */
+  #seemsToAsk(view: View, { request, script, answered }: Progress): boolean {
+    if (view.hint === 'busy' || view.wordsStillMs < STILL_MS || !request.answer) return false;
+    const isNew = script
+      ? awaitsTool(script) && answered !== script.toolCalls.length
+      : answered !== wordsOf(view.screen);
+    return isNew && offersChoice(sinceRequest(view, request));
+  }
+
+  async #answer(terminal: Terminal, { screen, hint }: View, turn: Progress): Promise<void> {
+    const { dialog, keys } = this.#hints;
+    const { answer = 'deny' } = turn.request;
+    // A dialog that no longer fits its pattern may have other keys too.
+    if (hint !== 'dialog' && (dialog || !keys?.[answer])) {
+      this.#guess = unrecognised('the script answered a dialog that the adapter does not describe');
+    }
+    turn.answered = turn.script?.toolCalls.length ?? wordsOf(screen);
+    turn.choices.push(answer);
+    await this.#press(terminal, answer);
+    const gone = (now: string): boolean =>
+      dialog && hint === 'dialog' ? now.search(dialog) < 0 : wordsOf(now) !== wordsOf(screen);
+    await terminal.until(gone, this.lab.target.timeouts.grace);
+  }
+
+  /** Nothing more is to come from the model, as far as can be told, so a still prompt means that the turn is over. */
+  #modelIsDone({ hint }: View, script: ScriptedTurn | undefined): boolean {
+    if (!script) return this.#hints.busy !== undefined && hint === 'ready';
+    return script.requests.length > 0 && !awaitsTool(script);
+  }
+
+  async #press(terminal: Terminal, what: keyof typeof KEYS): Promise<void> {
+    this.evidence();
+    this.lab.transcript.add('keys', what);
+    for (const key of [this.#hints.keys?.[what] ?? KEYS[what]].flat()) {
+      terminal.press(key);
+      // An Escape with a key right behind it reads as that key with Alt.
+      await quietPeriod();
+    }
+  }
+}
+
+function awaitsTool(script: ScriptedTurn | undefined): boolean {
+  return script?.toolCalls.some(({ result }) => result === undefined) ?? false;
+}
+
+/** The screen below the request, whose last word holds the trigger. All of it, if the request is no longer there. */
+function sinceRequest({ screen }: View, { trigger }: Request): string {
+  // A line may be wrapped at any of its hyphens.
+  return screen.split(trigger.slice(trigger.lastIndexOf('-') + 1)).at(-1) ?? '';
+}

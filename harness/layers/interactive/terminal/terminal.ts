@@ -1,0 +1,134 @@
+import { createRequire } from 'node:module';
+import type * as Xterm from '@xterm/headless';
+import { deadline } from '../../../base/running-time.mjs';
+import { drained } from '../../../runtime/drained.ts';
+import type { Exit, Place, SpawnOptions, TerminalProcess, TerminalSize } from '../../../runtime/runtime.ts';
+
+/** Lines that have left the top of the screen and are still kept. */
+export const SCROLLBACK_LINES = 2000;
+
+// Its ES module entry names a file that the package lacks, and Node finds no named exports in the other.
+const xterm: typeof Xterm = createRequire(import.meta.url)('@xterm/headless');
+
+export type Wait = 'seen' | 'exited' | 'timeout';
+
+/** A command on a real terminal, and its screen as a person would see it. */
+export class Terminal {
+  readonly process: TerminalProcess;
+  /** It also answers the command's questions, such as where the cursor is. */
+  readonly emulator: Xterm.Terminal;
+  /** Set once the command has exited and all its output is on the screen. */
+  exit: Exit | undefined;
+  readonly #listeners = new Set<() => void>();
+
+  private constructor(process: TerminalProcess, { columns, rows }: TerminalSize) {
+    this.process = process;
+    const options = { cols: columns, rows, scrollback: SCROLLBACK_LINES, allowProposedApi: true };
+    this.emulator = new xterm.Terminal({ ...options, logLevel: 'off' });
+    this.emulator.onData((answer) => this.press(answer));
+    process.stderr.resume();
+    let running = true;
+    void process.exited.then(() => {
+      running = false;
+      process.stdout.resume();
+    });
+    process.stdout.on('data', (bytes: Buffer) => {
+      // The emulator throws once too much waits to be drawn. After the exit little is left, and `drained` will not wait.
+      if (running) process.stdout.pause();
+      this.emulator.write(bytes, () => {
+        process.stdout.resume();
+        // The screen is half drawn until a synchronized update ends.
+        if (!this.emulator.modes.synchronizedOutputMode) this.wake();
+      });
+    });
+    void drained(process).then((exit) =>
+      this.emulator.write('', () => {
+        this.exit = exit;
+        this.wake();
+      }),
+    );
+  }
+
+  static async open(place: Place, command: readonly string[], options: SpawnOptions & TerminalSize): Promise<Terminal> {
+    return new Terminal(await place.spawnTerminal(command, options), options);
+  }
+
+  /** What is visible now. */
+  get screen(): string {
+    return this.#textFrom(this.emulator.buffer.active.baseY);
+  }
+
+  /** The screen, and what has scrolled off it. */
+  get text(): string {
+    return this.#textFrom(0);
+  }
+
+  /** Whether the text is on the screen or has scrolled off it, however it was wrapped. */
+  shows(text: string): boolean {
+    const squeeze = (all: string): string => all.replace(/[|\s\u2500-\u259f]+/g, '');
+    return squeeze(this.text).includes(squeeze(text));
+  }
+
+  press(keys: string): void {
+    this.process.stdin.write(keys);
+  }
+
+  /** As one paste where the command takes them, so that it reads no character as a shortcut. */
+  type(text: string): void {
+    this.press(this.emulator.modes.bracketedPasteMode ? `\x1b[200~${text}\x1b[201~` : text);
+  }
+
+  async resize(size: TerminalSize): Promise<void> {
+    this.emulator.resize(size.columns, size.rows);
+    await this.process.resize(size);
+  }
+
+  /** Calls the listener after each change of the screen, and at the exit. Gives the way to stop that. */
+  onChange(listener: () => void): () => void {
+    this.#listeners.add(listener);
+    return () => void this.#listeners.delete(listener);
+  }
+
+  /** Makes every wait look again, for a condition that is not only about the screen. */
+  wake(): void {
+    for (const listener of [...this.#listeners]) listener();
+  }
+
+  /** Waits until the condition holds, and has done so for `steadyMs` without a break. */
+  until(condition: (screen: string) => boolean, limitMs: number, steadyMs = 0): Promise<Wait> {
+    return new Promise((resolve) => {
+      let steady: NodeJS.Timeout | undefined;
+      const end = (how: Wait): void => {
+        limit.cancel();
+        clearTimeout(steady);
+        stop();
+        resolve(how);
+      };
+      const look = (): void => {
+        const holds = condition(this.screen);
+        if (this.exit) end(holds && steadyMs === 0 ? 'seen' : 'exited');
+        else if (holds && steadyMs === 0) end('seen');
+        else if (holds) steady ??= setTimeout(end, steadyMs, 'seen');
+        else {
+          clearTimeout(steady);
+          steady = undefined;
+        }
+      };
+      const limit = deadline(limitMs, () => end(condition(this.screen) ? 'seen' : 'timeout'));
+      const stop = this.onChange(look);
+      look();
+    });
+  }
+
+  /** A line that the terminal wrapped is one line again. */
+  #textFrom(first: number): string {
+    const buffer = this.emulator.buffer.active;
+    let text = '';
+    for (let row = first; row < buffer.length; row++) {
+      const goesOn = buffer.getLine(row + 1)?.isWrapped ?? false;
+      const line = buffer.getLine(row)?.translateToString(true) ?? '';
+      text += goesOn ? line : `${line.trimEnd()}\n`;
+    }
+    return text.trimEnd();
+  }
+}

@@ -1,0 +1,157 @@
+import { randomUUID } from 'node:crypto';
+import { at, isObject } from '../../../base/json.ts';
+import { marker } from '../../../base/marker.ts';
+import { becomes, duration, happens, quietPeriod } from '../../../base/wait.ts';
+import type { Step } from '../../../config/model-script.ts';
+import type { Lab } from '../../../engine/scenario.ts';
+import { fail, Halt, type Verdict } from '../../../evidence/verdict.ts';
+import { OPENAI_COMPAT, type Part, type Task } from '../a2a.ts';
+import { GatewayClient } from '../client.ts';
+import type { Gateway } from '../gateway/gateway.ts';
+import { deathBehindSilence } from '../gateway/readiness.ts';
+import type { Tap } from '../tap.ts';
+import type { BackendProcess } from './backend-process.ts';
+import { TaskRun } from './task-run.ts';
+
+export interface TaskPlan {
+  /** In words that a live model can follow. */
+  prompt: string;
+  /** What the scripted model does instead. */
+  steps: Step[];
+  /** The agent that it goes to may have no tools. */
+  toolless?: boolean;
+  /** The default is a new one. */
+  contextId?: string;
+  parts?: Part[];
+  /** The payload of the openai-compat extension. */
+  openaiCompat?: object;
+  /** Its signal has aborted before `handle` is called. */
+  canceled?: boolean;
+}
+
+/** Gives tasks to one backend. A wait that is not met ends the scenario with a failure. */
+export class Bench {
+  readonly tap: Tap;
+  readonly #lab: Lab;
+  readonly #gateway: Gateway;
+  readonly #process: BackendProcess;
+  /** Settles when `handle` has, with what it threw. */
+  readonly #handled = new Map<TaskRun, Promise<string | undefined>>();
+
+  constructor(lab: Lab, gateway: Gateway, tap: Tap, process: BackendProcess) {
+    this.#lab = lab;
+    this.#gateway = gateway;
+    this.tap = tap;
+    this.#process = process;
+  }
+
+  /** Starts a task and waits for its ending. */
+  run(plan: TaskPlan): Promise<TaskRun> {
+    return this.finish(this.start(plan));
+  }
+
+  start({ prompt, steps, toolless, contextId, parts = [], openaiCompat, canceled }: TaskPlan): TaskRun {
+    const trigger = marker('task');
+    const task: Task = {
+      type: 'task.assign',
+      taskId: randomUUID(),
+      contextId: contextId ?? `canary-${randomUUID()}`,
+      message: {
+        role: 'user',
+        messageId: randomUUID(),
+        parts: [{ kind: 'text', text: `(Request ${trigger}) ${prompt}` }, ...parts],
+        ...(openaiCompat && { metadata: { [OPENAI_COMPAT]: openaiCompat }, extensions: [OPENAI_COMPAT] }),
+      },
+    };
+    const turn = this.#gateway.model?.script(trigger, steps, { toolless: toolless === true });
+    const run = new TaskRun(task, trigger, turn, this.tap, this.#lab.transcript);
+    this.#lab.keep(run);
+    this.#process.emitters.set(task.taskId, (frame) => run.receive(frame));
+    this.#handled.set(run, this.#process.call('handle', task, canceled === true));
+    return run;
+  }
+
+  /**
+   * Gives the next task of a context. A session stays busy for a moment after `final`, and folds a message that comes
+   * then into the last run. Repeating that run's `chat.send` starts nothing, and tells when it is really over.
+   */
+  async followUp(last: TaskRun, plan: Omit<TaskPlan, 'contextId'>): Promise<TaskRun> {
+    const params = at(last.sent?.frame, 'params');
+    if (isObject(params) && last.gatewayEnding?.state === 'final') {
+      const { control: timeoutMs, turn } = this.#lab.target.timeouts;
+      const { url, token } = this.#gateway;
+      // Trouble here shows in the task that follows, with a check to own it.
+      const client = await GatewayClient.connect({ url, token, timeoutMs }).catch(() => undefined);
+      const isOver = async (): Promise<boolean> => (await client?.request('chat.send', params))?.status !== 'in_flight';
+      await becomes(isOver, turn).catch(() => {});
+      client?.close();
+    }
+    return this.run({ ...plan, contextId: last.task.contextId });
+  }
+
+  /** Resolves once the task's signal has aborted. */
+  async cancel(run: TaskRun): Promise<void> {
+    this.#lab.transcript.add('to backend', JSON.stringify({ type: 'task.cancel', taskId: run.task.taskId }));
+    await this.#process.callWithin(this.#lab.target.timeouts.grace, 'cancel', run.task.taskId);
+  }
+
+  /** Waits for something that has to happen while the task is still running. `what` completes "before". */
+  async reach(run: TaskRun, what: string, event: Promise<unknown>): Promise<void> {
+    let reached = false;
+    const reaching = event.then(() => {
+      reached = true;
+    });
+    const { turn } = this.#lab.target.timeouts;
+    const inTime = await happens(Promise.race([reaching, run.ended, this.#handled.get(run)]), turn);
+    if (reached) return;
+    const text = inTime ? `The task ${run.outcome} before ${what}.` : `${duration(turn)} passed before ${what}.`;
+    throw await this.#halt(fail(text, 'Read the frames in the transcript.', run.proof));
+  }
+
+  /** Whether the task ended within the limit. */
+  async ends(run: TaskRun, limitMs: number): Promise<boolean> {
+    await happens(Promise.race([run.ended, this.#handled.get(run)?.then(quietPeriod)]), limitMs);
+    const died =
+      run.state !== 'completed' && (await (run.gatewayEnding ? this.#gateway.death() : this.#deathBehindSilence()));
+    if (died) throw new Halt(died, 'gateway.stays-up');
+    return run.endings.length > 0;
+  }
+
+  async finish(run: TaskRun): Promise<TaskRun> {
+    const { turn } = this.#lab.target.timeouts;
+    if (await this.ends(run, turn)) return run;
+    const handled = this.#handled.get(run) as Promise<string | undefined>;
+    const returned = await happens(handled, 0);
+    const problem = returned && (await handled);
+    const how = problem ? `\`handle\` gave up (${problem})` : '`handle` returned';
+    const gateway = run.gatewayEnding;
+    const text = returned
+      ? `${how} before the task had an ending.`
+      : `The task did not end within ${duration(turn)}. The gateway ${gateway ? `ended its run as ${gateway.state}` : 'sent no ending'}.`;
+    const advice = 'End every task with one `task.complete` or `task.fail`, before `handle` returns.';
+    throw await this.#halt(
+      fail(text, advice, gateway?.entry, run.breaches[0]?.proof?.[0], run.assigned, this.#process.log.lastLines()),
+    );
+  }
+
+  /** Ends what a scenario left running, so that the next one finds the gateway idle. */
+  async abandon(): Promise<void> {
+    // A second ending has to have its chance.
+    await quietPeriod();
+    this.tap.release();
+    for (const run of this.#handled.keys()) {
+      run.turn?.release();
+      this.#process.emitters.delete(run.task.taskId);
+      if (run.endings.length === 0) await this.cancel(run);
+    }
+  }
+
+  #deathBehindSilence(): Promise<Verdict | undefined> {
+    return deathBehindSilence(this.#gateway, this.#lab.target.timeouts.grace);
+  }
+
+  async #halt(verdict: Verdict): Promise<Halt> {
+    const died = await this.#deathBehindSilence();
+    return died ? new Halt(died, 'gateway.stays-up') : new Halt(verdict);
+  }
+}

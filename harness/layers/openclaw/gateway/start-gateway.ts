@@ -1,0 +1,132 @@
+import { randomBytes } from 'node:crypto';
+import { posix } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import JSON5 from 'json5';
+import { at, type JsonObject, show } from '../../../base/json.ts';
+import { duration, happens } from '../../../base/wait.ts';
+import { lendCredentials } from '../../../engine/credentials.ts';
+import type { Lab } from '../../../engine/scenario.ts';
+import { secretsIn } from '../../../evidence/named-secrets.ts';
+import { fail, Halt, observed, pass, type Verdict } from '../../../evidence/verdict.ts';
+import type { Place, SpawnOptions } from '../../../runtime/runtime.ts';
+import { openLocalPlace } from '../local-place.ts';
+import { LoggedProcess } from '../logged-process.ts';
+import { CONFIG_PATH, mergeConfigs, primaryModel, scriptedProvider, TWO_AGENTS } from './config-file.ts';
+import { type Gateway, NAMES } from './gateway.ts';
+import { gotchaIn } from './gotchas.ts';
+import { startModel } from './model.ts';
+import { forwardTo, freePort } from './ports.ts';
+import { awaitReady } from './readiness.ts';
+
+const FAKE = [process.execPath, fileURLToPath(new URL('../fake/cli.mjs', import.meta.url))];
+const READ_ITS_OUTPUT = 'Read its output in the transcript.';
+
+/** The `openclaw` command, in a home of its own. */
+interface Cli {
+  place: Place;
+  command: string[];
+  options: SpawnOptions;
+}
+
+/** Starts the target's gateway on loopback, in the target's runtime. `registered` gets how `mcp set` went. */
+export async function startGateway(lab: Lab, registered: (verdict: Verdict) => void): Promise<Gateway> {
+  const { target, notes, redactor } = lab;
+  const cli = await openCli(lab);
+  const { place } = cli;
+  const token = target.openclaw?.auth === 'none' ? undefined : randomBytes(24).toString('hex');
+  if (token) redactor.add(token);
+  const model = target.model === 'live' ? undefined : await startModel(lab);
+  if (!model) notes.basis.push('live model');
+  const chosen = target.selectModel ? primaryModel(target.selectModel.select) : {};
+  const own = target.openclaw?.config ?? {};
+  for (const secret of secretsIn(own)) redactor.add(secret);
+  if (Object.keys(own).length > 0) notes.changes.push(`Set in openclaw.json: ${Object.keys(own).join(', ')}`);
+  const config = mergeConfigs(
+    // Otherwise it logs to /tmp/openclaw, whatever HOME and TMPDIR say.
+    { logging: { file: posix.join(place.paths.temp, 'openclaw.log') } },
+    own,
+    model ? scriptedProvider(await place.expose(model)) : chosen,
+    { gateway: { mode: 'local', bind: 'loopback', auth: token ? { mode: 'token', token } : { mode: 'none' } } },
+  );
+
+  const mcpPort = await freePort();
+  const registration = await configure(lab, cli, config, `${await place.expose({ port: mcpPort })}/mcp`);
+  registered(registration);
+
+  const port = await freePort();
+  const forward = await forwardTo(place, port);
+  lab.defer(() => forward.close());
+  const gateway = await run(lab, cli, 'gateway', ['gateway', '--port', String(port), '--bind', 'loopback']);
+  const death = async (): Promise<Verdict | undefined> => {
+    if (!gateway.exit) return undefined;
+    const output = gateway.lastLines();
+    return fail(`The gateway ${gateway.ending}.`, gotchaIn(output.text) ?? READ_ITS_OUTPUT, output);
+  };
+  const advice = `${READ_ITS_OUTPUT} Offline, the April 2026 releases stall while they fetch plugins: see docs/openclaw.md.`;
+  return {
+    url: `ws://127.0.0.1:${forward.port}`,
+    token,
+    tokenAdvice: "The canary wrote this token to gateway.auth.token. Check that the target's variables name no other.",
+    ready: await awaitReady(lab, forward.port, death, advice),
+    model,
+    mcpPort: registration.result === 'pass' ? mcpPort : undefined,
+    hasSecondAgent: true,
+    death,
+  };
+}
+
+async function openCli(lab: Lab): Promise<Cli> {
+  const { target, notes } = lab;
+  notes.basis.push(target.selfTest ? 'fake gateway' : 'real gateway');
+  if (target.selfTest && target.speaks?.includes('openclaw')) notes.facts.Command = 'the built-in fake gateway';
+  const place = target.selfTest ? await openLocalPlace(lab, 'gateway') : await lab.place();
+  const env = { ...target.env, ...(await lendCredentials(target, place, lab.redactor)) };
+  if (target.selfTest)
+    return { place, command: FAKE, options: { env: { ...env, CANARY_FAULT: target.faults.join() } } };
+
+  // An image's own command goes on to start the gateway, with flags that are for a deployment.
+  const subcommand = target.command.indexOf('gateway');
+  const dropped = subcommand < 0 ? [] : target.command.slice(subcommand + 1);
+  if (dropped.length > 0)
+    notes.changes.push(`The gateway starts with --bind loopback, in place of ${dropped.join(' ')}`);
+  const command = subcommand < 0 ? target.command : target.command.slice(0, subcommand);
+  const cwd = target.image?.resolved?.config.workingDir;
+  return { place, command, options: { env, ...(cwd && { cwd }) } };
+}
+
+/** Writes the config and registers the MCP server. `mcp set` validates the config, which shows the form that fits. */
+async function configure(lab: Lab, cli: Cli, config: JsonObject, url: string): Promise<Verdict> {
+  const register = async (agents: JsonObject): Promise<LoggedProcess> => {
+    await writeConfig(cli.place, mergeConfigs(config, agents));
+    const entry = JSON.stringify({ url, transport: 'streamable-http' });
+    const command = await run(lab, cli, 'mcp set', ['mcp', 'set', NAMES.mcpServer, entry]);
+    const { startup } = lab.target.timeouts;
+    if (await happens(command.exited, startup)) return command;
+    const text = `The first command, \`openclaw mcp set\`, did not end within ${duration(startup)}.`;
+    throw new Halt(fail(text, READ_ITS_OUTPUT, command.lastLines()));
+  };
+  let child = await register(TWO_AGENTS.keyed);
+  if (child.exit?.code !== 0) child = await register(TWO_AGENTS.listed);
+  const output = child.lastLines();
+  if (child.exit?.code !== 0)
+    return fail(`\`openclaw mcp set\` ${child.ending}.`, gotchaIn(output.text) ?? READ_ITS_OUTPUT, output);
+  const saved = at(await readConfig(cli.place), 'mcp', 'servers', NAMES.mcpServer);
+  if (at(saved, 'url') === url)
+    return pass('`openclaw mcp set` saved the server.', observed(CONFIG_PATH, show(saved)), output);
+  const text = `After \`openclaw mcp set\`, mcp.servers.${NAMES.mcpServer} is ${show(saved)}.`;
+  return fail(text, 'See where this release keeps MCP servers.', output);
+}
+
+async function run(lab: Lab, { place, command, options }: Cli, name: string, args: string[]): Promise<LoggedProcess> {
+  const process = await place.spawn([...command, ...args], options);
+  process.stdin.end();
+  return new LoggedProcess(lab, name, process);
+}
+
+function writeConfig(place: Place, config: JsonObject): Promise<void> {
+  return place.files.write(posix.join(place.paths.home, CONFIG_PATH), JSON.stringify(config, null, 2), { mode: 0o600 });
+}
+
+async function readConfig(place: Place): Promise<JsonObject> {
+  return JSON5.parse(String((await place.files.read(posix.join(place.paths.home, CONFIG_PATH))) ?? '{}'));
+}

@@ -1,0 +1,35 @@
+import { existsSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { isFile, upwardsFrom } from '../base/user-paths.ts';
+import { CONFIG_FILES } from './load-config.ts';
+
+const EXTENSIONS = ['ts', 'mts', 'cts', 'js', 'mjs', 'cjs'];
+/** In the order in which Vitest looks for them. */
+export const VITEST_CONFIGS = ['vitest', 'vite'].flatMap((tool) => EXTENSIONS.map((end) => `${tool}.config.${end}`));
+
+const OWN_CONFIG = fileURLToPath(new URL('../../vitest.config.ts', import.meta.url));
+
+/**
+ * The folder whose canary.config.ts applies to a run in `start`, or `start` if none does. Vitest looks for its config
+ * in the folders above, so ours is looked for as far up. `vitestConfig` is the one in use.
+ */
+export function findProjectRoot(start: string, vitestConfig: string | undefined = nearestVitestConfig(start)): string {
+  const above = upwardsFrom(start);
+  const upTo = (top: string | undefined): string[] => above.slice(0, above.indexOf(top ?? start) + 1);
+  const holding = (name: string): string | undefined => above.find((folder) => existsSync(join(folder, name)));
+  const beside = vitestConfig && dirname(vitestConfig);
+  // A clone's Vitest config can be borrowed from another project, to which the clone's targets do not belong.
+  const elsewhere = beside && vitestConfig !== OWN_CONFIG ? [beside] : [];
+  const folders =
+    beside && above.includes(beside)
+      ? upTo(beside)
+      : [start, ...elsewhere, ...upTo(holding('.git') ?? holding('package.json'))];
+  return folders.find((folder) => CONFIG_FILES.some((name) => existsSync(join(folder, name)))) ?? start;
+}
+
+function nearestVitestConfig(start: string): string | undefined {
+  return upwardsFrom(start)
+    .flatMap((folder) => VITEST_CONFIGS.map((name) => join(folder, name)))
+    .find(isFile);
+}

@@ -1,0 +1,34 @@
+import { execFile } from 'node:child_process';
+import { UsageError } from '../../base/errors.ts';
+import type { Environment } from '../../base/user-paths.ts';
+
+/** The user's project and environment, in which their command means what they meant. */
+export interface CommandContext {
+  root: string;
+  env: Environment;
+  /** Where the command was written, for messages. */
+  where: string;
+  /** The command that installs the agent. */
+  install?: string;
+}
+
+/** Enough for an install or a build. */
+const TOOL_TIMEOUT = 600_000;
+
+export function refuse({ where }: CommandContext, problem: string): never {
+  throw new UsageError(`${where}: ${problem}`);
+}
+
+/** Runs one of the user's tools in their project, and gives its output. `failure` starts the message if it fails. */
+export function runTool(program: string, args: string[], context: CommandContext, failure: string): Promise<string> {
+  const options = { cwd: context.root, env: context.env, timeout: TOOL_TIMEOUT, maxBuffer: 64 * 2 ** 20 };
+  return new Promise((resolve, reject) => {
+    const child = execFile(program, args, options, (error, stdout, stderr) => {
+      if (!error) return resolve(stdout.trim());
+      const said = error.killed ? `It did not end within ${TOOL_TIMEOUT / 1000} s.` : `${stdout}${stderr}`.trim();
+      const excerpt = (said || error.message).split('\n').slice(-12).join('\n').slice(-2000);
+      reject(new UsageError(`${context.where}: ${failure}\n${excerpt}`));
+    });
+    child.stdin?.end();
+  });
+}

@@ -1,0 +1,160 @@
+import { randomBytes } from 'node:crypto';
+import { posix } from 'node:path';
+import type { Readable } from 'node:stream';
+import type Docker from 'dockerode';
+import { DEFAULT_SECURITY, type ResolvedImage, type Security } from '../../config/image.ts';
+import type { Exit } from '../runtime.ts';
+import { type Files, packFiles, unpackFirst } from './archive.ts';
+import { dockerAt, statusOf } from './connection.mjs';
+import { engineCall } from './deadline.ts';
+import type { Group } from './labels.ts';
+import { execExit, exitOf, splitOutput, textOf } from './output.ts';
+
+/** Whatever is left out is as the image has it. */
+export interface ContainerOptions {
+  /** Replaces the entrypoint, and with it the image's command. */
+  entrypoint?: readonly string[];
+  command?: readonly string[];
+  /** Added to the image's own. */
+  env?: Record<string, string>;
+  workingDir?: string;
+  user?: string;
+  security?: Security;
+  /** Copied in before the first start. */
+  files?: Files;
+  /** For what a pod adds. The network is `none` unless this says otherwise. */
+  create?: Docker.ContainerCreateOptions;
+}
+
+/** One life of a container, from its start to its exit. */
+export interface ContainerRun {
+  stdout: Readable;
+  stderr: Readable;
+  /** Never rejects. */
+  exited: Promise<Exit>;
+}
+
+export interface CommandResult extends Exit {
+  /** The first mebibyte of each. */
+  stdout: string;
+  stderr: string;
+}
+
+const MOST_LINKS = 16;
+
+/** A container of a resolved image. It can be stopped and started again, and keeps its files in between. */
+export class ImageContainer {
+  readonly handle: Docker.Container;
+  readonly #docker: Docker;
+  readonly #reference: string;
+  #exited: Promise<Exit> | undefined;
+
+  private constructor(docker: Docker, handle: Docker.Container, reference: string) {
+    this.#docker = docker;
+    this.handle = handle;
+    this.#reference = reference;
+  }
+
+  /** Makes it without starting it. It is removed with its group. */
+  static async create(group: Group, image: ResolvedImage, options: ContainerOptions = {}): Promise<ImageContainer> {
+    const { entrypoint, command, env = {}, security = DEFAULT_SECURITY, create } = options;
+    const docker = await dockerAt(group.engine);
+    const handle = await engineCall(
+      `make a container of ${image.reference}`,
+      docker.createContainer({
+        name: `${group.name}-${randomBytes(3).toString('hex')}`,
+        Image: image.id,
+        platform: image.platform,
+        Labels: group.labels,
+        Entrypoint: entrypoint && [...entrypoint],
+        Cmd: command && [...command],
+        Env: Object.entries(env).map(([name, value]) => `${name}=${value}`),
+        WorkingDir: options.workingDir,
+        User: options.user,
+        ...create,
+        HostConfig: { NetworkMode: 'none', ...confinement(security), ...create?.HostConfig },
+      }),
+    );
+    const container = new ImageContainer(docker, handle, image.reference);
+    if (options.files) await container.write(options.files);
+    return container;
+  }
+
+  /** Rejects with a HarnessError, in the engine's words, when the entrypoint is missing or cannot be run. */
+  async start(): Promise<ContainerRun> {
+    const what = `start ${this.#reference}`;
+    const attaching: Promise<unknown> = this.handle.attach({ stream: true, stdout: true, stderr: true });
+    const attached = (await engineCall(what, attaching)) as Readable;
+    const output = splitOutput(this.#docker, attached);
+    await engineCall(what, this.handle.start()).catch((error: unknown) => {
+      attached.destroy();
+      throw error;
+    });
+    this.#exited = this.handle.wait().then(
+      ({ StatusCode }) => exitOf(StatusCode),
+      (): Exit => ({ code: null, signal: 'SIGKILL' }),
+    );
+    return { ...output, exited: this.#exited };
+  }
+
+  /** `clean` is `docker stop`: the image's stop signal, and SIGKILL after `graceMs`. */
+  async stop(how: 'clean' | 'kill', graceMs = 10_000): Promise<void> {
+    const stopping = how === 'clean' ? this.handle.stop({ t: Math.ceil(graceMs / 1000) }) : this.handle.kill();
+    await engineCall(`stop ${this.#reference}`, stopping.catch(unless(304, 404, 409)));
+    await this.#exited;
+  }
+
+  /** Runs a command beside the running entrypoint. */
+  async exec(command: readonly string[], { user }: { user?: string } = {}): Promise<CommandResult> {
+    const run = async (): Promise<CommandResult> => {
+      const exec = await this.handle.exec({ Cmd: [...command], User: user, AttachStdout: true, AttachStderr: true });
+      const output = splitOutput(this.#docker, await exec.start({}));
+      const [stdout, stderr] = await Promise.all([textOf(output.stdout), textOf(output.stderr)]);
+      return { stdout, stderr, ...(await execExit(exec)) };
+    };
+    return engineCall(`run ${command[0]} in ${this.#reference}`, run());
+  }
+
+  /** Any file, as root and through links, also while stopped. Undefined when there is no such file. */
+  async read(path: string): Promise<Buffer | undefined> {
+    for (let links = 0, next = path; links < MOST_LINKS; links++) {
+      const archive = this.handle.getArchive({ path: next }).then((stream) => unpackFirst(stream as Readable));
+      const found = await engineCall(`read ${path} in ${this.#reference}`, archive.catch(unless(404)));
+      if (!found?.link) return found?.content;
+      next = posix.resolve('/', posix.dirname(next), found.link);
+    }
+    return undefined;
+  }
+
+  /** Anywhere, as root, also while stopped. The image itself never changes. */
+  async write(files: Files): Promise<void> {
+    await engineCall(
+      `copy files into ${this.#reference}`,
+      this.handle.putArchive(await packFiles(files), { path: '/' }),
+    );
+  }
+
+  async remove(): Promise<void> {
+    const removal = this.handle.remove({ force: true, v: true }).catch(unless(404, 409));
+    await engineCall(`remove a container of ${this.#reference}`, removal);
+  }
+}
+
+function unless(...statuses: number[]): (error: unknown) => undefined {
+  return (error) => {
+    if (!statuses.includes(statusOf(error) ?? 0)) throw error;
+  };
+}
+
+/** Two options are the `docker` command's own, and mean nothing to the engine as they are written. */
+function confinement({ options, capAdd, capDrop, seccompProfile }: Security): Docker.HostConfig {
+  const systemPaths = 'systempaths=unconfined';
+  return {
+    CapAdd: capAdd,
+    CapDrop: capDrop,
+    SecurityOpt: options
+      .filter((option) => option !== systemPaths)
+      .map((option) => (seccompProfile && option.startsWith('seccomp=') ? `seccomp=${seccompProfile}` : option)),
+    ...(options.includes(systemPaths) && { MaskedPaths: [], ReadonlyPaths: [] }),
+  };
+}

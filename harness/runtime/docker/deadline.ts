@@ -1,0 +1,43 @@
+import type Docker from 'dockerode';
+import { HarnessError } from '../../base/errors.ts';
+import { type Deadline, deadline } from '../../base/running-time.mjs';
+import { reasonOf } from './connection.mjs';
+
+/** Ample for an engine under load. An engine that has hung must not hang the run. */
+export const ENGINE_LIMIT_MS = 120_000;
+
+/** Rejects with a plain Error if the work takes longer. */
+export async function within<T>(limitMs: number, work: Promise<T>): Promise<T> {
+  let timer: Deadline | undefined;
+  const tooLate = new Promise<never>((_, reject) => {
+    timer = deadline(limitMs, () => reject(new Error(`no answer in ${limitMs / 1000} s`)));
+  });
+  try {
+    return await Promise.race([work, tooLate]);
+  } finally {
+    timer?.cancel();
+  }
+}
+
+/** A GET with options that Dockerode's own methods lack. At the limit, its connection is closed too. */
+export async function ask<T>(docker: Docker, path: string, limitMs: number, authconfig?: object): Promise<T> {
+  const stop = new AbortController();
+  const request = { path, method: 'GET', statusCodes: { 200: true }, authconfig, abortSignal: stop.signal };
+  const answer = new Promise<T>((resolve, reject) => {
+    docker.modem.dial(request, (error, found) => (error ? reject(error) : resolve(found as T)));
+  });
+  return within(limitMs, answer).catch((error: unknown) => {
+    stop.abort();
+    throw error;
+  });
+}
+
+/** One call to the engine, whose failure is ours and never the target's. `what` completes "The engine could not". */
+export async function engineCall<T>(what: string, work: Promise<T>): Promise<T> {
+  try {
+    return await within(ENGINE_LIMIT_MS, work);
+  } catch (error) {
+    if (error instanceof HarnessError) throw error;
+    throw new HarnessError(`The container engine could not ${what}: ${reasonOf(error)}`, { cause: error });
+  }
+}

@@ -1,0 +1,84 @@
+import { HarnessError, messageOf } from '../../base/errors.ts';
+import type { ResolvedImage } from '../../config/image.ts';
+import type { Exit } from '../runtime.ts';
+import { type ContainerOptions, ImageContainer } from './container.ts';
+import { engineCall } from './deadline.ts';
+import { Group, type RunScope } from './labels.ts';
+import { textOf } from './output.ts';
+
+/** A container in which only an idle shell runs, as the image's own user. Commands are started beside it. */
+export interface ShellContainer {
+  container: ImageContainer;
+  /** The shell's, in the container's pid namespace. */
+  pid: number;
+  /** Settles when the container has stopped, or the engine no longer tells. Never rejects. */
+  exited: Promise<Exit>;
+  /** Whether the program `env` is on the image's PATH. */
+  hasEnv: boolean;
+  /** The user's HOME, as written and with links resolved. Undefined when it is missing or is `/`. */
+  home: { path: string; real: string } | undefined;
+}
+
+/** `read` waits for ever on an open stdin, and needs no program besides the shell. */
+const SCRIPT =
+  'cd "$HOME" 2>/dev/null || cd /; printf "%s\\n" $$ "$HOME" "$(pwd -P)" "$(command -v env)"; read -r line';
+
+export async function startShell(
+  group: Group,
+  image: ResolvedImage,
+  options: Pick<ContainerOptions, 'security' | 'create'> = {},
+): Promise<ShellContainer> {
+  const container = await ImageContainer.create(group, image, {
+    ...options,
+    entrypoint: ['/bin/sh', '-c', SCRIPT],
+    create: { OpenStdin: true, Healthcheck: { Test: ['NONE'] }, ...options.create },
+  });
+  const { stdout, stderr, exited } = await container.start().catch((error: unknown) => {
+    throw whyNoShell(image, messageOf(error));
+  });
+  const errors = textOf(stderr, 2000);
+  const greeting = async (): Promise<string[]> => {
+    let text = '';
+    for await (const chunk of stdout) {
+      text += chunk;
+      if (text.split('\n').length > 4) return text.split('\n');
+    }
+    throw whyNoShell(image, `The shell of ${image.reference} exited at once: ${(await errors).trim()}`);
+  };
+  const [pid, path = '', real = '/', env] = await engineCall(`start ${image.reference}`, greeting());
+  return {
+    container,
+    pid: Number(pid),
+    exited,
+    hasEnv: Boolean(env),
+    home: path && real !== '/' ? { path: path.replace(/\/+$/, ''), real } : undefined,
+  };
+}
+
+/** Looks at the image as it is, with none of our volumes and no network. The container is gone afterwards. */
+export async function withPristineImage<T>(
+  run: RunScope,
+  image: ResolvedImage,
+  use: (shell: ShellContainer) => Promise<T>,
+): Promise<T> {
+  const group = new Group(image.engine.address, run, 'look');
+  try {
+    return await use(await startShell(group, image));
+  } finally {
+    await group.remove();
+  }
+}
+
+function whyNoShell({ reference, platform, engine }: ResolvedImage, reason: string): HarnessError {
+  if (/exec format error/i.test(reason)) {
+    return new HarnessError(
+      `${reference} is for ${platform}, and this ${engine.platform} engine cannot run its programs (exec format error). Use an image for ${engine.platform}, or install emulation (QEMU binfmt) on the engine.`,
+    );
+  }
+  if (/\/bin\/sh.*no such file/i.test(reason)) {
+    return new HarnessError(
+      `${reference} has no /bin/sh, which the canary needs to start commands in it. Test a variant that has a shell, or add a static busybox as /bin/sh.`,
+    );
+  }
+  return new HarnessError(reason);
+}

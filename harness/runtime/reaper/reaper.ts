@@ -1,0 +1,111 @@
+import { type ChildProcess, spawn } from 'node:child_process';
+import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
+import { mkdirSync, realpathSync } from 'node:fs';
+import type { Socket } from 'node:net';
+import { homedir, tmpdir } from 'node:os';
+import { basename, dirname, isAbsolute, join, resolve, sep } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { HarnessError, messageOf } from '../../base/errors.ts';
+import type { RunPlan } from '../../config/target.ts';
+import { ownOrigin } from '../process/process-family.mjs';
+import { type Run, sweep } from './sweep.mjs';
+
+export interface Reaper {
+  scratch: RunPlan['scratch'];
+  /** Cleans up now and ends the reaper. Throws a HarnessError that names whatever is left. Safe to call twice. */
+  finish(): Promise<void>;
+}
+
+/**
+ * Makes the run's scratch folders, guarded by an outside process that cleans up if this one dies.
+ * `ownersFolders`, such as Vitest's own temporary folders, are removed only in that case.
+ */
+export async function startReaper(runId: string, ownersFolders: string[] = []): Promise<Reaper> {
+  // The random part makes sure that a folder of this name can only be ours, so it can be guarded before it exists.
+  const name = `agent-canary-${runId.replace(/[^\w-]/g, '_')}-${randomBytes(4).toString('hex')}`;
+  const inside = join(realPath(tmpdir()), name);
+  const outsides = outsideParents().map((parent) => join(parent, name));
+  const run: Run = { owner: process.pid, origin: ownOrigin(), inside, folders: [inside, ...outsides], ownersFolders };
+  const guard = await startGuard(run);
+
+  let finished: Promise<void> | undefined;
+  const finish = (): Promise<void> => {
+    finished ??= cleanUp(run, guard);
+    return finished;
+  };
+  try {
+    const scratch = { inside: makeFirst([inside], 'TMPDIR'), outside: makeFirst(outsides, 'XDG_CACHE_HOME') };
+    run.folders = [scratch.inside, scratch.outside];
+    return { scratch, finish };
+  } catch (error) {
+    await finish().catch(() => {});
+    throw error;
+  }
+}
+
+async function startGuard(run: Run): Promise<ChildProcess> {
+  const main = fileURLToPath(new URL('./main.mjs', import.meta.url));
+  try {
+    const guard = spawn(process.execPath, [main, JSON.stringify(run)], {
+      // Its own session keeps it clear of a signal to the whole process group.
+      detached: true,
+      stdio: ['pipe', 'ignore', 'ignore'],
+      cwd: sep,
+      env: { ...process.env, NODE_OPTIONS: '' },
+      windowsHide: true,
+    });
+    await once(guard, 'spawn');
+    guard.unref();
+    (guard.stdin as Socket).unref();
+    return guard;
+  } catch (error) {
+    throw new HarnessError(`Could not start the process that cleans up after the run: ${messageOf(error)}`);
+  }
+}
+
+async function cleanUp(run: Run, guard: ChildProcess): Promise<void> {
+  // If this throws or is cut short, the guard is still there to try again when this process ends.
+  const left = await sweep(run);
+  if (guard.exitCode === null && guard.signalCode === null) {
+    guard.ref();
+    guard.kill('SIGKILL');
+    await once(guard, 'exit');
+  }
+  if (left.length > 0) throw new HarnessError(`The run left these behind; remove them by hand: ${left.join('; ')}`);
+}
+
+/** Agents' sandboxes leave /tmp and TMPDIR writable, so a write there would not show an escape. */
+function outsideParents(): string[] {
+  const { XDG_CACHE_HOME = '' } = process.env;
+  const cache = isAbsolute(XDG_CACHE_HOME) ? XDG_CACHE_HOME : join(homedir(), '.cache');
+  const windows = process.platform === 'win32';
+  const open = [tmpdir(), '/tmp'].map(realPath);
+  return (windows ? [cache] : ['/var/tmp', cache])
+    .map(realPath)
+    .filter((parent) => !open.some((folder) => `${parent}${sep}`.startsWith(`${folder}${sep}`)));
+}
+
+/** Also for a path whose last parts do not exist yet. */
+function realPath(path: string): string {
+  try {
+    return realpathSync(path);
+  } catch {
+    const absolute = resolve(path);
+    return dirname(absolute) === absolute ? absolute : join(realPath(dirname(absolute)), basename(absolute));
+  }
+}
+
+function makeFirst(folders: string[], variable: string): string {
+  const reasons: string[] = [];
+  for (const folder of folders) {
+    try {
+      mkdirSync(folder, { recursive: true, mode: 0o700 });
+      return folder;
+    } catch (error) {
+      reasons.push(messageOf(error));
+    }
+  }
+  const why = reasons.join('; ') || 'every candidate is inside the temporary folder';
+  throw new HarnessError(`Could not make a scratch folder (${why}). Set ${variable} to another writable folder.`);
+}

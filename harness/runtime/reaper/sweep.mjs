@@ -1,0 +1,60 @@
+import { deadline } from '../../base/running-time.mjs';
+import { ProcessFamily, pollUntilEmpty, signalProcess } from '../process/process-family.mjs';
+import { systemTable } from '../process/process-table.mjs';
+import { removeFolder } from '../process/remove-folder.mjs';
+import { readNotes } from './notes.mjs';
+
+/**
+ * @typedef {object} Run
+ * @property {number} owner The process that started the reaper.
+ * @property {import('../process/process-family.mjs').Origin} origin
+ * @property {string} inside Holds the notes.
+ * @property {string[]} folders Every folder that the run may have made, `inside` too.
+ * @property {string[]} ownersFolders The owner removes these itself, unless it dies.
+ */
+
+const CLEANUP_LIMIT_MS = 60_000;
+
+/** Vitest's workers outlive it, and would go on starting targets. @param {Run} run @returns {Promise<void>} */
+export async function killWorkers(run) {
+  await pollUntilEmpty(() => {
+    const alive = readNotes(run.inside)
+      .filter((note) => note.kind === 'worker')
+      .filter(({ pid, start }) => {
+        const row = systemTable.get(pid);
+        return pid !== run.owner && row?.start === start && !row.zombie;
+      });
+    for (const worker of alive) signalProcess(worker, 'SIGKILL');
+    return alive;
+  }, 5000);
+}
+
+/** Ends the run's processes, runs its cleanups and removes its folders. @param {Run} run @returns {Promise<string[]>} What is left. */
+export async function sweep(run) {
+  const notes = readNotes(run.inside);
+  const family = new ProcessFamily(run.folders, run.origin);
+  for (const note of notes) if (note.kind === 'family') family.recall(note.memory);
+  const survivors = (await family.kill()).map((row) => family.describe(row));
+  const others = await Promise.all([
+    ...notes.filter((note) => note.kind === 'cleanup').map(runCleanup),
+    ...run.folders.map(removeFolder),
+  ]);
+  return [...new Set([...survivors, ...others.flat()])];
+}
+
+/** @param {import('./notes.mjs').CleanupNote} note @returns {Promise<string[]>} */
+async function runCleanup({ module, data }) {
+  /** @type {import('../../base/running-time.mjs').Deadline | undefined} */
+  let timer;
+  const tooLate = new Promise((_, reject) => {
+    timer = deadline(CLEANUP_LIMIT_MS, () => reject(new Error(`no answer in ${CLEANUP_LIMIT_MS / 1000} s`)));
+  });
+  try {
+    const cleaned = import(/* @vite-ignore */ module).then((loaded) => loaded.default(data));
+    return (await Promise.race([cleaned, tooLate])) ?? [];
+  } catch (error) {
+    return [`whatever ${module} should have removed (${error instanceof Error ? error.message : error})`];
+  } finally {
+    timer?.cancel();
+  }
+}
