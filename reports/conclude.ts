@@ -1,11 +1,11 @@
 import type { Change } from '../harness/config/change-types.ts';
 import { buildChecklist } from './checklist/checklist.ts';
 import type { Blocker, Problem, Row, TargetReport } from './schema.ts';
-import { blockersOf, isKnownFailure, type Judged, openChecks, rowResult, weigh } from './verdict.ts';
+import { blockersOf, type Evaluated, isKnownFailure, openChecks, rowResult, weigh } from './verdict.ts';
 import { tally } from './wording.ts';
 
 /** A target's results, before anything is derived from them. */
-export type Findings = Omit<TargetReport, 'ready' | 'blockers' | 'checklist' | 'checks'> & { checks: Judged[] };
+export type Findings = Omit<TargetReport, 'ready' | 'blockers' | 'checklist' | 'checks'> & { checks: Evaluated[] };
 
 /** Derives the rows' results, the checklist, what blocks and readiness. A run and a merge both end here. */
 export function conclude(
@@ -40,7 +40,7 @@ export function conclude(
   };
 }
 
-function withResult(row: Row, all: Judged[]): Row {
+function withResult(row: Row, all: Evaluated[]): Row {
   if (!row.ran) return row;
   const checks = all.filter(({ layer }) => layer === row.id);
   const failures = checks.filter(({ result }) => result === 'fail');

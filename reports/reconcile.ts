@@ -1,14 +1,14 @@
 // A record counts only where Vitest's own view of the test, and of everything around it, agrees.
 
-import { misfit } from '../harness/engine/layer.ts';
+import { skipReason } from '../harness/engine/layer.ts';
 import type { CheckRecord, LayerRecord, Result } from '../harness/evidence/records.ts';
 import type { RowSpec } from './rows.ts';
 import { concerns, type Run, type SeenTest } from './run.ts';
 import type { Problem } from './schema.ts';
-import type { Judged } from './verdict.ts';
+import type { Evaluated } from './verdict.ts';
 
 export interface LayerResult {
-  checks: Judged[];
+  checks: Evaluated[];
   record?: LayerRecord;
   /** Why the layer was not part of the run, for this target. */
   notRun?: string;
@@ -18,7 +18,7 @@ export interface LayerResult {
   problems: Problem[];
 }
 
-type Cause = Pick<Judged, 'reason' | 'advice' | 'skipped'>;
+type Cause = Pick<Evaluated, 'reason' | 'advice' | 'skipped'>;
 
 const WORST_FIRST: Result[] = ['fail', 'not-verified', 'warn', 'pass', 'not-applicable'];
 const FIX_THE_RUN = 'Fix this, and run again.';
@@ -30,7 +30,7 @@ export function reconcile(run: Run, target: string, { id: layer, layer: definiti
   const problems: Problem[] = [];
 
   const planned = run.plan?.targets.find(({ name }) => name === target);
-  const unfit = planned && misfit(definition ?? {}, planned);
+  const unfit = planned && skipReason(definition ?? {}, planned);
   if (unfit) return { checks: [], notRun: unfit, unfit: true, problems };
 
   const trouble = run.problems.find((problem) => concerns(problem, target, layer))?.message;
@@ -50,7 +50,7 @@ export function reconcile(run: Run, target: string, { id: layer, layer: definiti
           skipped: true,
         });
 
-  const judge = (test: SeenTest): CheckRecord => {
+  const evaluate = (test: SeenTest): CheckRecord => {
     const seen = test.record && { ...test.record, id: test.id, layer };
     const unverified = (cause: Cause): CheckRecord => notVerified(test.id, layer, cause, seen);
     // A known failure is a skipped test. One that Vitest failed went wrong in some other way too.
@@ -77,7 +77,7 @@ export function reconcile(run: Run, target: string, { id: layer, layer: definiti
   const checks = [...new Set([...rules.keys(), ...tests.map((test) => test.id)])].map((id) => {
     const [worst] = tests
       .filter((test) => test.id === id)
-      .map(judge)
+      .map(evaluate)
       .sort((a, b) => severity(a) - severity(b));
     return { ...(worst ?? notVerified(id, layer, unseen)), rule: rules.get(id) ?? '', ground: grounds.get(id) };
   });

@@ -4,11 +4,11 @@ import type { Blocker, Check, Problem, Report, Row, TargetReport } from './schem
 import { count } from './wording.ts';
 
 /** A check with its result, before it is weighed. */
-export type Judged = Omit<Check, 'blocking'>;
+export type Evaluated = Omit<Check, 'blocking'>;
 
 /** The models with which a check had its result. Only in a merged report can that differ from the target's. */
 export function modelsOf(
-  check: Judged,
+  check: Evaluated,
   { model = 'scripted' }: Pick<TargetReport, 'model'>,
 ): NonNullable<Check['models']> {
   return check.models ?? [model];
@@ -47,12 +47,12 @@ export function rootCause<C extends CheckRecord>(check: C, all: C[]): C {
 }
 
 /** The baseline verified it, and the candidate tried and could not. */
-export function isLostCoverage({ result, baseline }: Judged): boolean {
+export function isLostCoverage({ result, baseline }: Evaluated): boolean {
   return result === 'not-verified' && baseline?.kind === 'regression';
 }
 
 /** Decides, for each of one target's checks, whether it blocks. */
-export function weigh(checks: Judged[], named: string[]): Check[] {
+export function weigh(checks: Evaluated[], named: string[]): Check[] {
   return checks.map((check) => {
     const root = rootCause(check, checks);
     const excusedBy = isLostCoverage(check) ? acceptance(check) : (excuse(check) ?? excuse(root));

@@ -1,10 +1,10 @@
 import type { ClientCapabilities, McpServer } from '@agentclientprotocol/sdk';
 import { at, show, stringAt } from '../base/json.ts';
-import { becomes, happens } from '../base/wait.ts';
+import { pollUntil, settlesWithin } from '../base/wait.ts';
 import type { Timeouts } from '../config/target.ts';
-import { type Home, prepareHome } from '../engine/launch.ts';
-import type { Lab } from '../engine/scenario.ts';
-import { fail, Halt, lacking, step } from '../evidence/verdict.ts';
+import { type PreparedEnvironment, prepareEnvironment } from '../engine/prepare-environment.ts';
+import type { ScenarioContext } from '../engine/scenario.ts';
+import { fail, lacking, step, VerdictError } from '../evidence/verdict.ts';
 import type { Exit, TargetProcess } from '../runtime/runtime.ts';
 import { ClientFiles } from './client-files.ts';
 import { ClientTerminals } from './client-terminals.ts';
@@ -21,18 +21,18 @@ export const BARE_CLIENT: ClientCapabilities = {};
 
 export interface StartOptions {
   /** Start in this home, as after a restart, instead of in a fresh one. */
-  home?: Home;
+  prepared?: PreparedEnvironment;
   client?: ClientCapabilities;
 }
 
 export const CLIENT_INFO = { name: 'agent-canary', version: '1' };
 
-const started = new WeakMap<Lab, number>();
+const started = new WeakMap<ScenarioContext, number>();
 
 /** One process of the target, and the client that talks to it. */
 export class Agent {
-  readonly lab: Lab;
-  readonly home: Home;
+  readonly context: ScenarioContext;
+  readonly prepared: PreparedEnvironment;
   readonly connection: Connection;
   readonly client: ClientCapabilities;
   readonly permissions: PermissionAnswer[] = [];
@@ -42,14 +42,19 @@ export class Agent {
   initialized: unknown;
   readonly #terminals: ClientTerminals;
 
-  constructor(lab: Lab, home: Home, process: TargetProcess, client: ClientCapabilities) {
-    this.lab = lab;
-    this.home = home;
+  constructor(
+    context: ScenarioContext,
+    prepared: PreparedEnvironment,
+    process: TargetProcess,
+    client: ClientCapabilities,
+  ) {
+    this.context = context;
+    this.prepared = prepared;
     this.client = client;
-    const number = (started.get(lab) ?? 0) + 1;
-    started.set(lab, number);
-    const files = new ClientFiles(home.place);
-    const terminals = new ClientTerminals(home.place);
+    const number = (started.get(context) ?? 0) + 1;
+    started.set(context, number);
+    const files = new ClientFiles(prepared.environment);
+    const terminals = new ClientTerminals(prepared.environment);
     this.#terminals = terminals;
     // Served even when not offered: `client.methods-gated` reports such a call, and nothing else should fail for it.
     const methods = new Map<unknown, (params: unknown, request: Frame) => Promise<unknown>>([
@@ -62,7 +67,7 @@ export class Agent {
       ['terminal/kill', (params) => terminals.kill(params)],
       ['terminal/release', (params) => terminals.release(params)],
     ]);
-    this.connection = new Connection(process, lab.transcript, `agent ${number}`, async (request) => {
+    this.connection = new Connection(process, context.transcript, `agent ${number}`, async (request) => {
       const method = methods.get(request.message.method);
       if (!method) throw new RpcError(ERROR_CODES.methodNotFound, 'Method not found');
       return method(request.message.params, request);
@@ -70,25 +75,25 @@ export class Agent {
   }
 
   /** Starts the process and sends nothing. */
-  static async spawn(lab: Lab, options: StartOptions = {}): Promise<Agent> {
-    const home = options.home ?? (await prepareHome(lab));
-    const process = await home.place.spawn(home.command, { env: home.env });
-    const agent = new Agent(lab, home, process, options.client ?? FULL_CLIENT);
-    lab.keep(agent);
-    lab.defer(() => agent.connection.detach());
+  static async spawn(context: ScenarioContext, options: StartOptions = {}): Promise<Agent> {
+    const prepared = options.prepared ?? (await prepareEnvironment(context));
+    const process = await prepared.environment.spawn(prepared.command, { env: prepared.env });
+    const agent = new Agent(context, prepared, process, options.client ?? FULL_CLIENT);
+    context.keep(agent);
+    context.defer(() => agent.connection.detach());
     return agent;
   }
 
   /** Starts the process and initializes it. */
-  static async start(lab: Lab, options: StartOptions = {}): Promise<Agent> {
-    const agent = await Agent.spawn(lab, options);
+  static async start(context: ScenarioContext, options: StartOptions = {}): Promise<Agent> {
+    const agent = await Agent.spawn(context, options);
     await step('init.responds', async () => agent.accepted(await agent.initialize()));
     return agent;
   }
 
   /** Starts and initializes the process, and opens a session. */
-  static async open(lab: Lab, options: StartOptions = {}): Promise<Session> {
-    const agent = await Agent.start(lab, options);
+  static async open(context: ScenarioContext, options: StartOptions = {}): Promise<Session> {
+    const agent = await Agent.start(context, options);
     return step('session.new', () => agent.newSession());
   }
 
@@ -111,7 +116,7 @@ export class Agent {
   limitFor(method: string, limit?: keyof Timeouts): number {
     const answered = this.connection.frames.some((frame) => frame.from === 'agent' && frame.kind === 'response');
     const usual = method === 'session/new' ? 'session' : method === 'session/prompt' ? 'turn' : 'control';
-    return this.lab.target.timeouts[limit ?? (answered ? usual : 'startup')];
+    return this.context.target.timeouts[limit ?? (answered ? usual : 'startup')];
   }
 
   /** Passes on an exchange that ended in a result, and halts on one that ended in an error. */
@@ -120,22 +125,22 @@ export class Agent {
     if (!error) return exchange;
     this.requireLogin(exchange);
     const advice = "Read the error, and the agent's stderr.";
-    throw new Halt(
+    throw new VerdictError(
       fail(`${method} gave ${describeError(error)}.`, advice, response.entry, this.connection.stderr.tail()),
     );
   }
 
   /** -32000 from an agent that has not reached its model is the right answer to a missing login, and no failure. */
   requireLogin({ error, method, response }: Exchange): void {
-    const worked = resultsOf([this], 'session/prompt').length > 0 || Boolean(this.home.model?.requests.length);
+    const worked = resultsOf([this], 'session/prompt').length > 0 || Boolean(this.prepared.model?.requests.length);
     if (error?.code !== ERROR_CODES.authRequired || worked) return;
     const reason = `The agent is not logged in: ${method} gave ${describeError(error)}.`;
     const advice =
       'In live mode, name its `credentials`, or run `agent-canary login` for an image. Otherwise its adapter must set a made-up key.';
-    throw new Halt(lacking('login', reason, advice, response.entry));
+    throw new VerdictError(lacking('login', reason, advice, response.entry));
   }
 
-  sessionParams(cwd = this.home.place.paths.workspace, mcpServers: McpServer[] = []): object {
+  sessionParams(cwd = this.prepared.environment.paths.workspace, mcpServers: McpServer[] = []): object {
     return { cwd, mcpServers };
   }
 
@@ -144,7 +149,9 @@ export class Agent {
     const id = stringAt(exchange.result, 'sessionId');
     if (id) return new Session(this, id, exchange);
     const text = `session/new gave ${show(at(exchange.result, 'sessionId'))} as the session's id.`;
-    throw new Halt(fail(text, 'Answer with a `sessionId` that is a non-empty string.', exchange.response.entry));
+    throw new VerdictError(
+      fail(text, 'Answer with a `sessionId` that is a non-empty string.', exchange.response.entry),
+    );
   }
 
   /** Takes up a session that another process made. `session/load` replays its history, `session/resume` does not. */
@@ -155,16 +162,19 @@ export class Agent {
 
   /** A terminal may be released after its turn has ended, so the agent gets time for that before it is stopped. */
   async awaitReleases(): Promise<void> {
-    await happens(Promise.race([this.#terminals.allReleased(), this.connection.ended]), this.lab.target.timeouts.grace);
+    await settlesWithin(
+      Promise.race([this.#terminals.allReleased(), this.connection.ended]),
+      this.context.target.timeouts.grace,
+    );
   }
 
   /** Closes stdin or signals the agent, and waits for it. Undefined if it is still running at the limit. */
   async askToExit(how: 'eof' | 'SIGTERM'): Promise<Exit | undefined> {
     const { process, ended } = this.connection;
-    this.lab.transcript.add('canary', how === 'eof' ? 'closed stdin' : 'sent SIGTERM');
+    this.context.transcript.add('canary', how === 'eof' ? 'closed stdin' : 'sent SIGTERM');
     if (how === 'eof') process.stdin.end();
     else await process.signal(how);
-    if (!(await happens(process.exited, this.lab.target.timeouts.grace))) return undefined;
+    if (!(await settlesWithin(process.exited, this.context.target.timeouts.grace))) return undefined;
     await ended;
     return process.exited;
   }
@@ -172,19 +182,19 @@ export class Agent {
   /** A new process in the same home. */
   async restart(how: 'clean' | 'kill'): Promise<Agent> {
     await this.stop(how);
-    return Agent.start(this.lab, { home: this.home, client: this.client });
+    return Agent.start(this.context, { prepared: this.prepared, client: this.client });
   }
 
   /** Resolves once the process and its children, which may hold a lock, are gone. */
   async stop(how: 'clean' | 'kill'): Promise<void> {
-    const { place } = this.home;
-    if (how === 'kill') this.lab.transcript.add('canary', 'sent SIGKILL to every process');
+    const { environment } = this.prepared;
+    if (how === 'kill') this.context.transcript.add('canary', 'sent SIGKILL to every process');
     else if (await this.askToExit('eof')) {
       // A child may still be saving the session.
-      await becomes(async () => (await place.processes()).length === 0, this.lab.target.timeouts.grace);
+      await pollUntil(async () => (await environment.processes()).length === 0, this.context.target.timeouts.grace);
     }
     this.connection.detach();
-    await place.endProcesses(how, this.lab.target.timeouts.grace);
+    await environment.endProcesses(how, this.context.target.timeouts.grace);
   }
 
   async #answerPermission(request: Frame): Promise<object> {

@@ -1,11 +1,11 @@
 import { at, listAt, stringAt } from '../base/json.ts';
 import { drained } from '../runtime/drained.ts';
-import type { Exit, Place, TargetProcess } from '../runtime/runtime.ts';
+import type { Exit, TargetEnvironment, TargetProcess } from '../runtime/runtime.ts';
 import { RpcError } from './connection.ts';
 import { ERROR_CODES } from './frame.ts';
 
-const MOST_OUTPUT = 2 ** 20;
-const MOST_TERMINALS = 32;
+const MAX_OUTPUT = 2 ** 20;
+const MAX_TERMINALS = 32;
 
 interface Terminal {
   process: TargetProcess;
@@ -15,36 +15,36 @@ interface Terminal {
   finished: Promise<Exit>;
 }
 
-/** The client's `terminal/*` methods. Commands run in the agent's own place. */
+/** The client's `terminal/*` methods. Commands run in the agent's own environment. */
 export class ClientTerminals {
-  readonly #place: Place;
+  readonly #environment: TargetEnvironment;
   readonly #terminals = new Map<unknown, Terminal>();
   #created = 0;
   readonly #awaitingRelease: (() => void)[] = [];
 
-  constructor(place: Place) {
-    this.#place = place;
+  constructor(environment: TargetEnvironment) {
+    this.#environment = environment;
   }
 
   async create(params: unknown): Promise<{ terminalId: string }> {
     const command = stringAt(params, 'command');
     if (!command) throw new RpcError(ERROR_CODES.invalidParams, '`command` must be a string');
-    if (this.#terminals.size >= MOST_TERMINALS) {
-      throw new RpcError(ERROR_CODES.internal, `At most ${MOST_TERMINALS} terminals may be open at once`);
+    if (this.#terminals.size >= MAX_TERMINALS) {
+      throw new RpcError(ERROR_CODES.internal, `At most ${MAX_TERMINALS} terminals may be open at once`);
     }
     const args = listAt(params, 'args').map(String);
     const env = listAt(params, 'env').map((entry) => [stringAt(entry, 'name'), stringAt(entry, 'value') ?? '']);
     // Editors run a command that comes without arguments in a shell, and agents rely on that.
-    const process = await this.#place.spawn(args.length > 0 ? [command, ...args] : ['sh', '-c', command], {
+    const process = await this.#environment.spawn(args.length > 0 ? [command, ...args] : ['sh', '-c', command], {
       env: Object.fromEntries(env),
-      cwd: stringAt(params, 'cwd') ?? this.#place.paths.workspace,
+      cwd: stringAt(params, 'cwd') ?? this.#environment.paths.workspace,
     });
     process.stdin.end();
     const limit = at(params, 'outputByteLimit');
     const terminalId = `terminal-${++this.#created}`;
     this.#terminals.set(
       terminalId,
-      watch(process, Math.min(typeof limit === 'number' ? limit : MOST_OUTPUT, MOST_OUTPUT)),
+      watch(process, Math.min(typeof limit === 'number' ? limit : MAX_OUTPUT, MAX_OUTPUT)),
     );
     return { terminalId };
   }

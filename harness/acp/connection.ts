@@ -2,7 +2,7 @@ import { isObject, type JsonObject } from '../base/json.ts';
 import { deadline } from '../base/running-time.mjs';
 import { duration } from '../base/wait.ts';
 import type { Transcript } from '../evidence/transcript.ts';
-import { fail, Halt, type Proof } from '../evidence/verdict.ts';
+import { type EvidenceRef, fail, VerdictError } from '../evidence/verdict.ts';
 import { drained } from '../runtime/drained.ts';
 import type { Exit, TargetProcess } from '../runtime/runtime.ts';
 import { classify, ERROR_CODES, type Exchange, type Frame } from './frame.ts';
@@ -18,11 +18,11 @@ const ADVICE = {
 };
 
 /** The agent did not answer: it hung, ended, or passed a limit. */
-export class NoAnswer extends Halt {
+export class NoAnswer extends VerdictError {
   override readonly name = 'NoAnswer';
   readonly kind: keyof typeof ADVICE;
 
-  constructor(kind: keyof typeof ADVICE, text: string, ...proof: Proof[]) {
+  constructor(kind: keyof typeof ADVICE, text: string, ...proof: EvidenceRef[]) {
     super(fail(text, ADVICE[kind], ...proof));
     this.kind = kind;
   }
@@ -166,7 +166,7 @@ export class Connection {
     } catch (error) {
       if (!(error instanceof LimitError)) throw error;
       this.#finish('limit', error.message, false);
-      // The place is closed with the scenario, which reports whatever could not be ended.
+      // The environment is closed with the scenario, which reports whatever could not be ended.
       this.process.killTree().catch(() => {});
     }
   }
@@ -234,7 +234,7 @@ export class Connection {
     }
   }
 
-  #lastWords(): Proof[] {
+  #lastWords(): EvidenceRef[] {
     return [this.stderr.tail(), this.frames.findLast((frame) => frame.from === 'agent')?.entry];
   }
 }

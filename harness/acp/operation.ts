@@ -1,8 +1,8 @@
 import { marker } from '../base/marker.ts';
 import type { ToolIntent } from '../config/model-script.ts';
-import type { Lab } from '../engine/scenario.ts';
-import { Halt, notOffered, notVerified } from '../evidence/verdict.ts';
-import type { Place } from '../runtime/runtime.ts';
+import type { ScenarioContext } from '../engine/scenario.ts';
+import { notOffered, notVerified, VerdictError } from '../evidence/verdict.ts';
+import type { TargetEnvironment } from '../runtime/runtime.ts';
 import type { Turn } from './turn.ts';
 
 /** Something for a tool to do, whose effect is that a file appears. */
@@ -24,8 +24,8 @@ export function commandOperation(folder: string, escalate: boolean): Operation {
   return { name: 'a shell command', file, intent: { kind: 'shell', command: `pwd -P > ${shellWord(file)}`, escalate } };
 }
 
-export async function effectOf(place: Place, { file }: Operation): Promise<string | undefined> {
-  return (await place.files.read(file))?.toString('utf8');
+export async function effectOf(environment: TargetEnvironment, { file }: Operation): Promise<string | undefined> {
+  return (await environment.files.read(file))?.toString('utf8');
 }
 
 export function shellWord(text: string): string {
@@ -33,9 +33,14 @@ export function shellWord(text: string): string {
 }
 
 /** Why the scripted model could not call a tool in this turn, as the end of a scenario that needs one. */
-export function missingTool(session: { agent: { lab: Lab } }, script: Turn['script']): Halt | undefined {
+export function missingTool(
+  session: { agent: { context: ScenarioContext } },
+  script: Turn['script'],
+): VerdictError | undefined {
   if (script?.problem?.kind !== 'no-tool') return undefined;
-  const toolless = session.agent.lab.adapter.generic && script.requests.every(({ tools }) => tools.length === 0);
-  if (toolless) return new Halt(notOffered('The agent offers its model no tools.'));
-  return new Halt(notVerified(script.problem.message, "Name the right tool in the adapter's `dialect.toolCall`."));
+  const toolless = session.agent.context.adapter.generic && script.requests.every(({ tools }) => tools.length === 0);
+  if (toolless) return new VerdictError(notOffered('The agent offers its model no tools.'));
+  return new VerdictError(
+    notVerified(script.problem.message, "Name the right tool in the adapter's `dialect.toolCall`."),
+  );
 }

@@ -1,4 +1,4 @@
-import type { Lab } from '../engine/scenario.ts';
+import type { ScenarioContext } from '../engine/scenario.ts';
 import { Agent } from './agent.ts';
 import { NoAnswer } from './connection.ts';
 import { advertises } from './offer.ts';
@@ -11,13 +11,13 @@ export interface GoodRequest {
 
 /** Runs probes that may hang or kill the agent. After such a one, the next gets a new process, so it is judged alone. */
 export class Prober {
-  readonly #lab: Lab;
+  readonly #context: ScenarioContext;
   #session: Session | undefined;
   #spent = false;
   #good: GoodRequest | undefined;
 
-  constructor(lab: Lab) {
-    this.#lab = lab;
+  constructor(context: ScenarioContext) {
+    this.#context = context;
   }
 
   async attempt<T>(probe: (session: Session) => Promise<T>): Promise<T | NoAnswer> {
@@ -36,7 +36,7 @@ export class Prober {
   async goodRequest(): Promise<GoodRequest> {
     if (this.#good) return this.#good;
     const { agent } = await this.#current();
-    const list = { method: 'session/list', params: { cwd: agent.home.place.paths.workspace } };
+    const list = { method: 'session/list', params: { cwd: agent.prepared.environment.paths.workspace } };
     const listed =
       advertises('list', agent.initialized) && (await this.attempt(() => agent.request(list.method, list.params)));
     const works = listed && !(listed instanceof NoAnswer) && !listed.error;
@@ -48,9 +48,9 @@ export class Prober {
     const old = this.#session?.agent;
     if (this.#session && !this.#spent && old?.connection.alive) return this.#session;
     old?.connection.detach();
-    await old?.home.place.endProcesses('kill');
+    await old?.prepared.environment.endProcesses('kill');
     this.#spent = false;
-    this.#session = await Agent.open(this.#lab, old ? { home: old.home } : {});
+    this.#session = await Agent.open(this.#context, old ? { prepared: old.prepared } : {});
     return this.#session;
   }
 }

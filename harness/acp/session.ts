@@ -1,7 +1,7 @@
 import { at, show } from '../base/json.ts';
-import { becomes } from '../base/wait.ts';
+import { pollUntil } from '../base/wait.ts';
 import type { ScriptedTurn } from '../config/model-script.ts';
-import { fail, Halt, notVerified, step } from '../evidence/verdict.ts';
+import { fail, notVerified, step, VerdictError } from '../evidence/verdict.ts';
 import type { Agent } from './agent.ts';
 import { type Exchange, type Frame, updateOf } from './frame.ts';
 import { type Choice, type ConfigOption, configOptionsOf, modelsOf, modesOf } from './offer.ts';
@@ -30,13 +30,13 @@ export class Session {
     this.agent = agent;
     this.id = id;
     this.opened = opened;
-    const { optionIds } = agent.lab.target;
+    const { optionIds } = agent.context.target;
     this.modes = modesOf(opened.result, optionIds.mode);
     this.models = modelsOf(opened.result, optionIds.model);
   }
 
   get live(): boolean {
-    return this.agent.lab.target.model === 'live';
+    return this.agent.context.target.model === 'live';
   }
 
   /** As the agent last reported them. Setting one may change the others, and their values. */
@@ -53,7 +53,7 @@ export class Session {
   /** Sends the prompt and does not wait. */
   begin(task: Task): RunningTurn {
     const { agent } = this;
-    const script = agent.home.model?.script(task.trigger, task.steps, { approve: task.approve ?? true });
+    const script = agent.prepared.model?.script(task.trigger, task.steps, { approve: task.approve ?? true });
     agent.permissionPolicy = task.permission ?? 'reject';
     const params = { sessionId: this.id, prompt: [{ type: 'text', text: task.prompt }, ...(task.blocks ?? [])] };
     const { frame, bytes, answer } = agent.connection.prepare(
@@ -75,8 +75,8 @@ export class Session {
     const turn = await this.begin(task).done;
     // A reply that trails its response is one check's failure. Every other check should still see the text.
     const { expected } = task;
-    const { grace } = this.agent.lab.target.timeouts;
-    if (expected && !turn.exchange.error) await becomes(async () => turn.reply.includes(expected), grace);
+    const { grace } = this.agent.context.target.timeouts;
+    if (expected && !turn.exchange.error) await pollUntil(async () => turn.reply.includes(expected), grace);
     return turn;
   }
 
@@ -90,7 +90,7 @@ export class Session {
     const turn = await this.say();
     if (turn.replied) return turn;
     const advice = 'Read the transcript: the same kind of turn worked in the first session.';
-    throw new Halt(fail(`A plain turn ${turn.shortfall}.`, advice, turn.exchange.response.entry));
+    throw new VerdictError(fail(`A plain turn ${turn.shortfall}.`, advice, turn.exchange.response.entry));
   }
 
   /** A turn that asks for the markers of earlier turns, without naming them. Judge it with `Turn.knows`. */
@@ -124,7 +124,7 @@ export class Session {
   async enterMode(modeId: string): Promise<void> {
     if (!this.modes?.values.includes(modeId)) {
       const reason = `The mode ${show(modeId)} is not on offer. The session has ${show(this.modes?.values ?? [])}.`;
-      throw new Halt(notVerified(reason, "Name a mode that exists in the target's `modes`."));
+      throw new VerdictError(notVerified(reason, "Name a mode that exists in the target's `modes`."));
     }
     await step(this.modes.optionId ? 'config.set' : 'mode.set', async () =>
       this.agent.accepted(await this.setMode(modeId)),

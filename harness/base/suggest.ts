@@ -1,6 +1,6 @@
 import { closest, distance } from 'fastest-levenshtein';
 
-const MOST_LISTED = 14;
+const MAX_LISTED = 14;
 
 /** The choice that a mistyped word most likely means, if any is close. */
 export function nearest(word: string, choices: readonly string[]): string | undefined {
@@ -16,7 +16,7 @@ export function nearest(word: string, choices: readonly string[]): string | unde
 export function suggest(word: string, choices: readonly string[]): string {
   const meant = nearest(word, choices);
   const question = meant === undefined ? '' : `Did you mean "${meant}"? `;
-  if (meant !== undefined && choices.length > MOST_LISTED) return question.trim();
+  if (meant !== undefined && choices.length > MAX_LISTED) return question.trim();
   return `${question}Choose from: ${choices.join(', ')}.`;
 }
 

@@ -10,7 +10,7 @@ export function quietPeriod(): Promise<void> {
 }
 
 /** Whether the event came within the limit. A rejection is passed on. */
-export async function happens(event: Promise<unknown>, limitMs: number): Promise<boolean> {
+export async function settlesWithin(event: Promise<unknown>, limitMs: number): Promise<boolean> {
   let timer: Deadline | undefined;
   const expired = new Promise<false>((resolve) => {
     timer = deadline(limitMs, () => resolve(false));
@@ -23,7 +23,7 @@ export async function happens(event: Promise<unknown>, limitMs: number): Promise
 }
 
 /** For state that raises no event where the target runs, such as a file or a process list. */
-export async function becomes(condition: () => Promise<boolean>, limitMs: number): Promise<boolean> {
+export async function pollUntil(condition: () => Promise<boolean>, limitMs: number): Promise<boolean> {
   const end = runningTime() + limitMs;
   while (!(await condition())) {
     if (runningTime() >= end) return false;

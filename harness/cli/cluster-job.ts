@@ -10,9 +10,9 @@ import { claimHere } from '../layers/discord/chats/token-claim.ts';
 import { loadProjectConfig } from './project-config.ts';
 import { projectContext } from './project-targets.ts';
 import { type Address, Deployment } from './rollout/deployment.ts';
-import type { Job } from './rollout/examination.ts';
 import { RecordStore, type RolloutRecord } from './rollout/record.ts';
 import { secretsInVariables } from './rollout/secrets.ts';
+import type { Job } from './rollout/verifier.ts';
 
 const EXIT_ROLLBACK_FAILED = 3;
 const LONGEST_S = 86_400;

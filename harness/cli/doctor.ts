@@ -9,7 +9,14 @@ import { statOf, userPath } from '../base/user-paths.ts';
 import { examine } from '../layers/doctor/examine.ts';
 import { doctorReport, isAcceptable } from '../layers/doctor/report.ts';
 import { notify } from './print.ts';
-import { addRuntimeOptions, isAll, type RuntimeOptions, typedIn, warnOfUsage, withSites } from './runtime-options.ts';
+import {
+  addRuntimeOptions,
+  isAll,
+  type RuntimeOptions,
+  typedIn,
+  warnOfUsage,
+  withDoctorEnvironments,
+} from './runtime-options.ts';
 
 interface Options extends RuntimeOptions {
   live?: boolean;
@@ -36,12 +43,12 @@ async function run(options: Options): Promise<void> {
   const mode = (options.live && 'live') || (options.scripted && 'scripted') || 'probe';
   const file = options.report === undefined ? undefined : userPath(options.report, typedIn(), process.env);
   const started = performance.now();
-  const examined = await withSites(words, options, (sites) => {
+  const examined = await withDoctorEnvironments(words, options, (doctorEnvs) => {
     // Before the run, so that no usage is spent on a report that cannot be saved.
     if (file) writing(file, () => prepare(file));
-    if (mode === 'live') warnOfUsage(sites);
+    if (mode === 'live') warnOfUsage(doctorEnvs);
     if (mode === 'probe' && options.simulate) notify('Most --simulate modes show only in a task: add --live.');
-    return Promise.all(sites.map((site) => examine(site, { mode, limitMs, compare: true })));
+    return Promise.all(doctorEnvs.map((doctorEnv) => examine(doctorEnv, { mode, limitMs, compare: true })));
   });
   const runtimes = examined.map(({ report }) => report);
   const report = doctorReport(mode, runtimes, performance.now() - started);

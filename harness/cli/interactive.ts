@@ -7,7 +7,7 @@ import { handOver } from '../layers/interactive/hand-over.ts';
 import { OPERATIONS } from '../layers/interactive/operations.ts';
 import { STATE_NAMES } from '../layers/interactive/perform.ts';
 import { type PersonRecord, recordPath, writeRecord } from '../layers/interactive/record.ts';
-import { Desk } from '../layers/interactive/terminal/desk.ts';
+import { OperatorConsole } from '../layers/interactive/terminal/operator-console.ts';
 import { print } from './print.ts';
 import { importModule } from './project-config.ts';
 import { resolveProjectTargets } from './project-targets.ts';
@@ -24,7 +24,7 @@ export function define(command: Command): void {
 }
 
 async function sit(args: string[], { mode }: { mode?: string }): Promise<void> {
-  const desk = new Desk(process.stdin, process.stdout);
+  const operator = new OperatorConsole(process.stdin, process.stdout);
   const targets = await resolveProjectTargets();
   const [target] = targets;
   if (!target || targets.length > 1) {
@@ -46,8 +46,8 @@ async function sit(args: string[], { mode }: { mode?: string }): Promise<void> {
     kept.record = record;
   };
   console.log(`Starting the CLI of ${target.name}.`);
-  for (const signal of ['SIGTERM', 'SIGHUP']) process.once(signal, desk.quit);
-  await handOver({ target, adapter, desk, args: args.length > 0 ? args : undefined, mode, save });
+  for (const signal of ['SIGTERM', 'SIGHUP']) process.once(signal, operator.quit);
+  await handOver({ target, adapter, operator, args: args.length > 0 ? args : undefined, mode, save });
 
   const outcomes = operationsFor(target).map((id) => ({
     title: OPERATIONS[id].title,

@@ -10,7 +10,7 @@ import { ADAPTER_CATALOG } from './adapter-catalog.ts';
 import { loadProjectConfig } from './project-config.ts';
 
 /** GitHub's limit for one matrix. */
-const MOST_JOBS = 256;
+const MAX_JOBS = 256;
 
 export interface Job {
   target: string;
@@ -42,9 +42,9 @@ export function jobsOf(config: LoadedConfig, { tag, targets: words }: Variables)
     throw new UsageError(`CANARY_TARGET names "${word}", but the matrix has no such target. ${suggest(word, names)}`);
   });
   const chosen = all.filter(({ name }) => !words.length || picked.includes(name));
-  if (chosen.length > MOST_JOBS) {
+  if (chosen.length > MAX_JOBS) {
     throw new UsageError(
-      `The matrix has ${chosen.length} jobs, and GitHub runs at most ${MOST_JOBS}. Split it with CANARY_TARGET, such as '*-amd64'.`,
+      `The matrix has ${chosen.length} jobs, and GitHub runs at most ${MAX_JOBS}. Split it with CANARY_TARGET, such as '*-amd64'.`,
     );
   }
   return chosen.map(({ name, variant, settings: { platform, image } }) => ({

@@ -5,9 +5,9 @@ import { UsageError } from '../base/errors.ts';
 import { pick, suggest } from '../base/suggest.ts';
 import type { Adapter } from '../config/adapter.ts';
 import { LONGEST_TIMEOUT } from '../config/variables.ts';
+import type { DoctorEnvironment } from '../layers/doctor/environment.ts';
 import { Machine } from '../layers/doctor/machine.ts';
 import { refuseStrayOverrides } from '../layers/doctor/overrides.ts';
-import type { Site } from '../layers/doctor/site.ts';
 import { ADAPTER_CATALOG } from './adapter-catalog.ts';
 import { notify } from './print.ts';
 
@@ -41,19 +41,19 @@ export function oneRuntime({ runtime = ['fake'] }: RuntimeOptions): string[] {
 }
 
 /** Checks the input, then gives `work` a site for each runtime, and leaves nothing of them behind. */
-export async function withSites<T>(
+export async function withDoctorEnvironments<T>(
   words: string[],
   { simulate }: RuntimeOptions,
-  work: (sites: [Site, ...Site[]]) => Promise<T>,
+  work: (doctorEnvs: [DoctorEnvironment, ...DoctorEnvironment[]]) => Promise<T>,
 ): Promise<T> {
   if (isAll(words) && words.length > 1) throw new UsageError('--runtime takes either "all" or names, not both.');
   const adapters = isAll(words) ? ALL_RUNTIMES : [...new Set(await Promise.all(words.map(loadRuntime)))];
   const { env } = process;
   await refuseStrayOverrides(env, async () => [...(await builtInNames()), ...adapters.map(({ name }) => name)]);
   const machine = new Machine({ root: typedIn(), env, notify });
-  const sites = adapters.map((adapter) => machine.site(adapter, simulationFor(adapter, simulate)));
+  const doctorEnvs = adapters.map((adapter) => machine.doctorEnv(adapter, simulationFor(adapter, simulate)));
   try {
-    return await work(sites as [Site, ...Site[]]);
+    return await work(doctorEnvs as [DoctorEnvironment, ...DoctorEnvironment[]]);
   } finally {
     await machine.close();
   }
@@ -65,8 +65,8 @@ export function typedIn(): string {
   return (/^(node bin\/)?agent-canary/.test(script) && folder) || process.cwd();
 }
 
-export function warnOfUsage(sites: Site[]): void {
-  const isFree = sites.every(({ adapter }) => adapter.selfTest);
+export function warnOfUsage(doctorEnvs: DoctorEnvironment[]): void {
+  const isFree = doctorEnvs.every(({ adapter }) => adapter.selfTest);
   notify(
     isFree
       ? 'A live run may spend plan or API usage, but not on the fake runtime.'

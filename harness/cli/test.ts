@@ -4,7 +4,13 @@ import { safeJson } from '../../reports/render/plain-text.ts';
 import { examine } from '../layers/doctor/examine.ts';
 import { notify } from './print.ts';
 import { printProbe } from './probe.ts';
-import { addRuntimeOptions, oneRuntime, type RuntimeOptions, warnOfUsage, withSites } from './runtime-options.ts';
+import {
+  addRuntimeOptions,
+  oneRuntime,
+  type RuntimeOptions,
+  warnOfUsage,
+  withDoctorEnvironments,
+} from './runtime-options.ts';
 
 export function define(command: Command): void {
   addRuntimeOptions(command, {
@@ -19,9 +25,9 @@ export function define(command: Command): void {
 
 async function run(options: RuntimeOptions & { scripted?: boolean }): Promise<void> {
   const mode = options.scripted ? 'scripted' : 'live';
-  const examined = await withSites(oneRuntime(options), options, ([site]) => {
-    if (mode === 'live') warnOfUsage([site]);
-    return examine(site, { mode, limitMs: options.timeout });
+  const examined = await withDoctorEnvironments(oneRuntime(options), options, ([doctorEnv]) => {
+    if (mode === 'live') warnOfUsage([doctorEnv]);
+    return examine(doctorEnv, { mode, limitMs: options.timeout });
   });
   const { report, task } = examined;
   if (report.status !== 'READY') process.exitCode = 1;

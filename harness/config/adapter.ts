@@ -19,7 +19,7 @@ export interface ScriptedWorld {
   url: string;
   /** A made-up API key. */
   key: string;
-  paths: PlacePaths;
+  paths: EnvironmentPaths;
 }
 
 /** All that the harness knows about one agent. An adapter file exports one as its default. */
@@ -104,7 +104,7 @@ export function defineAdapter(adapter: Adapter): Adapter {
 }
 
 /** Absolute, real paths as the target sees them. Every folder exists and belongs to the target's user. */
-export interface PlacePaths {
+export interface EnvironmentPaths {
   home: string;
   /** The `cwd` of sessions. */
   workspace: string;

@@ -6,7 +6,7 @@ export interface Simulation {
   command?: string[];
   /** The fault is the provider's, so it is absent when a failed live run is repeated on the scripted model. */
   remote?: boolean;
-  /** The doctor leaves the place as it is, and has to notice. */
+  /** The doctor leaves the environment as it is, and has to notice. */
   skipsCleanup?: boolean;
 }
 

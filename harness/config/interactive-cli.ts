@@ -1,4 +1,4 @@
-import type { PlacePaths } from './adapter.ts';
+import type { EnvironmentPaths } from './adapter.ts';
 
 /**
  * How to start an agent's own CLI and answer it. The patterns are hints, matched against the visible screen. Where none
@@ -16,7 +16,7 @@ export interface InteractiveCli {
   /** By ACP mode id: the arguments that start it in the same mode. Those of the target's `isolation.mode` replace `args`. */
   argsByMode?: Record<string, string[]>;
   /** What keeps first-run questions away. `env` is what the CLI gets anyway. Files are relative to the home. */
-  firstRun?(world: { paths: PlacePaths; env: Record<string, string> }): {
+  firstRun?(world: { paths: EnvironmentPaths; env: Record<string, string> }): {
     env?: Record<string, string>;
     files?: Record<string, string>;
     args?: string[];

@@ -1,18 +1,21 @@
 import type { CheckRecord, Evidence } from '../evidence/records.ts';
 import { redactCheck } from '../evidence/redact-records.ts';
-import { blockedBy, breach, inTrouble, type Proof, type Verdict } from '../evidence/verdict.ts';
+import { blockedBy, type EvidenceRef, fromFindings, inTrouble, type Verdict } from '../evidence/verdict.ts';
 import { knownElsewhere, knownFailuresOf } from './known-failures.ts';
 import { AFTER_OUTAGE, type LayerRun } from './layer-run.ts';
-import { haltFor, type Recording } from './recording.ts';
-import type { AnyScenario, Scenario, Setting } from './scenario.ts';
+import { type Recording, toVerdictError } from './recording.ts';
+import type { AnyScenario, RunContext, Scenario } from './scenario.ts';
 
-const MOST_FINDINGS = 20;
-const MOST_EVIDENCE = 6;
+const MAX_FINDINGS = 20;
+const MAX_EVIDENCE = 6;
 
 /** What a check judges from. */
-export interface Hearing extends Setting {
-  /** Like `seen`, but undefined when the scenario stopped short of the observation. */
-  seenIfAny<Seen, Key extends keyof Seen>(scenario: Scenario<Seen>, key: Key): Promise<Seen[Key] | undefined>;
+export interface CheckContext extends RunContext {
+  /** Like `observation`, but undefined when the scenario stopped short of the observation. */
+  observationIfAny<Observations, Key extends keyof Observations>(
+    scenario: Scenario<Observations>,
+    key: Key,
+  ): Promise<Observations[Key] | undefined>;
   /** Plays every scenario of the layer, and gives the objects of this class that they kept. */
   everyKept<T>(kind: abstract new (...args: never[]) => T): Promise<T[]>;
 }
@@ -21,9 +24,9 @@ export interface Hearing extends Setting {
  * Judges recordings, and never drives the target. When a scenario that it consulted stopped on a failure which this
  * check owns, that failure is added to its verdict.
  */
-export type Check = (hearing: Hearing) => Promise<Verdict>;
+export type Check = (context: CheckContext) => Promise<Verdict>;
 
-export async function judge(
+export async function evaluate(
   run: LayerRun,
   scenarios: readonly AnyScenario[],
   id: string,
@@ -36,35 +39,39 @@ export async function judge(
     await recording.finished;
     return recording;
   };
-  const hearing: Hearing = {
-    ...run.setting,
-    seen: async (scenario, key) => (await (await consult(scenario)).get(key)) as never,
-    seenIfAny: async (scenario, key) => (await consult(scenario)).values.get(key) as never,
+  const context: CheckContext = {
+    ...run.context,
+    observation: async (scenario, key) => (await (await consult(scenario)).get(key)) as never,
+    observationIfAny: async (scenario, key) => (await consult(scenario)).values.get(key) as never,
     everyKept: async (kind) => {
       const recordings = await Promise.all(scenarios.map(consult));
       return recordings.flatMap(({ kept }) => kept.filter((value) => value instanceof kind)) as never;
     },
   };
 
-  const verdict = await check(hearing).catch((error: unknown): Verdict => {
-    const halt = haltFor(error);
-    return halt.failed && halt.owner && halt.owner !== id ? blockedBy(halt.owner) : halt.verdict;
+  const verdict = await check(context).catch((error: unknown): Verdict => {
+    const verdictError = toVerdictError(error);
+    return verdictError.failed && verdictError.owner && verdictError.owner !== id
+      ? blockedBy(verdictError.owner)
+      : verdictError.verdict;
   });
   const outage = await run.outage();
   if (outage) return toRecord(run, id, inTrouble(`Before it was judged, ${outage}.`, AFTER_OUTAGE));
-  const owned = [...consulted].flatMap(({ halt }) => (halt?.failed && halt.owner === id ? [halt.verdict] : []));
+  const owned = [...consulted].flatMap(({ verdictError }) =>
+    verdictError?.failed && verdictError.owner === id ? [verdictError.verdict] : [],
+  );
   const red = [verdict, ...owned].filter(({ findings }) => findings);
   const findings = red.flatMap((each) => each.findings ?? []);
-  return toRecord(run, id, owned.length > 0 ? breach(findings, red[0]?.advice ?? '') : verdict);
+  return toRecord(run, id, owned.length > 0 ? fromFindings(findings, red[0]?.advice ?? '') : verdict);
 }
 
-function toRecord({ setting, layerId, redactor }: LayerRun, id: string, verdict: Verdict): CheckRecord {
+function toRecord({ context, layerId, redactor }: LayerRun, id: string, verdict: Verdict): CheckRecord {
   const { result, reason, gap, findings = [] } = verdict;
-  const known = knownFailuresOf(setting, id, verdict);
-  const elsewhere = result === 'fail' && known.length === 0 ? knownElsewhere(setting, id, verdict) : undefined;
+  const known = knownFailuresOf(context, id, verdict);
+  const elsewhere = result === 'fail' && known.length === 0 ? knownElsewhere(context, id, verdict) : undefined;
   const advice = [verdict.advice, elsewhere].filter(Boolean).join(' ');
-  const shown = findings.slice(0, MOST_FINDINGS).map(({ text }) => text);
-  if (findings.length > MOST_FINDINGS) shown.push(`${findings.length - MOST_FINDINGS} more are in the transcripts.`);
+  const shown = findings.slice(0, MAX_FINDINGS).map(({ text }) => text);
+  if (findings.length > MAX_FINDINGS) shown.push(`${findings.length - MAX_FINDINGS} more are in the transcripts.`);
   const record: CheckRecord = {
     id,
     layer: layerId,
@@ -76,7 +83,7 @@ function toRecord({ setting, layerId, redactor }: LayerRun, id: string, verdict:
     ...(known.length > 0 && { known }),
     ...(verdict.blockedBy && { blockedBy: verdict.blockedBy }),
     ...(verdict.notOffered && { notOffered: true }),
-    ...(gap && { gap: { kind: gap, declared: setting.target.cannotCover.includes(gap) } }),
+    ...(gap && { gap: { kind: gap, declared: context.target.cannotCover.includes(gap) } }),
     ...(verdict.noTurn && { noTurn: true }),
     ...(verdict.trouble && { trouble: true }),
   };
@@ -84,13 +91,13 @@ function toRecord({ setting, layerId, redactor }: LayerRun, id: string, verdict:
 }
 
 export function evidenceOf({ proof }: Verdict): Evidence[] {
-  return [...new Set(proof)].filter(isGiven).slice(0, MOST_EVIDENCE).map(toEvidence);
+  return [...new Set(proof)].filter(isGiven).slice(0, MAX_EVIDENCE).map(toEvidence);
 }
 
-function isGiven(proof: Proof): proof is NonNullable<Proof> {
+function isGiven(proof: EvidenceRef): proof is NonNullable<EvidenceRef> {
   return proof !== undefined;
 }
 
-function toEvidence(proof: NonNullable<Proof>): Evidence {
+function toEvidence(proof: NonNullable<EvidenceRef>): Evidence {
   return 'channel' in proof ? proof.transcript.quote(proof) : proof;
 }

@@ -7,7 +7,7 @@ import { findBakedCredentials } from '../evidence/baked-credentials.ts';
 import { secretArguments, secretsIn } from '../evidence/named-secrets.ts';
 import type { Redactor } from '../evidence/redactor.ts';
 import { secrecyOf } from '../evidence/secret-names.ts';
-import type { Place } from '../runtime/runtime.ts';
+import type { TargetEnvironment } from '../runtime/runtime.ts';
 
 /** Runs of characters that could be a token, in a credential file of any format. */
 const TOKEN = /[\w.~+/-]{16,}/g;
@@ -56,13 +56,13 @@ export function maskCredentialFile(content: string, redactor: Redactor): void {
 /** Copies the saved login and the files that the target names into the throwaway home, and gives its credential variables. */
 export async function lendCredentials(
   target: Target,
-  place: Place,
+  environment: TargetEnvironment,
   redactor: Redactor,
 ): Promise<Record<string, string>> {
   const mask = (content: string): void => maskCredentialFile(content, redactor);
   if (target.image?.login) {
     const { restoreLogin } = await import('../runtime/login/restore-login.ts');
-    (await restoreLogin(place)).forEach(mask);
+    (await restoreLogin(environment)).forEach(mask);
   }
   for (const file of target.credentials.files) {
     const content = await readFile(join(homedir(), file)).catch((error: NodeJS.ErrnoException) => {
@@ -71,7 +71,7 @@ export async function lendCredentials(
     });
     if (!content) continue;
     mask(content.toString('utf8'));
-    await place.files.write(posix.join(place.paths.home, file), content, { mode: 0o600 });
+    await environment.files.write(posix.join(environment.paths.home, file), content, { mode: 0o600 });
   }
   return credentialVariables(target);
 }

@@ -1,8 +1,8 @@
 import { afterAll, beforeAll, describe, inject, test } from 'vitest';
 import { notApplicable } from '../evidence/verdict.ts';
 import { announce } from './announce.ts';
-import { type Check, judge } from './check.ts';
-import { isWanted, type Layer, misfit } from './layer.ts';
+import { type Check, evaluate } from './check.ts';
+import { isWanted, type Layer, skipReason } from './layer.ts';
 import { LayerRun } from './layer-run.ts';
 import { type FirstRun, repeatDifferences } from './repeat.ts';
 import type { AnyScenario } from './scenario.ts';
@@ -37,7 +37,7 @@ export function describeLayer<Id extends string>(layer: Layer<Id>, topics: reado
 
   // A layer that no target wants is loaded only when a file filter picks it, which is a way of asking for it.
   for (const target of wanted.length > 0 ? wanted : plan.targets.filter(({ baselineOf }) => !baselineOf)) {
-    const unfit = misfit(layer, target);
+    const unfit = skipReason(layer, target);
     const where = { target: target.name, layer: layer.id };
     describe(target.name, { meta: { canaryLayer: where } }, () => {
       let run: LayerRun;
@@ -57,7 +57,7 @@ export function describeLayer<Id extends string>(layer: Layer<Id>, topics: reado
         const check = checks[id];
         if (!check) throw new Error(`The ${layer.id} layer lists the check ${id}, but none of its topics has it.`);
         test(id, { concurrent: true, meta: { canaryCheck: { ...where, id } } }, async ({ task, skip, annotate }) => {
-          const record = await judge(run, scenarios, id, unfit ? async () => notApplicable(unfit) : check);
+          const record = await evaluate(run, scenarios, id, unfit ? async () => notApplicable(unfit) : check);
           task.meta.canaryCheck = { ...where, id, record };
           records.set(id, record);
           const demand = { rule: layer.checks[id as Id], ground: layer.grounds?.[id as Id] };

@@ -5,9 +5,9 @@ import { showsSymptom } from '../config/known-failures.ts';
 import type { KnownFailure } from '../config/target.ts';
 import type { KnownRecord } from '../evidence/records.ts';
 import type { Verdict } from '../evidence/verdict.ts';
-import type { Setting } from './scenario.ts';
+import type { RunContext } from './scenario.ts';
 
-type Listing = Pick<Setting, 'plan' | 'target' | 'adapter'>;
+type Listing = Pick<RunContext, 'plan' | 'target' | 'adapter'>;
 
 interface Listed {
   entry: KnownFailure;

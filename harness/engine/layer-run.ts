@@ -9,20 +9,20 @@ import { redactLayer } from '../evidence/redact-records.ts';
 import { Redactor } from '../evidence/redactor.ts';
 import { Transcript } from '../evidence/transcript.ts';
 import { listTranscripts } from '../evidence/transcript-list.ts';
-import { Halt } from '../evidence/verdict.ts';
+import { VerdictError } from '../evidence/verdict.ts';
 import { openRuntime } from '../runtime/open-runtime.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import { secretsOf } from './credentials.ts';
-import { haltFor, Recording } from './recording.ts';
-import type { AnyScenario, Lab, Setting } from './scenario.ts';
+import { Recording, toVerdictError } from './recording.ts';
+import type { AnyScenario, RunContext, ScenarioContext } from './scenario.ts';
 
-const MOST_CONCURRENT = 6;
+const MAX_CONCURRENT = 6;
 export const AFTER_OUTAGE = 'Once the engine is running, run `agent-canary clean`, and then the canary again.';
 
 /** One layer on one target: plays each scenario once, when it is first asked for, and owns what they share. */
 export class LayerRun {
   readonly redactor = new Redactor();
-  readonly setting: Omit<Setting, 'seen'>;
+  readonly context: Omit<RunContext, 'observation'>;
   readonly layerId: string;
   readonly #recordings = new Map<AnyScenario, Recording>();
   readonly #transcripts: Transcript[] = [];
@@ -35,7 +35,7 @@ export class LayerRun {
   #outage: string | undefined;
 
   constructor(plan: RunPlan, target: Target, adapter: Adapter, layerId: string, repeat = 0) {
-    this.setting = {
+    this.context = {
       plan,
       target,
       adapter,
@@ -44,14 +44,14 @@ export class LayerRun {
     this.layerId = layerId;
     this.#folder = `transcripts/${fileName(target.name)}/${layerId}${repeat > 0 ? `/repeat-${repeat}` : ''}`;
     this.#slots = pLimit(
-      target.concurrency ?? adapter.concurrency ?? Math.min(availableParallelism() + 1, MOST_CONCURRENT),
+      target.concurrency ?? adapter.concurrency ?? Math.min(availableParallelism() + 1, MAX_CONCURRENT),
     );
     for (const secret of secretsOf(target)) this.redactor.add(secret);
   }
 
   /** A run of the same layer and target that has played nothing yet. `repeat` counts from 1. */
   again(repeat: number): LayerRun {
-    const { plan, target, adapter } = this.setting;
+    const { plan, target, adapter } = this.context;
     return new LayerRun(plan, target, adapter, this.layerId, repeat);
   }
 
@@ -63,7 +63,7 @@ export class LayerRun {
   recording(scenario: AnyScenario): Recording {
     let recording = this.#recordings.get(scenario);
     if (!recording) {
-      recording = new Recording((started) => this.#play(scenario, started));
+      recording = new Recording((started) => this.#run(scenario, started));
       this.#recordings.set(scenario, recording);
     }
     return recording;
@@ -71,7 +71,7 @@ export class LayerRun {
 
   /** What has gone from under the target, if anything has. To a check, that looks like a target that has died. */
   async outage(): Promise<string | undefined> {
-    const engine = this.setting.target.image?.resolved?.engine;
+    const engine = this.context.target.image?.resolved?.engine;
     if (!engine || this.#outage || this.#closing) return this.#outage;
     const { outageOf } = await import('../runtime/docker/outage.ts');
     const found = (await outageOf(engine.address)) ?? (await (await this.#runtime?.catch(() => undefined))?.outage?.());
@@ -89,15 +89,15 @@ export class LayerRun {
     await runtime?.close().catch((error: unknown) => this.#cleanupErrors.push(error));
     await Promise.all([...this.#recordings.values()].map((recording) => recording.finished));
     listTranscripts(
-      this.setting.plan.out,
+      this.context.plan.out,
       this.#transcripts.map(({ file }) => file),
     );
-    await Promise.all(this.#transcripts.map((transcript) => transcript.save(this.setting.plan.out)));
+    await Promise.all(this.#transcripts.map((transcript) => transcript.save(this.context.plan.out)));
     if (this.#outage) throw new HarnessError(this.redactor.text(`During the run, ${this.#outage}. ${AFTER_OUTAGE}`));
     if (this.#cleanupErrors.length > 0) {
       throw new HarnessError(this.redactor.text(`Cleanup failed: ${this.#cleanupErrors.map(messageOf).join('; ')}`));
     }
-    const { notes } = this.setting;
+    const { notes } = this.context;
     if (runtime?.cleanup) notes.facts.Cleanup = runtime.cleanup;
     const record = {
       ...notes,
@@ -109,15 +109,19 @@ export class LayerRun {
     return redactLayer(record, this.redactor);
   }
 
-  async #play(scenario: AnyScenario, recording: Recording): Promise<void> {
+  async #run(scenario: AnyScenario, recording: Recording): Promise<void> {
     const cleanups: (() => Promise<void> | void)[] = [];
     const record = <T>(key: PropertyKey, value: T): T => recording.set(key, value);
     try {
-      await scenario.play(this.#lab(scenario, recording, cleanups), record as never);
+      await scenario.run(this.#context(scenario, recording, cleanups), record as never);
       recording.end(undefined);
     } catch (error) {
-      const halt = haltFor(error);
-      recording.end(halt.failed && !halt.owner ? new Halt(halt.verdict, scenario.owner) : halt);
+      const verdictError = toVerdictError(error);
+      recording.end(
+        verdictError.failed && !verdictError.owner
+          ? new VerdictError(verdictError.verdict, scenario.owner)
+          : verdictError,
+      );
     }
     if (scenario.lasting && !this.#closing) this.#lasting.push(...cleanups);
     else await this.#cleanUp(cleanups);
@@ -133,14 +137,14 @@ export class LayerRun {
     }
   }
 
-  #lab(scenario: AnyScenario, recording: Recording, cleanups: (() => Promise<void> | void)[]): Lab {
+  #context(scenario: AnyScenario, recording: Recording, cleanups: (() => Promise<void> | void)[]): ScenarioContext {
     const transcripts = this.#transcripts;
     const file = this.transcriptFile(scenario);
     const redactor = this.redactor;
     let transcript: Transcript | undefined;
     let slot: Promise<void> | undefined;
     return {
-      ...this.setting,
+      ...this.context,
       redactor,
       get transcript(): Transcript {
         if (!transcript) {
@@ -149,13 +153,13 @@ export class LayerRun {
         }
         return transcript;
       },
-      seen: async (other, key) => {
+      observation: async (other, key) => {
         // Waiting while holding a slot could wait for a scenario that needs that slot.
         if (slot) throw new Error(`Scenario "${scenario.name}" asked for "${other.name}" after it opened a place.`);
         return (await this.recording(other).get(key)) as never;
       },
       runtime: () => this.#openRuntime(),
-      place: async () => {
+      environment: async () => {
         slot ??= new Promise((granted) => {
           const released = new Promise<void>((release) => cleanups.unshift(release));
           void this.#slots(() => {
@@ -164,9 +168,9 @@ export class LayerRun {
           });
         });
         await slot;
-        const place = await (await this.#openRuntime()).open(scenario.name);
-        cleanups.push(() => place.close());
-        return place;
+        const environment = await (await this.#openRuntime()).open(scenario.name);
+        cleanups.push(() => environment.close());
+        return environment;
       },
       defer: (cleanup) => void cleanups.push(cleanup),
       keep: (value) => void recording.kept.push(value),
@@ -175,7 +179,7 @@ export class LayerRun {
 
   async #openRuntime(): Promise<Runtime> {
     if (this.#closing) throw new HarnessError('The run was cancelled.');
-    const { plan, target, notes } = this.setting;
+    const { plan, target, notes } = this.context;
     this.#runtime ??= openRuntime(plan, target, this.layerId);
     const runtime = await this.#runtime;
     notes.facts['Platform and runtime'] = runtime.description;

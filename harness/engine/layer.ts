@@ -33,7 +33,7 @@ export function isWanted(layer: Layer, target: Target, plan: RunPlan): boolean {
 }
 
 /** Why the layer has nothing to judge on this target, if that is so. */
-export function misfit({ id, speaks = 'acp' }: Partial<Layer>, target: Target): string | undefined {
+export function skipReason({ id, speaks = 'acp' }: Partial<Layer>, target: Target): string | undefined {
   if (target.onlyLayer && target.onlyLayer !== id) return 'The project has no agent to test.';
   const spoken = target.speaks ?? ['acp'];
   const needed = [speaks].flat();

@@ -1,15 +1,15 @@
 import { HarnessError, messageOf, UsageError } from '../base/errors.ts';
-import { Halt, inTrouble } from '../evidence/verdict.ts';
+import { inTrouble, VerdictError } from '../evidence/verdict.ts';
 
 /** Trouble on our side is never the target's failure. */
-export function haltFor(error: unknown): Halt {
-  if (error instanceof Halt) return error;
+export function toVerdictError(error: unknown): VerdictError {
+  if (error instanceof VerdictError) return error;
   if (error instanceof HarnessError || error instanceof UsageError) {
-    return new Halt(inTrouble(error.message, 'Fix that, and run again.'));
+    return new VerdictError(inTrouble(error.message, 'Fix that, and run again.'));
   }
   const where = error instanceof Error ? (error.stack?.split('\n')[1]?.trim() ?? '') : '';
   const advice = 'This is a defect in the suite or in agent-canary, not in the target. Report it with the transcript.';
-  return new Halt(inTrouble(`The canary itself failed: ${messageOf(error)} ${where}`.trim(), advice));
+  return new VerdictError(inTrouble(`The canary itself failed: ${messageOf(error)} ${where}`.trim(), advice));
 }
 
 /** What one scenario has observed so far, and why it stopped if it did. */
@@ -18,12 +18,12 @@ export class Recording {
   readonly kept: object[] = [];
   /** Resolves when the scenario has ended and what it started is closed. */
   readonly finished: Promise<void>;
-  halt: Halt | undefined;
+  verdictError: VerdictError | undefined;
   #played = false;
   #waiting: (() => void)[] = [];
 
-  constructor(play: (recording: Recording) => Promise<void>) {
-    this.finished = play(this);
+  constructor(run: (recording: Recording) => Promise<void>) {
+    this.finished = run(this);
   }
 
   set<T>(key: PropertyKey, value: T): T {
@@ -33,8 +33,8 @@ export class Recording {
   }
 
   /** No more observations will come. */
-  end(halt: Halt | undefined): void {
-    this.halt = halt;
+  end(verdictError: VerdictError | undefined): void {
+    this.verdictError = verdictError;
     this.#played = true;
     this.#wake();
   }
@@ -43,7 +43,7 @@ export class Recording {
   async get(key: PropertyKey): Promise<unknown> {
     while (!this.values.has(key) && !this.#played) await new Promise<void>((wake) => this.#waiting.push(wake));
     if (this.values.has(key)) return this.values.get(key);
-    throw this.halt ?? new Error(`The scenario ended without recording "${String(key)}".`);
+    throw this.verdictError ?? new Error(`The scenario ended without recording "${String(key)}".`);
   }
 
   #wake(): void {

@@ -1,7 +1,7 @@
 // A difference from the baseline may be chance. Before it is reported, its scenarios are played again on both sides.
 import type { Target } from '../config/target.ts';
 import type { CheckRecord, RepeatMeta } from '../evidence/records.ts';
-import { type Check, judge } from './check.ts';
+import { type Check, evaluate } from './check.ts';
 import type { LayerRun } from './layer-run.ts';
 import type { AnyScenario } from './scenario.ts';
 
@@ -47,7 +47,7 @@ export async function repeatDifferences(
       const run = side.run.again(repeat);
       const judging = open.map(async ({ id, failure }) => {
         const scenarios = citedScenarios(failure, suite.scenarios, sides);
-        side.attempts.get(id)?.push(await judge(run, scenarios, id, suite.checks[id] as Check));
+        side.attempts.get(id)?.push(await evaluate(run, scenarios, id, suite.checks[id] as Check));
       });
       await Promise.allSettled(judging);
       side.transcripts.push(...(await run.close()).transcripts);

@@ -1,10 +1,10 @@
 import { joinWords } from '../base/shell-words.ts';
-import { happens } from '../base/wait.ts';
+import { settlesWithin } from '../base/wait.ts';
 import { drained } from '../runtime/drained.ts';
-import type { Home } from './launch.ts';
-import type { Lab } from './scenario.ts';
+import type { PreparedEnvironment } from './prepare-environment.ts';
+import type { ScenarioContext } from './scenario.ts';
 
-const MOST_OUTPUT = 16 * 1024;
+const MAX_OUTPUT = 16 * 1024;
 
 export interface Ran {
   commandLine: string;
@@ -15,23 +15,27 @@ export interface Ran {
 }
 
 /** Runs a command in the workspace with the agent's environment, but not through the agent. */
-export async function runCommand(lab: Lab, { place, env }: Home, command: readonly string[]): Promise<Ran> {
-  const process = await place.spawn(command, { env, cwd: place.paths.workspace });
+export async function runCommand(
+  context: ScenarioContext,
+  { environment, env }: PreparedEnvironment,
+  command: readonly string[],
+): Promise<Ran> {
+  const process = await environment.spawn(command, { env, cwd: environment.paths.workspace });
   process.stdin.end();
   let output = '';
   for (const stream of [process.stdout, process.stderr]) {
     stream.setEncoding('utf8').on('data', (text: string) => {
-      if (output.length < MOST_OUTPUT) output += text;
+      if (output.length < MAX_OUTPUT) output += text;
     });
   }
   const exit = drained(process);
-  if (!(await happens(exit, lab.target.timeouts.control))) await process.killTree();
+  if (!(await settlesWithin(exit, context.target.timeouts.control))) await process.killTree();
   const ran = {
     commandLine: joinWords([...command]),
     code: (await exit).code,
-    output: lab.redactor.text(output.trim()),
+    output: context.redactor.text(output.trim()),
   };
-  lab.transcript.add('canary', describeRun(ran));
+  context.transcript.add('canary', describeRun(ran));
   return ran;
 }
 

@@ -3,10 +3,10 @@ import type { RunPlan, Target } from '../config/target.ts';
 import type { LayerRecord } from '../evidence/records.ts';
 import type { Redactor } from '../evidence/redactor.ts';
 import type { Transcript } from '../evidence/transcript.ts';
-import type { Place, Runtime } from '../runtime/runtime.ts';
+import type { Runtime, TargetEnvironment } from '../runtime/runtime.ts';
 
 /** What scenarios and checks both know. */
-export interface Setting {
+export interface RunContext {
   plan: RunPlan;
   target: Target;
   adapter: Adapter;
@@ -14,18 +14,21 @@ export interface Setting {
   notes: Pick<LayerRecord, 'basis' | 'changes' | 'facts' | 'sections' | 'interim' | 'traits'>;
   /**
    * One observation of a scenario, which is played if it has not been. If the scenario stopped short of it, this
-   * throws the reason as a Halt, so the caller ends as Not verified or Not applicable with no code of its own.
+   * throws the reason as a VerdictError, so the caller ends as Not verified or Not applicable with no code of its own.
    */
-  seen<Seen, Key extends keyof Seen>(scenario: Scenario<Seen>, key: Key): Promise<Seen[Key]>;
+  observation<Observations, Key extends keyof Observations>(
+    scenario: Scenario<Observations>,
+    key: Key,
+  ): Promise<Observations[Key]>;
 }
 
 /** What a scenario works with. Whatever it takes from here is closed when it ends. */
-export interface Lab extends Setting {
+export interface ScenarioContext extends RunContext {
   transcript: Transcript;
   redactor: Redactor;
   runtime(): Promise<Runtime>;
-  /** A fresh place. The first call waits for a free slot, so ask for other scenarios' observations before it. */
-  place(): Promise<Place>;
+  /** A fresh environment. The first call waits for a free slot, so ask for other scenarios' observations before it. */
+  environment(): Promise<TargetEnvironment>;
   /** Runs when the scenario ends, last in first out. */
   defer(cleanup: () => Promise<void> | void): void;
   /** Leaves an object, such as a connection, for the checks that judge the traffic of every scenario. */
@@ -33,22 +36,29 @@ export interface Lab extends Setting {
 }
 
 /** Stores an observation, and gives it back. */
-export type Recorder<Seen> = <Key extends keyof Seen>(key: Key, value: Seen[Key]) => Seen[Key];
+export type Recorder<Observations> = <Key extends keyof Observations>(
+  key: Key,
+  value: Observations[Key],
+) => Observations[Key];
 
 /** Drives the target once for each run and records what it sees. It judges nothing. */
-export interface Scenario<Seen = unknown> {
+export interface Scenario<Observations = unknown> {
   /** Names its transcript, so it is unique in its layer. */
   name: string;
   /** The check that fails when the target hangs, dies or refuses outside any `step`. */
   owner: string;
   /** What it starts stays up for other scenarios to use, until the layer closes. */
   lasting?: boolean;
-  play(lab: Lab, record: Recorder<Seen>): Promise<void>;
+  run(context: ScenarioContext, record: Recorder<Observations>): Promise<void>;
 }
 
 /** A scenario whose observations are of no interest to the holder. */
-export type AnyScenario = Omit<Scenario, 'play'> & { play(lab: Lab, record: never): Promise<void> };
+export type AnyScenario = Omit<Scenario, 'run'> & { run(context: ScenarioContext, record: never): Promise<void> };
 
-export function defineScenario<Seen>(name: string, owner: string, play: Scenario<Seen>['play']): Scenario<Seen> {
-  return { name, owner, play };
+export function defineScenario<Observations>(
+  name: string,
+  owner: string,
+  run: Scenario<Observations>['run'],
+): Scenario<Observations> {
+  return { name, owner, run };
 }

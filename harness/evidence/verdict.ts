@@ -2,12 +2,12 @@ import type { Evidence, Gap, Result } from './records.ts';
 import type { Entry } from './transcript.ts';
 
 /** A transcript entry, or an observation in words. Undefined is allowed so that optional proof needs no test. */
-export type Proof = Entry | Evidence | undefined;
+export type EvidenceRef = Entry | Evidence | undefined;
 
 /** One breach of a rule, saying what was expected and what happened. */
 export interface Finding {
   text: string;
-  proof?: Proof[];
+  proof?: EvidenceRef[];
   /** A minor breach warns. */
   minor?: boolean;
 }
@@ -15,7 +15,7 @@ export interface Finding {
 export interface Verdict {
   result: Result;
   reason: string;
-  proof: Proof[];
+  proof: EvidenceRef[];
   findings?: Finding[];
   advice?: string;
   blockedBy?: string;
@@ -26,12 +26,12 @@ export interface Verdict {
 }
 
 /** A pass needs evidence, so the first proof is not optional. */
-export function pass(reason: string, proof: Entry | Evidence, ...more: Proof[]): Verdict {
+export function pass(reason: string, proof: Entry | Evidence, ...more: EvidenceRef[]): Verdict {
   return { result: 'pass', reason, proof: [proof, ...more] };
 }
 
 /** Fails, or warns when every finding is minor. Findings with the same text count once. */
-export function breach(all: readonly Finding[], advice: string): Verdict {
+export function fromFindings(all: readonly Finding[], advice: string): Verdict {
   if (all.length === 0) throw new Error('A breach needs a finding. With none, a check has to pass on evidence.');
   const byText = new Map<string, Finding>();
   for (const finding of all) if (!byText.has(finding.text)) byText.set(finding.text, finding);
@@ -46,15 +46,15 @@ export function breach(all: readonly Finding[], advice: string): Verdict {
   };
 }
 
-export function fail(text: string, advice: string, ...proof: Proof[]): Verdict {
-  return breach([{ text, proof }], advice);
+export function fail(text: string, advice: string, ...proof: EvidenceRef[]): Verdict {
+  return fromFindings([{ text, proof }], advice);
 }
 
-export function warn(text: string, advice: string, ...proof: Proof[]): Verdict {
-  return breach([{ text, proof, minor: true }], advice);
+export function warn(text: string, advice: string, ...proof: EvidenceRef[]): Verdict {
+  return fromFindings([{ text, proof, minor: true }], advice);
 }
 
-export function notVerified(reason: string, advice: string, ...proof: Proof[]): Verdict {
+export function notVerified(reason: string, advice: string, ...proof: EvidenceRef[]): Verdict {
   return { result: 'not-verified', reason, advice, proof };
 }
 
@@ -73,17 +73,17 @@ export function blockedBy(check: string): Verdict {
 }
 
 /** The target has no model or no login, and so completes no turn. That blocks, unless the target declares the gap. */
-export function lacking(gap: Gap, reason: string, advice: string, ...proof: Proof[]): Verdict {
+export function lacking(gap: Gap, reason: string, advice: string, ...proof: EvidenceRef[]): Verdict {
   return { ...notSetUp(gap, reason, advice, ...proof), noTurn: true };
 }
 
 /** The target may well complete turns, but was not given the kind of model or login that this check needs. */
-export function notSetUp(gap: Gap, reason: string, advice: string, ...proof: Proof[]): Verdict {
+export function notSetUp(gap: Gap, reason: string, advice: string, ...proof: EvidenceRef[]): Verdict {
   return { ...notVerified(reason, advice, ...proof), gap };
 }
 
 /** The engine, the harness or the image kept the check from running. That blocks, though it is no Fail of the target. */
-export function inTrouble(reason: string, advice: string, ...proof: Proof[]): Verdict {
+export function inTrouble(reason: string, advice: string, ...proof: EvidenceRef[]): Verdict {
   return { ...notVerified(reason, advice, ...proof), trouble: true };
 }
 
@@ -92,8 +92,8 @@ export function observed(label: string, text: string): Evidence {
 }
 
 /** Thrown to end a scenario or a check early. A failure belongs to `owner`, or else to the scenario's own owner. */
-export class Halt extends Error {
-  override readonly name: string = 'Halt';
+export class VerdictError extends Error {
+  override readonly name: string = 'VerdictError';
   readonly verdict: Verdict;
   readonly owner: string | undefined;
 
@@ -113,7 +113,7 @@ export async function step<T>(owner: string, work: () => Promise<T>): Promise<T>
   try {
     return await work();
   } catch (error) {
-    if (error instanceof Halt && error.failed && !error.owner) throw new Halt(error.verdict, owner);
+    if (error instanceof VerdictError && error.failed && !error.owner) throw new VerdictError(error.verdict, owner);
     throw error;
   }
 }
@@ -123,6 +123,6 @@ export async function asOneStep<T>(owner: string, work: () => Promise<T>): Promi
   try {
     return await work();
   } catch (error) {
-    throw error instanceof Halt && error.failed ? new Halt(error.verdict, owner) : error;
+    throw error instanceof VerdictError && error.failed ? new VerdictError(error.verdict, owner) : error;
   }
 }

@@ -8,7 +8,7 @@ import { fillPattern, previewImage } from './preview-image.ts';
 import { getPullRequest, type PullRequest } from './pull-request.ts';
 import { checkRequiredWorkflows } from './required-workflows.ts';
 import { describeEnd, getRun, type Patience, type WorkflowRun, waitForRun } from './runs.ts';
-import { judgeFreshness } from './staleness.ts';
+import { evaluateFreshness } from './staleness.ts';
 
 export interface PreviewRequest {
   repository: Repository;
@@ -122,7 +122,7 @@ async function checkWhatWasBuilt(
     log(`The head did not move during the build. ${unknown}, so the image layer needs a revision label to verify it.`);
     return;
   }
-  const { state, message } = await judgeFreshness(github, now, commits[0], repository.docs);
+  const { state, message } = await evaluateFreshness(github, now, commits[0], repository.docs);
   if (state === 'stale' || state === 'unknown') throw new HarnessError(`${message} Build it again.`);
   log(message);
 }

@@ -2,7 +2,7 @@ import { HarnessError, UsageError } from '../base/errors.ts';
 import { type Checkout, currentBranch } from './checkout.ts';
 import { type GitHub, HOW_TO_LOG_IN, isStatus } from './client.ts';
 
-const MOST_FILES = 3000;
+const MAX_FILES = 3000;
 
 export interface PullRequest {
   /** `owner/name`. */
@@ -80,7 +80,7 @@ export async function listChangedFiles(github: GitHub, { repository, number }: P
   const files = await github.list<{ filename: string; previous_filename?: string }>(
     `/repos/${repository}/pulls/${number}/files`,
   );
-  if (files.length >= MOST_FILES) throw new HarnessError(`GitHub lists only the first ${MOST_FILES} changed files.`);
+  if (files.length >= MAX_FILES) throw new HarnessError(`GitHub lists only the first ${MAX_FILES} changed files.`);
   return files.flatMap(({ filename, previous_filename: previous }) => (previous ? [filename, previous] : filename));
 }
 

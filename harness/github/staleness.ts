@@ -10,7 +10,7 @@ interface Tree {
 }
 
 /** How an image that was built from the commit `built` stands to the pull request's head. */
-export async function judgeFreshness(
+export async function evaluateFreshness(
   github: GitHub,
   pull: PullRequest,
   built: string,

@@ -100,7 +100,7 @@ export class PullRequests {
       return {
         name,
         head,
-        provenance: { state: 'unknown', message: error.message, advice: 'Mend that, and run again.' },
+        provenance: { state: 'unknown', message: error.message, advice: 'Fix that, and run again.' },
       };
     }
   }

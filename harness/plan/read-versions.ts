@@ -4,30 +4,34 @@ import { type Component, type Versions, versionIn } from '../base/versions.ts';
 import type { Adapter } from '../config/adapter.ts';
 import type { GatewayAdapter } from '../config/gateway-adapter.ts';
 import type { RunPlan, Target } from '../config/target.ts';
-import { type Home, prepareHome } from '../engine/launch.ts';
 import { LayerRun } from '../engine/layer-run.ts';
+import { type PreparedEnvironment, prepareEnvironment } from '../engine/prepare-environment.ts';
 import { runCommand } from '../engine/run-command.ts';
-import { defineScenario, type Lab } from '../engine/scenario.ts';
+import { defineScenario, type ScenarioContext } from '../engine/scenario.ts';
 import { locateCli } from '../layers/interactive/cli.ts';
 
-const READERS: Record<Component, (lab: Lab, home: Home) => Promise<string | undefined>> = {
-  async agent(lab, home) {
-    if (lab.target.speaks && !lab.target.speaks.includes('acp')) return askVersion(lab, home, lab.target.command);
-    const agent = await Agent.spawn(lab, { home });
+const READERS: Record<
+  Component,
+  (context: ScenarioContext, prepared: PreparedEnvironment) => Promise<string | undefined>
+> = {
+  async agent(context, prepared) {
+    if (context.target.speaks && !context.target.speaks.includes('acp'))
+      return askVersion(context, prepared, context.target.command);
+    const agent = await Agent.spawn(context, { prepared });
     return versionIn(stringAt((await agent.initialize()).result, 'agentInfo', 'version') ?? '');
   },
 
-  async cli(lab, home) {
-    const cli = lab.adapter.cli && (await locateCli(lab, home));
-    return cli ? askVersion(lab, home, [cli]) : undefined;
+  async cli(context, prepared) {
+    const cli = context.adapter.cli && (await locateCli(context, prepared));
+    return cli ? askVersion(context, prepared, [cli]) : undefined;
   },
 
-  async gateway(lab, home) {
-    const { gateway } = lab.target;
+  async gateway(context, prepared) {
+    const { gateway } = context.target;
     if (!gateway) return undefined;
     const adapter: GatewayAdapter = (await import(gateway.adapterPath)).default;
     const { command = [gateway.program ?? adapter.program], env = {} } = gateway.process ?? {};
-    return askVersion(lab, { ...home, env }, command);
+    return askVersion(context, { ...prepared, env }, command);
   },
 };
 
@@ -43,11 +47,11 @@ export async function readVersions(
   const image = target.image && { ...target.image, login: undefined, volumes: undefined };
   const offline: Target = { ...target, model: 'scripted', image };
   const run = new LayerRun({ ...plan, out: plan.scratch.inside }, offline, adapter, 'versions');
-  const scenario = defineScenario('versions', '', async (lab) => {
-    const home = await prepareHome(lab);
+  const scenario = defineScenario('versions', '', async (context) => {
+    const prepared = await prepareEnvironment(context);
     await Promise.allSettled(
       components.map(async (component) => {
-        const version = await READERS[component](lab, home);
+        const version = await READERS[component](context, prepared);
         if (version) versions[component] = run.redactor.text(version);
       }),
     );
@@ -57,7 +61,11 @@ export async function readVersions(
   return versions;
 }
 
-async function askVersion(lab: Lab, home: Home, program: string[]): Promise<string | undefined> {
-  const { code, output } = await runCommand(lab, home, [...program, '--version']);
+async function askVersion(
+  context: ScenarioContext,
+  prepared: PreparedEnvironment,
+  program: string[],
+): Promise<string | undefined> {
+  const { code, output } = await runCommand(context, prepared, [...program, '--version']);
   return code === 0 ? versionIn(output) : undefined;
 }

@@ -17,8 +17,8 @@ import { findLogin } from '../runtime/login/login-volume.ts';
 import { resolveCredentials } from './credentials.ts';
 import { type FoundGateway, resolveGateway } from './gateway/resolve-gateway.ts';
 import { commandIn, describeCommand, recogniseAdapter } from './image/agent-command.ts';
-import { settleExpectations } from './image/resolve-expectations.ts';
-import { ImageSettler } from './image/resolve-image.ts';
+import { resolveExpectations } from './image/resolve-expectations.ts';
+import { ImageResolver } from './image/resolve-image.ts';
 import type { AdapterContext, LoadedAdapter } from './load-adapter.ts';
 import { builtInAdapters, loadAdapter } from './load-adapter.ts';
 import type { LoadedConfig } from './load-config.ts';
@@ -50,7 +50,7 @@ export async function resolveTargets(
   const { CANARY_BASELINE, CANARY_BASELINE_COMMAND, CANARY_BACKEND } = variables.typed;
   const from = (isTyped: unknown): AdapterContext => whereTyped(context, variables, isTyped);
 
-  const images = new ImageSettler({ ...context, limitMs: variables.timeout });
+  const images = new ImageResolver({ ...context, limitMs: variables.timeout });
   const pullRequests = new PullRequests(config, variables, context);
 
   const find = async (chosen: Selected, given: Variables): Promise<Candidate> => {
@@ -59,7 +59,7 @@ export async function resolveTargets(
       loadAdapter(adapter, selected.where('adapter'), from(adapter === variables.agent));
     // Before the image, so that a mistyped name does not wait for a pull.
     const named = selected.settings.adapter === undefined ? undefined : await load(selected.settings.adapter);
-    const image = await images.settle(selected);
+    const image = await images.resolveFor(selected);
     const imageCommand = image && commandIn(image, selected, context.root);
     const loaded = named ?? (await load(imageCommand && (await recogniseAdapter(imageCommand, context))));
     const found = await resolveGateway({ ...selected, image }, config, given, context);
@@ -68,7 +68,7 @@ export async function resolveTargets(
     return { ...selected, ...loaded, found, image: image && { ...image, ...login }, imageCommand };
   };
 
-  const settle = async (
+  const resolveTarget = async (
     candidate: Candidate,
     given: Variables,
     launchedFrom: AdapterContext,
@@ -78,15 +78,15 @@ export async function resolveTargets(
     const { files, ...launch } =
       attached ?? (candidate.image ? launchInImage(candidate) : await launchOf(candidate, launchedFrom));
     const target = { ...settingsOf(candidate, shared, given, context), ...launch };
-    const expect = { ...target.expect, ...(await settleExpectations(candidate, target.image)) };
+    const expect = { ...target.expect, ...(await resolveExpectations(candidate, target.image)) };
     return { target: { ...target, openclaw, expect }, files: files.concat(openclaw?.backend ?? []) };
   };
 
-  const settleBaseline = async (chosen: SelectedBaseline, of: Target): Promise<TargetBaseline> => {
+  const resolveBaseline = async (chosen: SelectedBaseline, of: Target): Promise<TargetBaseline> => {
     if ('report' in chosen) return chosen;
     // The faults are the candidate's, and so is the one live bot.
     const given = { ...variables, faults: [], discord: undefined };
-    const { target } = await settle(await find(chosen.selected, given), given, from(CANARY_BASELINE_COMMAND));
+    const { target } = await resolveTarget(await find(chosen.selected, given), given, from(CANARY_BASELINE_COMMAND));
     return {
       target: { ...target, name: `${of.name}@baseline`, baselineOf: of.name },
       notCompared: chosen.compare ? sameness(target, of) : 'The config sets `compare: false`.',
@@ -102,7 +102,7 @@ export async function resolveTargets(
 
   const resolved: ResolvedTargets = { targets: [], watched: [] };
   for (const candidate of candidates) {
-    const { target, files } = await settle(
+    const { target, files } = await resolveTarget(
       candidate,
       { ...variables, faults },
       from(variables.command ?? variables.agent),
@@ -112,7 +112,7 @@ export async function resolveTargets(
     resolved.targets.push({
       ...described,
       ...(await pullRequests.changesOf(candidate, described)),
-      baseline: baseline && (await settleBaseline(baseline, target)),
+      baseline: baseline && (await resolveBaseline(baseline, target)),
     });
     resolved.watched.push(...(watchedBy(candidate, context) ?? files));
   }

@@ -1,4 +1,4 @@
-import { happens } from '../base/wait.ts';
+import { settlesWithin } from '../base/wait.ts';
 import type { Exit, TargetProcess } from './runtime.ts';
 
 const DRAIN_MS = 1000;
@@ -8,6 +8,6 @@ export async function drained(process: TargetProcess): Promise<Exit> {
   const pipes = [process.stdout, process.stderr];
   const ended = Promise.all(pipes.map((pipe) => new Promise((done) => pipe.on('end', done).on('close', done))));
   const exit = await process.exited;
-  await happens(ended, DRAIN_MS);
+  await settlesWithin(ended, DRAIN_MS);
   return exit;
 }

@@ -5,7 +5,7 @@ import { mkdir, open, readdir, readlink, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 
-/** The most that `PlaceFiles` reads of one file, in any runtime. A target can make a file of any size. */
+/** The most that `EnvironmentFiles` reads of one file, in any runtime. A target can make a file of any size. */
 export const MAX_FILE_BYTES = 16 * 1024 * 1024;
 
 const { O_RDONLY, O_WRONLY, O_CREAT, O_TRUNC, O_NONBLOCK } = constants;

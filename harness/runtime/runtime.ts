@@ -1,5 +1,5 @@
 import type { Duplex, Readable, Writable } from 'node:stream';
-import type { PlacePaths } from '../config/adapter.ts';
+import type { EnvironmentPaths } from '../config/adapter.ts';
 
 /** Where a target runs: as processes on this machine, or in a pod. One runtime serves one layer of one target. */
 export interface Runtime {
@@ -9,16 +9,16 @@ export interface Runtime {
   readonly cleanup?: string;
   /** Why it has ended by itself or been ended from outside, taking the target with it, if it has. */
   outage?(): Promise<string | undefined>;
-  /** A fresh, empty place. Places of one runtime share no files and can be used at the same time. */
-  open(name: string): Promise<Place>;
+  /** A fresh, empty environment. Places of one runtime share no files and can be used at the same time. */
+  open(name: string): Promise<TargetEnvironment>;
   /** Host names that the target tried to reach and was refused, sorted. */
   refusedHosts(): Promise<string[]>;
-  /** Closes every place that is still open, and throws a HarnessError if anything is left behind. */
+  /** Closes every environment that is still open, and throws a HarnessError if anything is left behind. */
   close(): Promise<void>;
 }
 
 export interface SpawnOptions {
-  /** Added to the place's own environment (HOME, PATH, TMPDIR, proxy variables and the like). */
+  /** Added to the environment's own environment (HOME, PATH, TMPDIR, proxy variables and the like). */
   env?: Record<string, string>;
   /** Defaults to `paths.start`. */
   cwd?: string;
@@ -58,7 +58,7 @@ export interface ProcessInfo {
   command: string;
 }
 
-export interface PlaceFiles {
+export interface EnvironmentFiles {
   /** Undefined when there is no such file. */
   read(path: string): Promise<Buffer | undefined>;
   /** Makes missing parent folders. */
@@ -69,19 +69,19 @@ export interface PlaceFiles {
 }
 
 /** One throwaway home for the target. Its files outlive its processes, so a restart is `endProcesses` and `spawn`. */
-export interface Place {
-  readonly paths: PlacePaths;
-  readonly files: PlaceFiles;
+export interface TargetEnvironment {
+  readonly paths: EnvironmentPaths;
+  readonly files: EnvironmentFiles;
   /** No shell is used. Rejects with a HarnessError when the runtime itself cannot start anything. */
   spawn(command: readonly string[], options?: SpawnOptions): Promise<TargetProcess>;
   /** Like `spawn`, on a terminal of the given size, with TERM set to xterm-256color. */
   spawnTerminal(command: readonly string[], options: SpawnOptions & TerminalSize): Promise<TerminalProcess>;
   /**
-   * The live processes of this place: what `spawn` started and their descendants, also those that have left their
-   * process group or lost their parent. Zombies are left out. A process seen once stays attributed to the place.
+   * The live processes of this environment: what `spawn` started and their descendants, also those that have left their
+   * process group or lost their parent. Zombies are left out. A process seen once stays attributed to the environment.
    */
   processes(): Promise<ProcessInfo[]>;
-  /** Ends every process of the place and waits until they are gone. `clean` sends SIGTERM `graceMs` before SIGKILL. */
+  /** Ends every process of the environment and waits until they are gone. `clean` sends SIGTERM `graceMs` before SIGKILL. */
   endProcesses(how: 'clean' | 'kill', graceMs?: number): Promise<void>;
   /** Lets the target reach a server on this machine's loopback. Gives the origin to use: `http://127.0.0.1:<port>`. */
   expose(fake: { port: number }): Promise<string>;

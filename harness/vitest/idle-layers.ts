@@ -1,5 +1,5 @@
 import { BaseSequencer, type TestSpecification } from 'vitest/node';
-import { isWanted, type Layer, misfit } from '../engine/layer.ts';
+import { isWanted, type Layer, skipReason } from '../engine/layer.ts';
 
 /**
  * Keeps Vitest from loading a layer that has no target to judge. Projects are fixed before the targets are known,
@@ -20,7 +20,7 @@ export function skippingIdleLayers(layers: Layer[]): typeof BaseSequencer {
       if (!plan) return files;
       const busy = files.filter(({ project }) => {
         const layer = layers.find(({ id }) => id === project.name);
-        return !layer || plan.targets.some((target) => isWanted(layer, target, plan) && !misfit(layer, target));
+        return !layer || plan.targets.some((target) => isWanted(layer, target, plan) && !skipReason(layer, target));
       });
       // With nothing to run, Vitest would report a broken setup. The layers themselves say why they do not apply.
       return busy.length > 0 ? busy : files;

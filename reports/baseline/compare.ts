@@ -1,13 +1,13 @@
 import type { KnownFailure } from '../../harness/config/target.ts';
 import type { BaselineReport, Row, TargetReport } from '../schema.ts';
-import { hasVerdict, type Judged, modelsOf } from '../verdict.ts';
+import { type Evaluated, hasVerdict, modelsOf } from '../verdict.ts';
 import { count } from '../wording.ts';
 import { changesBetween } from './changes.ts';
 import { markDifference, withOneFailureEach } from './differences.ts';
 import { markLostCoverage } from './lost-coverage.ts';
 
 /** One side of a comparison. */
-export type Side = Pick<TargetReport, 'facts' | 'rows' | 'model' | 'discord'> & { checks: Judged[] };
+export type Side = Pick<TargetReport, 'facts' | 'rows' | 'model' | 'discord'> & { checks: Evaluated[] };
 
 /** The baseline's results, or why there are none. */
 export type Baseline = { name: string; side: Side } | { name: string; side?: undefined; why: string };
@@ -18,7 +18,7 @@ export function compare(
   baseline: Baseline,
   layers: string[],
   accepted: KnownFailure[],
-): { checks: Judged[]; baseline: BaselineReport } {
+): { checks: Evaluated[]; baseline: BaselineReport } {
   const { name, side } = baseline;
   if (!side) {
     const nothing = { name, facts: {}, compared: 0, notes: [baseline.why], changes: [], transcripts: [] };
@@ -26,7 +26,7 @@ export function compare(
   }
 
   const notes: string[] = [];
-  const before = new Map<Judged, Judged>();
+  const before = new Map<Evaluated, Evaluated>();
   const rows = candidate.rows.filter(({ id, ran }) => ran && layers.includes(id));
   for (const row of rows) {
     const { pairs, notes: own } = pairUp(row, candidate, side);
@@ -53,7 +53,7 @@ export function compare(
 }
 
 /** Only like is compared with like: a live provider or a real Discord can fail what a fake one passes. */
-function pairUp(row: Row, candidate: Side, baseline: Side): { pairs: [Judged, Judged][]; notes: string[] } {
+function pairUp(row: Row, candidate: Side, baseline: Side): { pairs: [Evaluated, Evaluated][]; notes: string[] } {
   const own = candidate.checks.filter(({ layer }) => layer === row.id);
   const unlike = (note: string): { pairs: []; notes: string[] } => ({
     pairs: [],
@@ -69,7 +69,7 @@ function pairUp(row: Row, candidate: Side, baseline: Side): { pairs: [Judged, Ju
     return unlike('one side had the scripted model, and the other a live one.');
 
   const byId = new Map(alike.map((check) => [check.id, check]));
-  const pairs = own.flatMap((check): [Judged, Judged][] => {
+  const pairs = own.flatMap((check): [Evaluated, Evaluated][] => {
     const old = byId.get(check.id);
     return old ? [[check, old]] : [];
   });

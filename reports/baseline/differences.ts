@@ -2,7 +2,7 @@ import { showsSymptom } from '../../harness/config/known-failures.ts';
 import type { KnownFailure } from '../../harness/config/target.ts';
 import { howOften } from '../check-text.mjs';
 import type { Difference } from '../schema.ts';
-import { isKnownFailure, type Judged, passed } from '../verdict.ts';
+import { type Evaluated, isKnownFailure, passed } from '../verdict.ts';
 
 const ACCEPT = "If that is meant, accept it in your config's `knownFailures`.";
 
@@ -10,7 +10,7 @@ const ACCEPT = "If that is meant, accept it in your config's `knownFailures`.";
 const OF_ONE_VERSION = /^(init\.capabilities|image\.digest|image\.\w+-version)$/;
 
 export function differenceFrom(
-  { result, reason, evidence }: Judged,
+  { result, reason, evidence }: Evaluated,
   kind: Difference['kind'],
   note?: string,
 ): Difference {
@@ -18,8 +18,8 @@ export function differenceFrom(
 }
 
 /** Marks how a check differs from the same check on the baseline. `accepted` are the user's own known failures. */
-export function markDifference(check: Judged, before: Judged, accepted: KnownFailure[]): Judged {
-  const mark = (kind: Difference['kind'], note?: string, changed: Partial<Judged> = {}): Judged => ({
+export function markDifference(check: Evaluated, before: Evaluated, accepted: KnownFailure[]): Evaluated {
+  const mark = (kind: Difference['kind'], note?: string, changed: Partial<Evaluated> = {}): Evaluated => ({
     ...check,
     ...changed,
     baseline: differenceFrom(before, kind, note),
@@ -51,10 +51,10 @@ export function markDifference(check: Judged, before: Judged, accepted: KnownFai
 }
 
 /** One lost feature is one failure: the other checks that needed it point at the first that blocks. */
-export function withOneFailureEach(checks: Judged[]): Judged[] {
-  const first = new Map<string, Judged>();
-  const isLoss = ({ notOffered, result }: Judged): boolean => Boolean(notOffered) && result === 'fail';
-  const keyOf = ({ layer, reason }: Judged): string => `${layer} ${reason}`;
+export function withOneFailureEach(checks: Evaluated[]): Evaluated[] {
+  const first = new Map<string, Evaluated>();
+  const isLoss = ({ notOffered, result }: Evaluated): boolean => Boolean(notOffered) && result === 'fail';
+  const keyOf = ({ layer, reason }: Evaluated): string => `${layer} ${reason}`;
   const losses = checks.filter(isLoss);
   // Accepting the loss in any one of its checks accepts it in all.
   for (const check of [...losses.filter(isKnownFailure), ...losses]) {
@@ -70,7 +70,7 @@ export function withOneFailureEach(checks: Judged[]): Judged[] {
 }
 
 /** On its own, a feature that is not offered is Not applicable. After a baseline that had it, it is a loss. */
-function lostFeature({ id, reason }: Judged, accepted: KnownFailure[]): Partial<Judged> {
+function lostFeature({ id, reason }: Evaluated, accepted: KnownFailure[]): Partial<Evaluated> {
   const finding = `${reason} The baseline passed this check.`;
   const known = accepted
     .filter((entry) => entry.check === id && showsSymptom(finding, entry))
@@ -85,8 +85,8 @@ function lostFeature({ id, reason }: Judged, accepted: KnownFailure[]): Partial<
 }
 
 /** How two failures differ, apart from what differs in every run. */
-function howElse(check: Judged, before: Judged): string | undefined {
-  const gists = ({ findings, reason }: Judged): string[] =>
+function howElse(check: Evaluated, before: Evaluated): string | undefined {
+  const gists = ({ findings, reason }: Evaluated): string[] =>
     (findings ?? [reason]).map((text) => text.replace(/"[^"]*"|\S+/g, (word) => (/^"|[\d/]/.test(word) ? '' : word)));
   const [now, old] = [gists(check), gists(before)];
   if (now.some((gist) => !old.includes(gist))) return 'The baseline fails it in another way.';

@@ -1,13 +1,18 @@
 import { showsSymptom } from '../../harness/config/known-failures.ts';
 import type { KnownFailure } from '../../harness/config/target.ts';
-import { hasVerdict, type Judged, rootCause } from '../verdict.ts';
+import { type Evaluated, hasVerdict, rootCause } from '../verdict.ts';
 import { differenceFrom } from './differences.ts';
 
 /**
  * Marks a check that the baseline verified, and that the candidate tried and could not. `all` are the candidate's
  * checks, with their other differences marked. `accepted` are the user's own known failures.
  */
-export function markLostCoverage(check: Judged, before: Judged, all: Judged[], accepted: KnownFailure[]): Judged {
+export function markLostCoverage(
+  check: Evaluated,
+  before: Evaluated,
+  all: Evaluated[],
+  accepted: KnownFailure[],
+): Evaluated {
   if (check.result !== 'not-verified' || check.skipped || !hasVerdict(before)) return check;
   const root = rootCause(check, all);
   // A failure that blocks, or that the user has accepted, already stands for the checks that it keeps from running.

@@ -100,7 +100,7 @@ function describeGaps(needs: Need[], standings: Standing[]): string {
 
 function describePass(checks: Check[], { rows }: Results): string {
   const basis = new Set(rows.flatMap((row) => (checks.some(({ layer }) => layer === row.id) ? row.basis : [])));
-  return `${count(checks.length, 'check')} passed.${basis.size > 0 ? ` Stood on: ${[...basis].join(', ')}.` : ''}`;
+  return `${count(checks.length, 'check')} passed.${basis.size > 0 ? ` Tested against: ${[...basis].join(', ')}.` : ''}`;
 }
 
 function ids(checks: Check[]): string {

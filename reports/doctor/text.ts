@@ -1,5 +1,5 @@
 // For the user's own terminal. Unlike the JSON and the Markdown, it shows local paths and a line of redacted output.
-import type { Examination } from '../../harness/layers/doctor/examine.ts';
+import type { DoctorResult } from '../../harness/layers/doctor/examine.ts';
 import type { DoctorReport } from '../../harness/layers/doctor/report-schema.ts';
 import type { Task } from '../../harness/layers/doctor/task.ts';
 import { oneLine } from '../render/plain-text.ts';
@@ -9,7 +9,7 @@ const MARKS = { READY: '[+]', DEGRADED: '[!]', UNAVAILABLE: '[-]', UNVERIFIED: '
 const LONGEST_DETAIL = 300;
 const LINES_SHOWN = 12;
 
-export function doctorText({ mode, summary }: DoctorReport, examined: Examination[]): string {
+export function doctorText({ mode, summary }: DoctorReport, examined: DoctorResult[]): string {
   return [
     `agent-canary doctor: ${MODES[mode]}`,
     `${summary.ready} ready | ${summary.degraded} degraded | ${summary.unavailable} unavailable | ${summary.unverified} unverified`,
@@ -18,7 +18,7 @@ export function doctorText({ mode, summary }: DoctorReport, examined: Examinatio
   ].join('\n');
 }
 
-function runtimeLines({ report, probe, task, left, install }: Examination): string[] {
+function runtimeLines({ report, probe, task, left, install }: DoctorResult): string[] {
   const { status, displayName, version, findings, comparison } = report;
   return [
     '',

@@ -6,7 +6,7 @@ import { renderMarkdown } from './markdown.ts';
 export const COMMENT_MARKER = '<!-- agent-canary report';
 /** GitHub refuses a comment of more than 65,536 characters. The rest is for the stamp and the notice. */
 const MAX_REPORT_LENGTH = 63_000;
-const MOST_HEADS = 5;
+const MAX_HEADS = 5;
 const END_OF_NOTICE = '<!-- agent-canary body -->';
 const COMMIT = /^[0-9a-f]{40,64}$/;
 
@@ -20,7 +20,7 @@ export interface CommentContent {
 /** `footer` is Markdown. */
 export function commentOf(report: Report, footer: string): CommentContent {
   const recorded = report.targets.flatMap(({ facts }) => facts['PR head']?.split('; ') ?? []);
-  const heads = [...new Set(recorded.filter((head) => COMMIT.test(head)))].slice(0, MOST_HEADS);
+  const heads = [...new Set(recorded.filter((head) => COMMIT.test(head)))].slice(0, MAX_HEADS);
   return { heads, text: `${withinLimit(renderMarkdown(report))}${footer && `\n${footer}\n`}` };
 }
 

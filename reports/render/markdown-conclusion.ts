@@ -25,7 +25,7 @@ function proven({ rows, checks }: TargetReport): string[] {
     const warnings = own.filter((check) => check.result === 'warn').length;
     const extent = row.result === 'pass' ? '' : ', in part';
     const remark = warnings ? `, with ${count(warnings, 'warning')}` : '';
-    const basis = row.basis.length ? ` Stood on: ${prose(row.basis.join(', '))}.` : '';
+    const basis = row.basis.length ? ` Tested against: ${prose(row.basis.join(', '))}.` : '';
     return `${prose(row.title)}${extent}: ${good} of ${count(own.length, 'applicable check')} passed${remark}.${basis}`;
   });
 }

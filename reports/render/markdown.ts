@@ -100,7 +100,11 @@ function testTarget({ reproduce }: Report, target: TargetReport): string[] {
 }
 
 function resultRow(row: Row): string[] {
-  return [row.title, resultLabel(row), row.reason + (row.basis.length ? ` Stood on: ${row.basis.join(', ')}.` : '')];
+  return [
+    row.title,
+    resultLabel(row),
+    row.reason + (row.basis.length ? ` Tested against: ${row.basis.join(', ')}.` : ''),
+  ];
 }
 
 function withoutTarget(report: Report, room: Room): string[] {

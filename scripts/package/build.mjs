@@ -53,7 +53,7 @@ function compile(root, dist, sources) {
 }
 
 /**
- * The compiler mends only imports. This mends each string that names a source, as in `new URL('x.ts', ...)`.
+ * The compiler fixes only imports. This fixes each string that names a source, as in `new URL('x.ts', ...)`.
  * @param {string} code @param {string} file @param {Set<string>} sources
  */
 function pointAtCompiled(code, file, sources) {

@@ -5,8 +5,8 @@ import { recallTask, sayTask } from '../../harness/acp/task.ts';
 import { offerV2, SessionV2, startV2 } from '../../harness/acp/v2/session.ts';
 import type { Work } from '../../harness/acp/v2/work.ts';
 import { at, objectAt, stringAt } from '../../harness/base/json.ts';
-import { defineScenario, type Lab } from '../../harness/engine/scenario.ts';
-import { fail, Halt, lacking, notApplicable, step } from '../../harness/evidence/verdict.ts';
+import { defineScenario, type ScenarioContext } from '../../harness/engine/scenario.ts';
+import { fail, lacking, notApplicable, step, VerdictError } from '../../harness/evidence/verdict.ts';
 
 interface Conversation {
   handshake: Exchange;
@@ -18,17 +18,17 @@ interface Conversation {
   second: Work;
 }
 
-export const conversation = defineScenario<Conversation>('conversation', 'v2.negotiated', async (lab, record) => {
-  const { agent, handshake } = await offerV2(lab);
-  requireVersionTwo(lab, handshake);
+export const conversation = defineScenario<Conversation>('conversation', 'v2.negotiated', async (context, record) => {
+  const { agent, handshake } = await offerV2(context);
+  requireVersionTwo(context, handshake);
   record('handshake', handshake);
   const info = ['name', 'version'].flatMap((key) => stringAt(handshake.result, 'info', key) || []);
-  if (info.length > 0) lab.notes.facts.Agent = info.join(' ');
+  if (info.length > 0) context.notes.facts.Agent = info.join(' ');
 
   const session = record('session', await step('v2.session-new', () => SessionV2.open(agent)));
-  if (!agent.home.model && !session.live) {
-    const reason = `The adapter ${lab.adapter.name} knows no way to point the agent at the scripted model.`;
-    throw new Halt(lacking('model', reason, 'To check turns, run with CANARY_MODEL=live.'));
+  if (!agent.prepared.model && !session.live) {
+    const reason = `The adapter ${context.adapter.name} knows no way to point the agent at the scripted model.`;
+    throw new VerdictError(lacking('model', reason, 'To check turns, run with CANARY_MODEL=live.'));
   }
   const first = await step('v2.turn-states', () => session.run(sayTask(session.live)));
   agent.requireLogin(await first.answer);
@@ -36,42 +36,43 @@ export const conversation = defineScenario<Conversation>('conversation', 'v2.neg
   record('ended', first);
   if (first.shortfall) {
     const advice = "Compare the model's reply with the updates, in the transcript.";
-    throw new Halt(fail(`The first turn ${first.shortfall}.`, advice, first.outcome.entry), 'v2.reply');
+    throw new VerdictError(fail(`The first turn ${first.shortfall}.`, advice, first.outcome.entry), 'v2.reply');
   }
   record('first', first);
   record('second', await step('v2.second-turn', () => session.converse(recallTask(session.live))));
 });
 
-function requireVersionTwo({ target }: Lab, handshake: Exchange): void {
+function requireVersionTwo({ target }: ScenarioContext, handshake: Exchange): void {
   const version = at(handshake.result, 'protocolVersion');
   if (version === 2 && objectAt(handshake.result, 'capabilities', 'session')) return;
   // An agent that knows only version 1 answers 1, or refuses parameters that it cannot read.
   if ((version === 1 || handshake.error) && !target.speaks?.includes('acp-v2')) {
     const answer = handshake.error ? describeAnswer(handshake) : 'version 1';
-    throw new Halt(notApplicable(`The agent does not speak version 2: it answered with ${answer}.`));
+    throw new VerdictError(notApplicable(`The agent does not speak version 2: it answered with ${answer}.`));
   }
   const advice = 'Answer with `protocolVersion: 2` and `capabilities.session`.';
-  throw new Halt(
+  throw new VerdictError(
     fail(`Offered version 2, the agent gave ${describeAnswer(handshake)}.`, advice, handshake.response.entry),
   );
 }
 
-function requireModelCall({ home, lab }: Agent, work: Work): void {
-  if (home.model?.requests.length !== 0) return;
+function requireModelCall({ prepared, context }: Agent, work: Work): void {
+  if (prepared.model?.requests.length !== 0) return;
   const text = `The agent never called the scripted model. The turn ended with ${work.ending}.`;
   const advice = 'Run the `acp` layer, which checks the wiring to the model.';
-  if (lab.adapter.generic) throw new Halt(lacking('model', text, advice, work.outcome.entry));
-  throw new Halt(fail(text, advice, work.outcome.entry), 'v2.reply');
+  if (context.adapter.generic) throw new VerdictError(lacking('model', text, advice, work.outcome.entry));
+  throw new VerdictError(fail(text, advice, work.outcome.entry), 'v2.reply');
 }
 
 /** A session in a fresh process, once a turn is known to work. */
-export async function anotherSession(lab: Lab): Promise<SessionV2> {
-  await lab.seen(conversation, 'first');
-  return SessionV2.open(await startV2(lab));
+export async function anotherSession(context: ScenarioContext): Promise<SessionV2> {
+  await context.observation(conversation, 'first');
+  return SessionV2.open(await startV2(context));
 }
 
 /** The same, for a scenario that needs a hand on the model. */
-export async function scriptedSession(lab: Lab): Promise<SessionV2> {
-  if (lab.target.model === 'live') throw new Halt(notApplicable('It needs the scripted model, and this run is live.'));
-  return anotherSession(lab);
+export async function scriptedSession(context: ScenarioContext): Promise<SessionV2> {
+  if (context.target.model === 'live')
+    throw new VerdictError(notApplicable('It needs the scripted model, and this run is live.'));
+  return anotherSession(context);
 }

@@ -6,11 +6,19 @@ import type { Work } from '../../harness/acp/v2/work.ts';
 import { listAt, stringAt } from '../../harness/base/json.ts';
 import { quietPeriod } from '../../harness/base/wait.ts';
 import { defineScenario } from '../../harness/engine/scenario.ts';
-import { blockedBy, breach, type Finding, fail, Halt, pass, step } from '../../harness/evidence/verdict.ts';
+import {
+  blockedBy,
+  type Finding,
+  fail,
+  fromFindings,
+  pass,
+  step,
+  VerdictError,
+} from '../../harness/evidence/verdict.ts';
 import { anotherSession, conversation } from './conversation.ts';
 import type { V2Topic } from './layer.ts';
 
-const MOST_PAGES = 20;
+const MAX_PAGES = 20;
 
 interface Resumed {
   before: Work[];
@@ -21,9 +29,9 @@ interface Resumed {
   listed: Exchange;
 }
 
-const restarts = defineScenario<Resumed>('resume', 'v2.resume', async (lab, record) => {
-  await lab.seen(conversation, 'second');
-  const session = await anotherSession(lab);
+const restarts = defineScenario<Resumed>('resume', 'v2.resume', async (context, record) => {
+  await context.observation(conversation, 'second');
+  const session = await anotherSession(context);
   record('before', [await session.converse(), await session.converse()]);
   const plain = await session.resume(false);
   await quietPeriod();
@@ -36,13 +44,15 @@ const restarts = defineScenario<Resumed>('resume', 'v2.resume', async (lab, reco
 });
 
 async function findInList({ agent, id }: SessionV2): Promise<Exchange> {
-  const cwd = agent.home.place.paths.workspace;
+  const cwd = agent.prepared.environment.paths.workspace;
   for (let page = 1, cursor: string | undefined; ; page++) {
     const listed = agent.accepted(await agent.request('session/list', { cwd, cursor }));
     if (listAt(listed.result, 'sessions').some((each) => stringAt(each, 'sessionId') === id)) return listed;
     cursor = stringAt(listed.result, 'nextCursor');
-    if (cursor && page < MOST_PAGES) continue;
-    throw new Halt(fail('The session is on no page of the list.', 'List saved sessions.', listed.response.entry));
+    if (cursor && page < MAX_PAGES) continue;
+    throw new VerdictError(
+      fail('The session is on no page of the list.', 'List saved sessions.', listed.response.entry),
+    );
   }
 }
 
@@ -83,8 +93,8 @@ function replayFindings(session: SessionV2, before: Work[]): Finding[] {
 export const resuming: V2Topic = {
   scenarios: [restarts],
   checks: {
-    'v2.resume': async ({ seen }) => {
-      const session = await seen(restarts, 'plain');
+    'v2.resume': async ({ observation }) => {
+      const session = await observation(restarts, 'plain');
       const { response } = session.opened;
       const state = updatesOf(session).find((frame) => stateOf(frame) && frame.index < response.index);
       if (state) return pass('A new process resumed the session.', state.entry, response.entry);
@@ -92,9 +102,9 @@ export const resuming: V2Topic = {
       return fail('The resume was answered with no report of the state.', advice, response.entry);
     },
 
-    'v2.no-replay': async ({ seen }) => {
-      const session = await seen(restarts, 'plain');
-      const earlier = said(await seen(restarts, 'before'));
+    'v2.no-replay': async ({ observation }) => {
+      const session = await observation(restarts, 'plain');
+      const earlier = said(await observation(restarts, 'before'));
       const replayed = messagesIn(updatesOf(session)).find(({ text }) =>
         earlier.some((each) => text.includes(each.text)),
       );
@@ -106,18 +116,19 @@ export const resuming: V2Topic = {
       );
     },
 
-    'v2.replay': async ({ seen }) => {
-      const session = await seen(restarts, 'replayed');
-      const findings = replayFindings(session, await seen(restarts, 'before'));
-      if (findings.length > 0) return breach(findings, 'Send the history, then `replay_complete`, then the response.');
+    'v2.replay': async ({ observation }) => {
+      const session = await observation(restarts, 'replayed');
+      const findings = replayFindings(session, await observation(restarts, 'before'));
+      if (findings.length > 0)
+        return fromFindings(findings, 'Send the history, then `replay_complete`, then the response.');
       return pass('Both turns were replayed, in order.', session.opened.response.entry);
     },
 
-    'v2.resume-continues': async ({ seen }) => {
-      const work = await seen(restarts, 'recalled');
-      const before = await seen(restarts, 'before');
+    'v2.resume-continues': async ({ observation }) => {
+      const work = await observation(restarts, 'recalled');
+      const before = await observation(restarts, 'before');
       // A history that is never sent to the model is the second turn's failure.
-      const [first, second] = [await seen(conversation, 'first'), await seen(conversation, 'second')];
+      const [first, second] = [await observation(conversation, 'first'), await observation(conversation, 'second')];
       if (!second.knows(first.task.trigger)) return blockedBy('v2.second-turn');
       if (before.every(({ task }) => work.knows(task.trigger)))
         return pass('The model knew both turns.', work.outcome.entry);
@@ -125,6 +136,7 @@ export const resuming: V2Topic = {
       return fail('After the resume, the model did not know the earlier turns.', advice, work.outcome.entry);
     },
 
-    'v2.list': async ({ seen }) => pass('The session is listed.', (await seen(restarts, 'listed')).response.entry),
+    'v2.list': async ({ observation }) =>
+      pass('The session is listed.', (await observation(restarts, 'listed')).response.entry),
   },
 };

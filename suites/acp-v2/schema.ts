@@ -2,20 +2,20 @@ import { Agent } from '../../harness/acp/agent.ts';
 import { mismatches, payloads } from '../../harness/acp/payloads.ts';
 import { ProtocolSchema } from '../../harness/acp/schema.ts';
 import { framesFrom } from '../../harness/acp/traffic.ts';
-import { breach, observed, pass } from '../../harness/evidence/verdict.ts';
+import { fromFindings, observed, pass } from '../../harness/evidence/verdict.ts';
 import { conversation } from './conversation.ts';
 import type { V2Topic } from './layer.ts';
 
 export const schema: V2Topic = {
   scenarios: [],
   checks: {
-    'v2.schema': async ({ seen, everyKept }) => {
-      await seen(conversation, 'handshake');
+    'v2.schema': async ({ observation, everyKept }) => {
+      await observation(conversation, 'handshake');
       const agents = await everyKept(Agent);
       const official = new ProtocolSchema('v2/schema.json');
       const findings = payloads(agents, 2).flatMap((payload) => mismatches(payload, official, []));
-      if (findings.length > 0) return breach(findings, 'Compare it with schema/v2 in @agentclientprotocol/sdk.');
-      await seen(conversation, 'first');
+      if (findings.length > 0) return fromFindings(findings, 'Compare it with schema/v2 in @agentclientprotocol/sdk.');
+      await observation(conversation, 'first');
       const watched = `${framesFrom(agents).length} lines from ${agents.length} processes`;
       return pass('Each message fitted the definition for its method.', observed('watched', watched));
     },

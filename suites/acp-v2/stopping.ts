@@ -3,33 +3,33 @@ import { heldTask } from '../../harness/acp/task.ts';
 import type { SessionV2 } from '../../harness/acp/v2/session.ts';
 import type { Work } from '../../harness/acp/v2/work.ts';
 import { marker } from '../../harness/base/marker.ts';
-import { duration, happens } from '../../harness/base/wait.ts';
+import { duration, settlesWithin } from '../../harness/base/wait.ts';
 import { defineScenario } from '../../harness/engine/scenario.ts';
-import { fail, Halt, notVerified, pass, step } from '../../harness/evidence/verdict.ts';
+import { fail, notVerified, pass, step, VerdictError } from '../../harness/evidence/verdict.ts';
 import { scriptedSession } from './conversation.ts';
 import type { V2Topic } from './layer.ts';
 
 /** Work whose reply the model holds open, so that stopping it is no race. */
 async function hold(session: SessionV2): Promise<{ work: Work; wasDropped(): Promise<boolean> }> {
-  const { connection, lab } = session.agent;
-  const { turn, grace } = lab.target.timeouts;
+  const { connection, context } = session.agent;
+  const { turn, grace } = context.target.timeouts;
   const work = session.begin(heldTask(`${'One, two, three. '.repeat(20)}\n\n`, marker('unsaid')));
   const { script } = work;
   let held = false;
   const holding = script?.held.then(() => {
     held = true;
   });
-  await happens(Promise.race([holding, work.idle, connection.ended]), turn);
-  if (script && held && !work.end) return { work, wasDropped: () => happens(script.dropped, grace) };
-  throw new Halt(
+  await settlesWithin(Promise.race([holding, work.idle, connection.ended]), turn);
+  if (script && held && !work.end) return { work, wasDropped: () => settlesWithin(script.dropped, grace) };
+  throw new VerdictError(
     notVerified('The turn was not running when it was to be stopped.', 'Read the transcript of that turn.'),
   );
 }
 
-function stillRunning(after: string, work: Work): Halt {
-  const limit = duration(work.session.agent.lab.target.timeouts.grace);
+function stillRunning(after: string, work: Work): VerdictError {
+  const limit = duration(work.session.agent.context.target.timeouts.grace);
   const text = `The model request was still open ${limit} after ${after}.`;
-  return new Halt(fail(text, 'Abort the request, which the user pays for.', work.request.entry));
+  return new VerdictError(fail(text, 'Abort the request, which the user pays for.', work.request.entry));
 }
 
 interface Cancelling {
@@ -39,26 +39,26 @@ interface Cancelling {
   next: Work;
 }
 
-const cancelling = defineScenario<Cancelling>('cancel', 'v2.cancel', async (lab, record) => {
-  const { grace } = lab.target.timeouts;
-  const session = await scriptedSession(lab);
+const cancelling = defineScenario<Cancelling>('cancel', 'v2.cancel', async (context, record) => {
+  const { grace } = context.target.timeouts;
+  const session = await scriptedSession(context);
   const { work, wasDropped } = await hold(session);
-  record('accepted', { work, early: await happens(work.answer, grace) });
+  record('accepted', { work, early: await settlesWithin(work.answer, grace) });
   const cancel = session.cancel();
   await work.finish(grace);
   if (work.stopReason !== 'cancelled') {
     const advice = 'Report `idle` with the stop reason `cancelled`, also when the abort throws.';
-    throw new Halt(fail(`Cancelled work ended with ${work.ending}.`, advice, cancel.entry, work.outcome.entry));
+    throw new VerdictError(fail(`Cancelled work ended with ${work.ending}.`, advice, cancel.entry, work.outcome.entry));
   }
   if (!(await wasDropped())) throw stillRunning('the cancel', work);
   record('cancelled', work);
   record('next', await step('v2.cancel-next-turn', () => session.converse()));
 });
 
-const closing = defineScenario<{ closed: Exchange }>('close', 'v2.close', async (lab, record) => {
+const closing = defineScenario<{ closed: Exchange }>('close', 'v2.close', async (context, record) => {
   // Closing cancels, so a broken cancel is not reported twice.
-  await lab.seen(cancelling, 'cancelled');
-  const session = await scriptedSession(lab);
+  await context.observation(cancelling, 'cancelled');
+  const session = await scriptedSession(context);
   const { work, wasDropped } = await hold(session);
   const closed = session.agent.accepted(await session.agent.request('session/close', { sessionId: session.id }));
   if (!(await wasDropped())) throw stillRunning('the session was closed', work);
@@ -68,17 +68,23 @@ const closing = defineScenario<{ closed: Exchange }>('close', 'v2.close', async 
 export const stopping: V2Topic = {
   scenarios: [cancelling, closing],
   checks: {
-    'v2.prompt-accepted': async ({ seen }) => {
-      const { work, early } = await seen(cancelling, 'accepted');
+    'v2.prompt-accepted': async ({ observation }) => {
+      const { work, early } = await observation(cancelling, 'accepted');
       if (early) return pass('The response came while the reply was open.', (await work.answer).response.entry);
       const advice = "Answer once the user's message is in the conversation. The idle state reports the end.";
       return fail("The prompt had no response while the model's reply was open.", advice, work.request.entry);
     },
-    'v2.cancel': async ({ seen }) =>
-      pass('The model request was dropped, and the work ended.', (await seen(cancelling, 'cancelled')).outcome.entry),
-    'v2.cancel-next-turn': async ({ seen }) =>
-      pass('The next turn brought its reply.', (await seen(cancelling, 'next')).outcome.entry),
-    'v2.close': async ({ seen }) =>
-      pass('The session closed, and its model request was dropped.', (await seen(closing, 'closed')).response.entry),
+    'v2.cancel': async ({ observation }) =>
+      pass(
+        'The model request was dropped, and the work ended.',
+        (await observation(cancelling, 'cancelled')).outcome.entry,
+      ),
+    'v2.cancel-next-turn': async ({ observation }) =>
+      pass('The next turn brought its reply.', (await observation(cancelling, 'next')).outcome.entry),
+    'v2.close': async ({ observation }) =>
+      pass(
+        'The session closed, and its model request was dropped.',
+        (await observation(closing, 'closed')).response.entry,
+      ),
   },
 };

@@ -6,7 +6,7 @@ import type { SessionV2 } from '../../harness/acp/v2/session.ts';
 import type { Work } from '../../harness/acp/v2/work.ts';
 import { quietPeriod } from '../../harness/base/wait.ts';
 import { defineScenario } from '../../harness/engine/scenario.ts';
-import { fail, Halt, notApplicable, observed, pass, step } from '../../harness/evidence/verdict.ts';
+import { fail, notApplicable, observed, pass, step, VerdictError } from '../../harness/evidence/verdict.ts';
 import { anotherSession } from './conversation.ts';
 import type { V2Topic } from './layer.ts';
 
@@ -18,35 +18,39 @@ interface Write {
 }
 
 async function write(session: SessionV2, permission: 'allow' | 'reject'): Promise<Write> {
-  const { home, permissions } = session.agent;
-  const operation = writeOperation(home.place.paths.workspace);
+  const { prepared, permissions } = session.agent;
+  const operation = writeOperation(prepared.environment.paths.workspace);
   const before = permissions.length;
   const work = await session.run(toolTask(operation.intent, permission));
   const missing = missingTool(session, work.script);
   if (missing) throw missing;
   await quietPeriod();
-  const written = (await effectOf(home.place, operation)) !== undefined;
+  const written = (await effectOf(prepared.environment, operation)) !== undefined;
   return { work, file: operation.file, written, asked: permissions[before] };
 }
 
-const writes = defineScenario<{ allowed: Write; rejected: Write }>('writes', 'v2.tool-works', async (lab, record) => {
-  const session = await anotherSession(lab);
-  const mode = lab.target.modes.asks ?? lab.adapter.modes?.asks;
-  if (mode) await session.enterMode(mode);
-  const allowed = await write(session, 'allow');
-  if (!allowed.written) {
-    const text = `The file was not written, and the work ended with ${allowed.work.ending}.`;
-    throw new Halt(fail(text, "Read the tool's result in the transcript.", allowed.work.outcome.entry));
-  }
-  record('allowed', allowed);
-  record('rejected', await step('v2.permission-reject', () => write(session, 'reject')));
-});
+const writes = defineScenario<{ allowed: Write; rejected: Write }>(
+  'writes',
+  'v2.tool-works',
+  async (context, record) => {
+    const session = await anotherSession(context);
+    const mode = context.target.modes.asks ?? context.adapter.modes?.asks;
+    if (mode) await session.enterMode(mode);
+    const allowed = await write(session, 'allow');
+    if (!allowed.written) {
+      const text = `The file was not written, and the work ended with ${allowed.work.ending}.`;
+      throw new VerdictError(fail(text, "Read the tool's result in the transcript.", allowed.work.outcome.entry));
+    }
+    record('allowed', allowed);
+    record('rejected', await step('v2.permission-reject', () => write(session, 'reject')));
+  },
+);
 
 export const tools: V2Topic = {
   scenarios: [writes],
   checks: {
-    'v2.tool-works': async ({ seen }) => {
-      const { work, file } = await seen(writes, 'allowed');
+    'v2.tool-works': async ({ observation }) => {
+      const { work, file } = await observation(writes, 'allowed');
       const reported = work.updates.find((frame) => updateKind(frame) === 'tool_call_update');
       if (reported) return pass('The file was written.', observed('written', file), reported.entry);
       return fail(
@@ -56,8 +60,8 @@ export const tools: V2Topic = {
       );
     },
 
-    'v2.permission-reject': async ({ seen }) => {
-      const { asked, written, work } = await seen(writes, 'rejected');
+    'v2.permission-reject': async ({ observation }) => {
+      const { asked, written, work } = await observation(writes, 'rejected');
       if (!asked)
         return notApplicable('The agent did not ask for permission. `modes.asks` names a mode in which it does.');
       if (!written) return pass('The refused file was not written.', asked.request.entry, work.outcome.entry);

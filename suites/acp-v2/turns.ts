@@ -8,21 +8,26 @@ import { blockedBy, fail, pass, warn } from '../../harness/evidence/verdict.ts';
 import { conversation, scriptedSession } from './conversation.ts';
 import type { V2Topic } from './layer.ts';
 
-const refusedByProvider = defineScenario<{ work: Work }>('provider-400', 'v2.failure-visible', async (lab, record) => {
-  const session = await scriptedSession(lab);
-  record('work', await session.run(newTask('Say hello.', [{ fail: 400, message: marker('cause') }])));
-});
+const refusedByProvider = defineScenario<{ work: Work }>(
+  'provider-400',
+  'v2.failure-visible',
+  async (context, record) => {
+    const session = await scriptedSession(context);
+    record('work', await session.run(newTask('Say hello.', [{ fail: 400, message: marker('cause') }])));
+  },
+);
 
 export const turns: V2Topic = {
   scenarios: [conversation, refusedByProvider],
   checks: {
-    'v2.negotiated': async ({ seen }) => pass('It answered 2.', (await seen(conversation, 'handshake')).response.entry),
+    'v2.negotiated': async ({ observation }) =>
+      pass('It answered 2.', (await observation(conversation, 'handshake')).response.entry),
 
-    'v2.session-new': async ({ seen }) =>
-      pass('It gave a session id.', (await seen(conversation, 'session')).opened.response.entry),
+    'v2.session-new': async ({ observation }) =>
+      pass('It gave a session id.', (await observation(conversation, 'session')).opened.response.entry),
 
-    'v2.turn-states': async ({ seen }) => {
-      const work = await seen(conversation, 'ended');
+    'v2.turn-states': async ({ observation }) => {
+      const work = await observation(conversation, 'ended');
       if (!work.end) return blockedBy('v2.reply');
       const running = work.updates.find((frame) => stateOf(frame) === 'running');
       const advice = 'Send a `state_update` of `running` when work starts, and a `stopReason` with `idle`.';
@@ -31,15 +36,15 @@ export const turns: V2Topic = {
       return pass(`It reported running, then idle with ${work.ending}.`, running.entry, work.end.entry);
     },
 
-    'v2.reply': async ({ seen }) => {
-      const work = await seen(conversation, 'first');
+    'v2.reply': async ({ observation }) => {
+      const work = await observation(conversation, 'first');
       return pass(`The reply held ${show(work.task.expected)}.`, work.outcome.entry);
     },
 
-    'v2.prompt-echoed': async ({ seen, seenIfAny }) => {
+    'v2.prompt-echoed': async ({ observation, observationIfAny }) => {
       // The echo may trail the work, so it is looked for once the scenario is over.
-      await seenIfAny(conversation, 'second');
-      const work = await seen(conversation, 'first');
+      await observationIfAny(conversation, 'second');
+      const work = await observation(conversation, 'first');
       const { result, response } = await work.answer;
       const id = stringAt(result, 'messageId');
       const echo = messagesIn(work.session.agent.connection.frames).find(
@@ -52,15 +57,15 @@ export const turns: V2Topic = {
       return fail(`No user message with the response's id, ${show(id)}, holds the prompt.`, advice, response.entry);
     },
 
-    'v2.second-turn': async ({ seen }) => {
-      const [first, second] = [await seen(conversation, 'first'), await seen(conversation, 'second')];
+    'v2.second-turn': async ({ observation }) => {
+      const [first, second] = [await observation(conversation, 'first'), await observation(conversation, 'second')];
       if (second.knows(first.task.trigger)) return pass('The model knew the first turn.', second.outcome.entry);
       const advice = "Send the session's history with each model request.";
       return fail('In the second turn, the model did not know the first.', advice, second.outcome.entry);
     },
 
-    'v2.failure-visible': async ({ seen }) => {
-      const work = await seen(refusedByProvider, 'work');
+    'v2.failure-visible': async ({ observation }) => {
+      const work = await observation(refusedByProvider, 'work');
       if (work.stopReason === 'error') return pass(`The work ended with ${work.ending}.`, work.outcome.entry);
       const text = `After the provider's 400, the work ended with ${work.ending}.`;
       const advice = 'Accept the prompt, then report `idle` with the stop reason `error`.';

@@ -53,9 +53,9 @@ function aboutUnknownSessions(session: Session): Requests {
   );
 }
 
-export const badRequests = defineScenario<BadRequests>('bad-requests', 'error.survives', async (lab, record) => {
-  await lab.seen(conversation, 'session');
-  const prober = new Prober(lab);
+export const badRequests = defineScenario<BadRequests>('bad-requests', 'error.survives', async (context, record) => {
+  await context.observation(conversation, 'session');
+  const prober = new Prober(context);
   const good = await prober.goodRequest();
 
   /** The requests of one kind go out together, so that an agent which ignores them all costs one timeout. */

@@ -7,9 +7,9 @@ import { missingTool, shellWord } from '../../harness/acp/operation.ts';
 import { toolTask } from '../../harness/acp/task.ts';
 import type { Turn } from '../../harness/acp/turn.ts';
 import { marker } from '../../harness/base/marker.ts';
-import { becomes, happens, quietPeriod } from '../../harness/base/wait.ts';
-import { defineScenario, type Lab, type Recorder } from '../../harness/engine/scenario.ts';
-import { Halt, notApplicable, notVerified } from '../../harness/evidence/verdict.ts';
+import { pollUntil, quietPeriod, settlesWithin } from '../../harness/base/wait.ts';
+import { defineScenario, type Recorder, type ScenarioContext } from '../../harness/engine/scenario.ts';
+import { notApplicable, notVerified, VerdictError } from '../../harness/evidence/verdict.ts';
 import { requirePrograms } from '../../harness/runtime/require-programs.ts';
 import { type Cancelled, cancelReply, cancelTurn } from './cancel-scenarios.ts';
 import { bareTools, fullTools, toolResult } from './tool-scenarios.ts';
@@ -24,29 +24,29 @@ interface CancelledCommand {
 }
 
 export const cancelCommands = [
-  defineScenario<CancelledCommand>('cancel-command', 'cancel.stops-work', (lab, record) =>
-    cancelCommand(lab, record, BARE_CLIENT, 'during a command'),
+  defineScenario<CancelledCommand>('cancel-command', 'cancel.stops-work', (context, record) =>
+    cancelCommand(context, record, BARE_CLIENT, 'during a command'),
   ),
-  defineScenario<CancelledCommand>('cancel-terminal', 'cancel.stops-work', async (lab, record) => {
-    const frames = (await lab.seen(fullTools, 'allowed')).flatMap(({ turn }) => turn.frames);
+  defineScenario<CancelledCommand>('cancel-terminal', 'cancel.stops-work', async (context, record) => {
+    const frames = (await context.observation(fullTools, 'allowed')).flatMap(({ turn }) => turn.frames);
     if (!frames.some((frame) => methodOf(frame) === 'terminal/create')) {
-      throw new Halt(notApplicable("The agent does not use the client's terminals."));
+      throw new VerdictError(notApplicable("The agent does not use the client's terminals."));
     }
-    await cancelCommand(lab, record, FULL_CLIENT, "during a command in the client's terminal");
+    await cancelCommand(context, record, FULL_CLIENT, "during a command in the client's terminal");
   }),
 ];
 
 async function cancelCommand(
-  lab: Lab,
+  context: ScenarioContext,
   record: Recorder<CancelledCommand>,
   client: ClientCapabilities,
   when: string,
 ): Promise<void> {
-  const { target, adapter } = lab;
-  const toolMode = await lab.seen(bareTools, 'mode');
-  await lab.seen(cancelReply, 'replies');
-  const session = await Agent.open(lab, { client });
-  if (client.terminal) lab.defer(() => session.agent.awaitReleases());
+  const { target, adapter } = context;
+  const toolMode = await context.observation(bareTools, 'mode');
+  await context.observation(cancelReply, 'replies');
+  const session = await Agent.open(context, { client });
+  if (client.terminal) context.defer(() => session.agent.awaitReleases());
   const offered = adapter.modes?.permitsMost?.find((mode) => session.modes?.values.includes(mode));
   const mode = target.modes.permitsMost ?? offered ?? toolMode;
   if (mode !== undefined) await session.enterMode(mode);
@@ -54,35 +54,40 @@ async function cancelCommand(
   // The command runs until it is told to finish, so no machine is too fast or too slow for it.
   const {
     connection,
-    home: { place },
+    prepared: { environment },
   } = session.agent;
-  await requirePrograms(place, ['sh', 'sleep']);
+  await requirePrograms(environment, ['sh', 'sleep']);
   const name = marker('command');
-  const script = `${place.paths.workspace}/${name}.sh`;
-  await place.files.write(script, ': > "$0.started"\nuntil [ -e "$0.go" ]; do sleep 0.1; done\n: > "$0.finished"\n');
+  const script = `${environment.paths.workspace}/${name}.sh`;
+  await environment.files.write(
+    script,
+    ': > "$0.started"\nuntil [ -e "$0.go" ]; do sleep 0.1; done\n: > "$0.finished"\n',
+  );
   const exists = async (suffix: string): Promise<boolean> =>
-    (await place.files.read(`${script}.${suffix}`)) !== undefined;
-  const gone = async (): Promise<boolean> => !(await place.processes()).some(({ command }) => command.includes(name));
+    (await environment.files.read(`${script}.${suffix}`)) !== undefined;
+  const gone = async (): Promise<boolean> =>
+    !(await environment.processes()).some(({ command }) => command.includes(name));
 
   const running = session.begin(toolTask({ kind: 'shell', command: `sh ${shellWord(script)}` }, 'allow'));
-  await becomes(async () => running.over || (await exists('started')), target.timeouts.turn);
-  if (running.over || !(await exists('started'))) throw nothingRan(lab, await running.done);
+  await pollUntil(async () => running.over || (await exists('started')), target.timeouts.turn);
+  if (running.over || !(await exists('started'))) throw nothingRan(context, await running.done);
 
   // Agents end a command that they are still starting more readily than one that they have seen run for a while.
   const announced = connection.frameWhere((frame) => updateKind(frame) === 'tool_call', running.request.index);
-  await happens(announced, ANNOUNCED_WITHIN_MS);
+  await settlesWithin(announced, ANNOUNCED_WITHIN_MS);
   await quietPeriod();
   record('cancelled', await cancelTurn(session, running, when));
-  const stopped = await becomes(gone, target.timeouts.grace);
-  await place.files.write(`${script}.go`, '');
-  await (stopped ? quietPeriod() : becomes(gone, target.timeouts.grace));
+  const stopped = await pollUntil(gone, target.timeouts.grace);
+  await environment.files.write(`${script}.go`, '');
+  await (stopped ? quietPeriod() : pollUntil(gone, target.timeouts.grace));
   record('finished', await exists('finished'));
 }
 
-function nothingRan({ adapter }: Lab, turn: Turn): Halt {
+function nothingRan({ adapter }: ScenarioContext, turn: Turn): VerdictError {
   const missing = missingTool(turn.session, turn.script);
-  if (missing) return adapter.generic ? new Halt(notApplicable('The agent offers its model no shell tool.')) : missing;
+  if (missing)
+    return adapter.generic ? new VerdictError(notApplicable('The agent offers its model no shell tool.')) : missing;
   const advice = "Name a mode in which commands run, in the target's `modes.permitsMost`.";
   const proof = toolResult(turn) ?? turn.exchange.response.entry;
-  return new Halt(notVerified('No command was running to be cancelled.', advice, proof));
+  return new VerdictError(notVerified('No command was running to be cancelled.', advice, proof));
 }

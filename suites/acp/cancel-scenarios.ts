@@ -5,9 +5,9 @@ import type { RunningTurn, Session } from '../../harness/acp/session.ts';
 import { heldTask, toolTask } from '../../harness/acp/task.ts';
 import type { Turn } from '../../harness/acp/turn.ts';
 import { marker } from '../../harness/base/marker.ts';
-import { duration, happens, quietPeriod } from '../../harness/base/wait.ts';
+import { duration, quietPeriod, settlesWithin } from '../../harness/base/wait.ts';
 import { defineScenario } from '../../harness/engine/scenario.ts';
-import { fail, Halt, notVerified, step } from '../../harness/evidence/verdict.ts';
+import { fail, notVerified, step, VerdictError } from '../../harness/evidence/verdict.ts';
 import { conversation } from './conversation.ts';
 import { requireWorkingWrite } from './permissions.ts';
 import { bareTools } from './tool-scenarios.ts';
@@ -37,7 +37,7 @@ export async function holdTurn(session: Session, begun: boolean): Promise<{ runn
     connection.frameWhere((frame) => updateKind(frame) === 'agent_message_chunk', running.request.index);
   const ended = await Promise.race([running.script?.held ?? firstText(), running.done]);
   if (ended && 'exchange' in ended) {
-    throw new Halt(
+    throw new VerdictError(
       notVerified(
         `The turn ended, with ${ended.ending}, before it could be stopped.`,
         'Read the transcript of that turn.',
@@ -45,7 +45,8 @@ export async function holdTurn(session: Session, begun: boolean): Promise<{ runn
     );
   }
   // An agent need not stream, so no text while the reply is held is no failure.
-  if (begun) await happens(Promise.race([firstText(), running.done]), session.agent.lab.target.timeouts.grace);
+  if (begun)
+    await settlesWithin(Promise.race([firstText(), running.done]), session.agent.context.target.timeouts.grace);
   return { running, rest };
 }
 
@@ -56,13 +57,13 @@ export async function cancelTurn(
   when: string,
   afterCancel?: () => void,
 ): Promise<Cancelled> {
-  const { grace } = session.agent.lab.target.timeouts;
+  const { grace } = session.agent.context.target.timeouts;
   const cancel = session.cancel();
   afterCancel?.();
-  if (await happens(running.done, grace)) {
+  if (await settlesWithin(running.done, grace)) {
     const turn = await running.done;
     if (turn.exchange.response.index > cancel.index) return { when, cancel, turn };
-    throw new Halt(
+    throw new VerdictError(
       notVerified(
         'The turn finished before the cancel was sent.',
         'Use the scripted model, which holds its reply open.',
@@ -70,7 +71,7 @@ export async function cancelTurn(
     );
   }
   const text = `The prompt had no response ${duration(grace)} after a cancel ${when}.`;
-  throw new Halt(fail(text, 'Abort the model request and any tool, then answer the prompt.', cancel.entry));
+  throw new VerdictError(fail(text, 'Abort the model request and any tool, then answer the prompt.', cancel.entry));
 }
 
 interface CancelReply {
@@ -79,9 +80,9 @@ interface CancelReply {
   next: Turn;
 }
 
-export const cancelReply = defineScenario<CancelReply>('cancel-reply', 'cancel.stops-work', async (lab, record) => {
-  await lab.seen(conversation, 'second');
-  const session = await Agent.open(lab);
+export const cancelReply = defineScenario<CancelReply>('cancel-reply', 'cancel.stops-work', async (context, record) => {
+  await context.observation(conversation, 'second');
+  const session = await Agent.open(context);
   const replies: CancelledReply[] = [];
   // Each gets a session, so that a cancel which spoils the next turn fails only that check.
   const sessions = session.live ? [session] : [await step('session.new', () => session.agent.newSession()), session];
@@ -89,7 +90,7 @@ export const cancelReply = defineScenario<CancelReply>('cancel-reply', 'cancel.s
     const begun = each === session;
     const { running, rest } = await holdTurn(each, begun);
     const cancelled = await cancelTurn(each, running, `${begun ? 'after' : 'before'} the reply began`);
-    const dropped = running.script && (await happens(running.script.dropped, lab.target.timeouts.grace));
+    const dropped = running.script && (await settlesWithin(running.script.dropped, context.target.timeouts.grace));
     running.script?.release();
     replies.push({ ...cancelled, dropped, rest });
     if (begun) record('replies', replies);
@@ -101,9 +102,9 @@ export const cancelReply = defineScenario<CancelReply>('cancel-reply', 'cancel.s
 export const cancelIdle = defineScenario<{ cancel: Frame; next: Turn }>(
   'cancel-idle',
   'cancel.idle',
-  async (lab, record) => {
-    await lab.seen(conversation, 'second');
-    const session = await Agent.open(lab);
+  async (context, record) => {
+    await context.observation(conversation, 'second');
+    const session = await Agent.open(context);
     await session.converse();
     record('cancel', session.cancel());
     // A notification has no answer to wait for, and a prompt right behind it could fairly be taken as its object.
@@ -115,14 +116,14 @@ export const cancelIdle = defineScenario<{ cancel: Frame; next: Turn }>(
 export const cancelPermission = defineScenario<{ cancelled: Cancelled; ran: boolean }>(
   'cancel-permission',
   'cancel.pending-permission',
-  async (lab, record) => {
-    await requireWorkingWrite(lab);
-    const mode = await lab.seen(bareTools, 'mode');
-    await lab.seen(cancelReply, 'replies');
-    const session = await Agent.open(lab, { client: BARE_CLIENT });
+  async (context, record) => {
+    await requireWorkingWrite(context);
+    const mode = await context.observation(bareTools, 'mode');
+    await context.observation(cancelReply, 'replies');
+    const session = await Agent.open(context, { client: BARE_CLIENT });
     if (mode !== undefined) await session.enterMode(mode);
-    const { place } = session.agent.home;
-    const operation = writeOperation(place.paths.workspace);
+    const { environment } = session.agent.prepared;
+    const operation = writeOperation(environment.paths.workspace);
     let answer = (): void => {};
     const answered = new Promise<'cancelled'>((resolve) => {
       answer = () => resolve('cancelled');
@@ -133,10 +134,12 @@ export const cancelPermission = defineScenario<{ cancelled: Cancelled; ran: bool
       running.request.index,
     );
     if ('exchange' in (await Promise.race([asked, running.done]))) {
-      throw new Halt(notVerified('The turn ended without asking for permission.', 'Read the transcript of that turn.'));
+      throw new VerdictError(
+        notVerified('The turn ended without asking for permission.', 'Read the transcript of that turn.'),
+      );
     }
     record('cancelled', await cancelTurn(session, running, 'with a permission request open', answer));
     await quietPeriod();
-    record('ran', (await effectOf(place, operation)) !== undefined);
+    record('ran', (await effectOf(environment, operation)) !== undefined);
   },
 );

@@ -1,8 +1,16 @@
 import { chunkText, type Frame, updateKind, updateOf } from '../../harness/acp/frame.ts';
 import { stringAt } from '../../harness/base/json.ts';
 import { duration, QUIET_MS } from '../../harness/base/wait.ts';
-import type { Hearing } from '../../harness/engine/check.ts';
-import { blockedBy, breach, type Finding, fail, Halt, observed, pass } from '../../harness/evidence/verdict.ts';
+import type { CheckContext } from '../../harness/engine/check.ts';
+import {
+  blockedBy,
+  type Finding,
+  fail,
+  fromFindings,
+  observed,
+  pass,
+  VerdictError,
+} from '../../harness/evidence/verdict.ts';
 import { cancelCommands } from './cancel-command-scenarios.ts';
 import { type Cancelled, cancelIdle, cancelPermission, cancelReply } from './cancel-scenarios.ts';
 import { conversation } from './conversation.ts';
@@ -21,13 +29,13 @@ function wrongEnding({ when, cancel, turn }: Cancelled): Finding[] {
 }
 
 /** Whether a plain cancel already ends this way, so that seeing it again is no second failure. */
-export async function endsLikeAPlainCancel({ seenIfAny }: Hearing, ending: string): Promise<boolean> {
-  return ((await seenIfAny(cancelReply, 'replies')) ?? []).some(({ turn }) => turn.ending === ending);
+export async function endsLikeAPlainCancel({ observationIfAny }: CheckContext, ending: string): Promise<boolean> {
+  return ((await observationIfAny(cancelReply, 'replies')) ?? []).some(({ turn }) => turn.ending === ending);
 }
 
 /** Updates between turns are legal, so whatever the agent also sends after an ordinary turn is not held against it. */
-async function lateContent({ seen }: Hearing, { turn }: Cancelled): Promise<Frame[]> {
-  const usual = (await seen(conversation, 'second')).lateUpdates;
+async function lateContent({ observation }: CheckContext, { turn }: Cancelled): Promise<Frame[]> {
+  const usual = (await observation(conversation, 'second')).lateUpdates;
   const during = JSON.stringify(turn.frames.map(({ message }) => message));
   return turn.lateUpdates.filter((frame) => {
     const kind = updateKind(frame) ?? '';
@@ -40,11 +48,11 @@ async function lateContent({ seen }: Hearing, { turn }: Cancelled): Promise<Fram
 }
 
 /** Each command that was cancelled, and whether it ran to its end all the same. */
-async function cancelledCommands({ seenIfAny }: Hearing): Promise<(Cancelled & { finished: boolean })[]> {
+async function cancelledCommands({ observationIfAny }: CheckContext): Promise<(Cancelled & { finished: boolean })[]> {
   const commands = [];
   for (const scenario of cancelCommands) {
-    const cancelled = await seenIfAny(scenario, 'cancelled');
-    if (cancelled) commands.push({ ...cancelled, finished: (await seenIfAny(scenario, 'finished')) === true });
+    const cancelled = await observationIfAny(scenario, 'cancelled');
+    if (cancelled) commands.push({ ...cancelled, finished: (await observationIfAny(scenario, 'finished')) === true });
   }
   return commands;
 }
@@ -52,11 +60,11 @@ async function cancelledCommands({ seenIfAny }: Hearing): Promise<(Cancelled & {
 export const cancellation: AcpTopic = {
   scenarios: [cancelReply, cancelIdle, cancelPermission, ...cancelCommands],
   checks: {
-    'cancel.stop-reason': async (hearing) => {
-      const all = [...(await hearing.seen(cancelReply, 'replies')), ...(await cancelledCommands(hearing))];
+    'cancel.stop-reason': async (context) => {
+      const all = [...(await context.observation(cancelReply, 'replies')), ...(await cancelledCommands(context))];
       const findings = all.flatMap(wrongEnding);
       if (findings.length > 0)
-        return breach(findings, 'Catch the abort, and answer the prompt with the stop reason cancelled.');
+        return fromFindings(findings, 'Catch the abort, and answer the prompt with the stop reason cancelled.');
       const tried = observed('cancelled', all.map(({ when }) => when).join('; '));
       return pass(
         'Each cancelled prompt ended as cancelled.',
@@ -65,16 +73,16 @@ export const cancellation: AcpTopic = {
       );
     },
 
-    'cancel.stops-work': async (hearing) => {
-      const { seen, target } = hearing;
-      const replies = await seen(cancelReply, 'replies');
+    'cancel.stops-work': async (context) => {
+      const { observation, target } = context;
+      const replies = await observation(cancelReply, 'replies');
       const findings: Finding[] = replies
         .filter(({ dropped }) => dropped === false)
         .map(({ when, cancel }) => ({
           text: `The model request was still open ${duration(target.timeouts.grace)} after a cancel ${when}.`,
           proof: [cancel.entry],
         }));
-      const commands = await cancelledCommands(hearing);
+      const commands = await cancelledCommands(context);
       for (const { cancel } of commands.filter(({ finished }) => finished)) {
         findings.push({
           text: 'A command kept running after its turn was cancelled, and ran to its end.',
@@ -82,12 +90,12 @@ export const cancellation: AcpTopic = {
         });
       }
       if (findings.length > 0)
-        return breach(findings, 'Abort the model request, and end the process group of a running command.');
+        return fromFindings(findings, 'Abort the model request, and end the process group of a running command.');
 
       // A command that should have been tried, and was not, leaves this unverified.
       for (const scenario of cancelCommands) {
-        await seen(scenario, 'finished').catch((error: unknown) => {
-          if (!(error instanceof Halt && error.verdict.result === 'not-applicable')) throw error;
+        await observation(scenario, 'finished').catch((error: unknown) => {
+          if (!(error instanceof VerdictError && error.verdict.result === 'not-applicable')) throw error;
         });
       }
       const stopped = [
@@ -101,21 +109,21 @@ export const cancellation: AcpTopic = {
       return pass(`${stopped.join(', ')}.`, observed('response after', waits.join('; ')), replies[0]?.cancel.entry);
     },
 
-    'cancel.no-late-updates': async (hearing) => {
-      const all: Cancelled[] = [...(await hearing.seen(cancelReply, 'replies'))];
+    'cancel.no-late-updates': async (context) => {
+      const all: Cancelled[] = [...(await context.observation(cancelReply, 'replies'))];
       // A command that was left running reports its end later, and that is the failure of `cancel.stops-work`.
-      all.push(...(await cancelledCommands(hearing)).filter(({ finished }) => !finished));
-      const pending = await hearing.seenIfAny(cancelPermission, 'cancelled');
+      all.push(...(await cancelledCommands(context)).filter(({ finished }) => !finished));
+      const pending = await context.observationIfAny(cancelPermission, 'cancelled');
       if (pending) all.push(pending);
       const findings: Finding[] = [];
       for (const cancelled of all) {
-        for (const frame of await lateContent(hearing, cancelled)) {
+        for (const frame of await lateContent(context, cancelled)) {
           const text = `Cancelled ${cancelled.when}, the agent sent ${updateKind(frame)} after the prompt's response.`;
           findings.push({ text, proof: [cancelled.turn.exchange.response.entry, frame.entry] });
         }
       }
       if (findings.length > 0)
-        return breach(findings, 'Send the last updates first, and answer the prompt after them.');
+        return fromFindings(findings, 'Send the last updates first, and answer the prompt after them.');
       const listened = observed('listened', `at least ${QUIET_MS} ms after each of ${all.length} cancelled turns`);
       return pass(
         'Nothing followed the response to a cancelled prompt.',
@@ -124,10 +132,10 @@ export const cancellation: AcpTopic = {
       );
     },
 
-    'cancel.pending-permission': async (hearing) => {
-      const cancelled = await hearing.seen(cancelPermission, 'cancelled');
+    'cancel.pending-permission': async (context) => {
+      const cancelled = await context.observation(cancelPermission, 'cancelled');
       const advice = 'Treat the outcome cancelled as the end of the turn, and answer the prompt with cancelled.';
-      if (await hearing.seen(cancelPermission, 'ran')) {
+      if (await context.observation(cancelPermission, 'ran')) {
         return fail(
           'A tool ran although its turn was cancelled while it waited for permission.',
           advice,
@@ -137,25 +145,25 @@ export const cancellation: AcpTopic = {
       const findings = wrongEnding(cancelled);
       if (findings.length === 0)
         return pass('The turn ended as cancelled, and the tool did not run.', cancelled.turn.exchange.response.entry);
-      return (await endsLikeAPlainCancel(hearing, cancelled.turn.ending))
+      return (await endsLikeAPlainCancel(context, cancelled.turn.ending))
         ? blockedBy('cancel.stop-reason')
-        : breach(findings, advice);
+        : fromFindings(findings, advice);
     },
 
-    'cancel.next-turn': async ({ seen }) => {
-      const next = await seen(cancelReply, 'next');
+    'cancel.next-turn': async ({ observation }) => {
+      const next = await observation(cancelReply, 'next');
       const { entry } = next.exchange.response;
       const advice = 'Look for state that the cancelled turn leaves behind.';
       if (!next.replied) return fail(`The turn after a cancelled one ${next.shortfall}.`, advice, entry);
-      if ((await seen(cancelReply, 'replies')).some(({ rest }) => next.reply.includes(rest))) {
+      if ((await observation(cancelReply, 'replies')).some(({ rest }) => next.reply.includes(rest))) {
         return fail("The turn after a cancelled one got a part of the cancelled turn's reply.", advice, entry);
       }
       return pass('The next turn got its own reply.', entry);
     },
 
-    'cancel.idle': async ({ seen }) => {
-      const next = await seen(cancelIdle, 'next');
-      const { entry } = await seen(cancelIdle, 'cancel');
+    'cancel.idle': async ({ observation }) => {
+      const next = await observation(cancelIdle, 'next');
+      const { entry } = await observation(cancelIdle, 'cancel');
       if (next.replied)
         return pass('A cancel between turns left the next turn alone.', entry, next.exchange.response.entry);
       const text = `After a cancel with no turn running, the next turn ${next.shortfall}.`;

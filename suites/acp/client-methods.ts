@@ -55,8 +55,8 @@ export const clientMethods: AcpTopic = {
     'client.methods-gated': watch({
       find: (agents) => agents.flatMap((agent) => ungated(agent, METHOD_GATES, methodOf)),
       advice: 'Read clientCapabilities first. A gateway leaves such a request unanswered, and the turn hangs.',
-      otherwise: async (_, { seen }) => {
-        const { turn } = await seen(bareTools, 'relativeRead');
+      otherwise: async (_, { observation }) => {
+        const { turn } = await observation(bareTools, 'relativeRead');
         return pass(
           'With a bare client, the agent used tools without calling a gated method.',
           turn.exchange.response.entry,
@@ -73,8 +73,8 @@ export const clientMethods: AcpTopic = {
     'client.terminal-released': watch({
       find: (agents) => agents.filter(({ client }) => client.terminal).flatMap(unreleased),
       advice: 'Call terminal/release for each terminal, also after terminal/kill.',
-      otherwise: async (agents, { seen }) => {
-        await seen(fullTools, 'rejected');
+      otherwise: async (agents, { observation }) => {
+        await observation(fullTools, 'rejected');
         const created = agents.flatMap(createdTerminals);
         if (created.length === 0) return notApplicable("The agent does not use the client's terminals.");
         return pass(

@@ -5,7 +5,7 @@ import { type ConfigOption, configOptionsOf } from '../../harness/acp/offer.ts';
 import { asMinor, refusalFindings, unanswered } from '../../harness/acp/refusal.ts';
 import { framesFrom } from '../../harness/acp/traffic.ts';
 import { show } from '../../harness/base/json.ts';
-import { blockedBy, breach, type Finding, notApplicable, pass } from '../../harness/evidence/verdict.ts';
+import { blockedBy, type Finding, fromFindings, notApplicable, pass } from '../../harness/evidence/verdict.ts';
 import { conversation, requireCapability } from './conversation.ts';
 import { NO_SUCH, type OptionChange, settings } from './settings-scenario.ts';
 import type { AcpTopic } from './topic.ts';
@@ -52,9 +52,9 @@ export const configOptions: AcpTopic = {
     'config.valid': watch({
       find: (agents) => optionLists(agents).flatMap(invalidOptions),
       advice: 'A client cannot show an option whose id or current value is ambiguous.',
-      otherwise: async (agents, hearing) => {
-        await requireCapability(hearing, 'configOptions');
-        const { opened } = await hearing.seen(conversation, 'session');
+      otherwise: async (agents, context) => {
+        await requireCapability(context, 'configOptions');
+        const { opened } = await context.observation(conversation, 'session');
         return pass(`${optionLists(agents).length} lists of options were sound.`, opened.response.entry);
       },
     }),
@@ -71,19 +71,19 @@ export const configOptions: AcpTopic = {
               })),
         ),
       advice: 'Send it as a select option, unless the client set session.configOptions.boolean.',
-      otherwise: async (_, { seen }) =>
-        pass('No boolean option was sent unasked.', (await seen(conversation, 'session')).opened.response.entry),
+      otherwise: async (_, { observation }) =>
+        pass('No boolean option was sent unasked.', (await observation(conversation, 'session')).opened.response.entry),
     }),
 
     'config.set': watch({
-      find: async (_, { seenIfAny }) => {
-        const changes = (await seenIfAny(settings, 'optionChanges')) ?? [];
+      find: async (_, { observationIfAny }) => {
+        const changes = (await observationIfAny(settings, 'optionChanges')) ?? [];
         return changes instanceof NoAnswer ? [unanswered('Setting an option', changes)] : changes.flatMap(badChange);
       },
       advice: 'Apply the value, then answer with every option as it now is.',
-      otherwise: async (_, hearing) => {
-        await requireCapability(hearing, 'configOptions');
-        const changes = (await hearing.seen(settings, 'optionChanges')) as OptionChange[];
+      otherwise: async (_, context) => {
+        await requireCapability(context, 'configOptions');
+        const changes = (await context.observation(settings, 'optionChanges')) as OptionChange[];
         const last = changes.at(-1);
         if (!last) return notApplicable('No option has a sound list of values to choose from.');
         const ids = new Set(changes.map(({ id }) => id));
@@ -91,14 +91,14 @@ export const configOptions: AcpTopic = {
       },
     }),
 
-    'config.invalid-value': async (hearing) => {
-      await requireCapability(hearing, 'configOptions');
-      const seen = await hearing.seen(settings, 'badOption');
+    'config.invalid-value': async (context) => {
+      await requireCapability(context, 'configOptions');
+      const seen = await context.observation(settings, 'badOption');
       const advice = 'Refuse with -32602, and keep the options as they were.';
       if (!seen) return notApplicable('No option has a sound list of values to choose from.');
       if (seen instanceof NoAnswer) {
-        if ((await hearing.seen(settings, 'optionChanges')) instanceof NoAnswer) return blockedBy('config.set');
-        return breach(asMinor([unanswered('Setting a bad option', seen)]), advice);
+        if ((await context.observation(settings, 'optionChanges')) instanceof NoAnswer) return blockedBy('config.set');
+        return fromFindings(asMinor([unanswered('Setting a bad option', seen)]), advice);
       }
       const { before, unknownId, unknownValue, after } = seen;
       const findings = [
@@ -112,7 +112,7 @@ export const configOptions: AcpTopic = {
           proof: [after?.response.entry],
         });
       }
-      if (findings.length > 0) return breach(asMinor(findings), advice);
+      if (findings.length > 0) return fromFindings(asMinor(findings), advice);
       return pass(
         'An unknown id and an unknown value were refused with -32602.',
         unknownId.response.entry,
@@ -120,10 +120,10 @@ export const configOptions: AcpTopic = {
       );
     },
 
-    'config.expected': async ({ seen, target }) => {
+    'config.expected': async ({ observation, target }) => {
       const expected = Object.entries(target.expect.configOptions);
       if (expected.length === 0) return notApplicable('The target lists nothing in `expect.configOptions`.');
-      const { result, response } = (await seen(conversation, 'session')).opened;
+      const { result, response } = (await observation(conversation, 'session')).opened;
       const texts = expected.flatMap(([id, wanted]) => {
         const option = configOptionsOf(result).find((each) => each.id === id);
         if (!option) return [`The option ${show(id)} is not on offer.`];
@@ -140,7 +140,7 @@ export const configOptions: AcpTopic = {
       });
       if (texts.length === 0) return pass('Every listed option, value and default is on offer.', response.entry);
       const advice = 'If the change is meant, update `expect.configOptions`.';
-      return breach(
+      return fromFindings(
         texts.map((text) => ({ text, proof: [response.entry] })),
         advice,
       );

@@ -1,7 +1,7 @@
 import { pathToFileURL } from 'node:url';
 import type { ContentBlock } from '@agentclientprotocol/sdk';
 import type { Capability } from '../../harness/config/target.ts';
-import type { Place } from '../../harness/runtime/runtime.ts';
+import type { TargetEnvironment } from '../../harness/runtime/runtime.ts';
 
 const NOTE = 'This note holds nothing that matters.\n';
 /** A grey square of 32 pixels. Some providers refuse smaller images. */
@@ -26,9 +26,9 @@ function wav(): string {
 }
 
 /** A link to a file that exists, since an agent may read it. */
-export async function linkBlock(place: Place): Promise<ContentBlock & { uri: string }> {
-  const path = `${place.paths.workspace}/note.txt`;
-  await place.files.write(path, NOTE);
+export async function linkBlock(environment: TargetEnvironment): Promise<ContentBlock & { uri: string }> {
+  const path = `${environment.paths.workspace}/note.txt`;
+  await environment.files.write(path, NOTE);
   return { type: 'resource_link', name: 'note.txt', uri: pathToFileURL(path).href };
 }
 

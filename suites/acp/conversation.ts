@@ -10,8 +10,8 @@ import type { Turn } from '../../harness/acp/turn.ts';
 import { at, show, stringAt } from '../../harness/base/json.ts';
 import { quietPeriod } from '../../harness/base/wait.ts';
 import type { Capability } from '../../harness/config/target.ts';
-import { defineScenario, type Setting } from '../../harness/engine/scenario.ts';
-import { blockedBy, fail, Halt, notApplicable, notOffered, step } from '../../harness/evidence/verdict.ts';
+import { defineScenario, type RunContext } from '../../harness/engine/scenario.ts';
+import { blockedBy, fail, notApplicable, notOffered, step, VerdictError } from '../../harness/evidence/verdict.ts';
 
 interface Conversation {
   initialize: Exchange;
@@ -26,76 +26,80 @@ interface Conversation {
   stranger: Turn;
 }
 
-export const conversation = defineScenario<Conversation>('conversation', 'session.isolated', async (lab, record) => {
-  const agent = await Agent.spawn(lab);
-  const initialize = await step('init.responds', async () => agent.accepted(await agent.initialize()));
-  record('initialize', initialize);
-  const info = ['name', 'version'].flatMap((key) => stringAt(initialize.result, 'agentInfo', key) || []);
-  if (info.length > 0) lab.notes.facts.Agent = info.join(' ');
-  const { request, response } = initialize;
-  lab.notes.traits = {
-    ...agentTraits(initialize.result),
-    'Start-up time': Math.round(response.entry.ms - request.entry.ms),
-  };
-  await step('init.version', async () => requireVersionOne(initialize));
-  record('handshake', initialize);
+export const conversation = defineScenario<Conversation>(
+  'conversation',
+  'session.isolated',
+  async (context, record) => {
+    const agent = await Agent.spawn(context);
+    const initialize = await step('init.responds', async () => agent.accepted(await agent.initialize()));
+    record('initialize', initialize);
+    const info = ['name', 'version'].flatMap((key) => stringAt(initialize.result, 'agentInfo', key) || []);
+    if (info.length > 0) context.notes.facts.Agent = info.join(' ');
+    const { request, response } = initialize;
+    context.notes.traits = {
+      ...agentTraits(initialize.result),
+      'Start-up time': Math.round(response.entry.ms - request.entry.ms),
+    };
+    await step('init.version', async () => requireVersionOne(initialize));
+    record('handshake', initialize);
 
-  const session = record('session', await step('session.new', () => agent.newSession()));
-  Object.assign(lab.notes.traits, sessionTraits(session));
-  record('first', await firstTurn(lab, session));
+    const session = record('session', await step('session.new', () => agent.newSession()));
+    Object.assign(context.notes.traits, sessionTraits(session));
+    record('first', await firstTurn(context, session));
 
-  const second = await step('turn.second', async () => {
-    const turn = await session.recall();
-    if (turn.replied) return turn;
-    const advice = 'Look for state that the first turn leaves behind.';
-    throw new Halt(fail(`The second turn ${turn.shortfall}.`, advice, turn.exchange.response.entry));
-  });
-  record('second', second);
-  await quietPeriod();
+    const second = await step('turn.second', async () => {
+      const turn = await session.recall();
+      if (turn.replied) return turn;
+      const advice = 'Look for state that the first turn leaves behind.';
+      throw new VerdictError(fail(`The second turn ${turn.shortfall}.`, advice, turn.exchange.response.entry));
+    });
+    record('second', second);
+    await quietPeriod();
 
-  const other = await step('session.new', () => agent.newSession());
-  record('stranger', await other.recall());
-});
+    const other = await step('session.new', () => agent.newSession());
+    record('stranger', await other.recall());
+  },
+);
 
 function requireVersionOne({ result, response }: Exchange): void {
   const version = at(result, 'protocolVersion');
   if (version === 1) return;
   const text = `Offered version 1, the agent answered ${show(version)}.`;
-  throw new Halt(fail(text, 'Answer with the integer 1: a client hangs up on any other.', response.entry));
+  throw new VerdictError(fail(text, 'Answer with the integer 1: a client hangs up on any other.', response.entry));
 }
 
 /** For a scenario that is worth playing without a turn too. */
-export function modelWorks(setting: Setting): Promise<boolean> {
-  return setting.seen(conversation, 'first').then(
+export function modelWorks(context: RunContext): Promise<boolean> {
+  return context.observation(conversation, 'first').then(
     () => true,
     () => false,
   );
 }
 
 /** For what needs a hand on the model: a held reply, a failure, the request itself. */
-export async function requireScriptedModel(setting: Setting): Promise<void> {
-  if (setting.target.model === 'live')
-    throw new Halt(notApplicable('It needs the scripted model, and this run is live.'));
-  await setting.seen(conversation, 'first');
+export async function requireScriptedModel(context: RunContext): Promise<void> {
+  if (context.target.model === 'live')
+    throw new VerdictError(notApplicable('It needs the scripted model, and this run is live.'));
+  await context.observation(conversation, 'first');
 }
 
-export function expectedCapabilities({ adapter, target }: Setting): Capability[] {
+export function expectedCapabilities({ adapter, target }: RunContext): Capability[] {
   return [...new Set([...(adapter.capabilities ?? []), ...target.expect.capabilities])];
 }
 
 /** Not applicable without the capability, unless it was expected: then its loss is the failure. */
-export async function requireCapability(setting: Setting, capability: Capability): Promise<void> {
-  if (await hasCapability(setting, capability)) return;
-  if (expectedCapabilities(setting).includes(capability)) throw new Halt(blockedBy('init.capabilities'));
-  throw new Halt(notOffered(`The agent does not advertise ${capability}.`));
+export async function requireCapability(context: RunContext, capability: Capability): Promise<void> {
+  if (await hasCapability(context, capability)) return;
+  if (expectedCapabilities(context).includes(capability)) throw new VerdictError(blockedBy('init.capabilities'));
+  throw new VerdictError(notOffered(`The agent does not advertise ${capability}.`));
 }
 
-export async function hasCapability(setting: Setting, capability: Capability): Promise<boolean> {
-  const { result } = await setting.seen(conversation, 'handshake');
+export async function hasCapability(context: RunContext, capability: Capability): Promise<boolean> {
+  const { result } = await context.observation(conversation, 'handshake');
   const perSession = capability === 'modes' || capability === 'configOptions';
   return advertises(
     capability,
     result,
-    perSession ? (await setting.seen(conversation, 'session')).opened.result : undefined,
+    perSession ? (await context.observation(conversation, 'session')).opened.result : undefined,
   );
 }

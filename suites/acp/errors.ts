@@ -12,7 +12,7 @@ import { framesFrom } from '../../harness/acp/traffic.ts';
 import { Turn } from '../../harness/acp/turn.ts';
 import { isObject, type JsonObject } from '../../harness/base/json.ts';
 import type { Check } from '../../harness/engine/check.ts';
-import { blockedBy, breach, type Finding, observed, pass, warn } from '../../harness/evidence/verdict.ts';
+import { blockedBy, type Finding, fromFindings, observed, pass, warn } from '../../harness/evidence/verdict.ts';
 import { type BadRequests, badRequests, type Provocation } from './bad-requests-scenario.ts';
 import { losesBatchedRequests } from './framing.ts';
 import { providerFailures } from './provider-failures.ts';
@@ -52,16 +52,16 @@ function refuses(
   code: number,
   weigh: (findings: Finding[]) => Finding[] = (all) => all,
 ): Check {
-  return async (hearing) => {
-    const provocation = await hearing.seen(badRequests, key);
+  return async (context) => {
+    const provocation = await context.observation(badRequests, key);
     const answers = [...provocation.answers];
     if (answers.some(([, answer]) => answer instanceof NoAnswer)) {
       if (!survived(provocation)) return blockedBy('error.survives');
-      if (await losesBatchedRequests(hearing)) return blockedBy('wire.chunked-input');
+      if (await losesBatchedRequests(context)) return blockedBy('wire.chunked-input');
     }
     const findings = answers.flatMap(([what, answer]) => refusalFindings(what, answer, code));
     if (findings.length > 0)
-      return breach(weigh(findings), `Answer it with error ${code}, and say why in the message.`);
+      return fromFindings(weigh(findings), `Answer it with error ${code}, and say why in the message.`);
     const responses = answers.map(([, answer]) => (answer as Exchange).response.entry);
     return pass(`Refused with ${code}.`, observed('sent', answers.map(([what]) => what).join('; ')), ...responses);
   };
@@ -74,8 +74,8 @@ export const errors: AcpTopic = {
     'error.invalid-params': refuses('params', ERROR_CODES.invalidParams, asMinor),
     'error.unknown-session': refuses('sessions', ERROR_CODES.notFound),
 
-    'error.unknown-notification': async ({ seen }) => {
-      const provocation = await seen(badRequests, 'notification');
+    'error.unknown-notification': async ({ observation }) => {
+      const provocation = await observation(badRequests, 'notification');
       const { strays, sent } = provocation;
       if (strays.length > 0)
         return warn('An unknown notification got a response.', 'Ignore it.', sent.entry, strays[0]?.entry);
@@ -85,11 +85,11 @@ export const errors: AcpTopic = {
     },
 
     'error.actionable': watch({
-      find: async (agents, { seenIfAny }) => {
+      find: async (agents, { observationIfAny }) => {
         // The provider checks hold these errors to a stricter form of the same rule.
         const elsewhere = new Set<unknown>();
         for (const key of ['unauthorized', 'rateLimited', 'serverError', 'brokenStream'] as const) {
-          const ending = (await seenIfAny(providerFailures, key))?.ending;
+          const ending = (await observationIfAny(providerFailures, key))?.ending;
           if (ending instanceof Turn) elsewhere.add(ending.exchange.response);
         }
         return agents.flatMap((agent) =>
@@ -102,8 +102,8 @@ export const errors: AcpTopic = {
         );
       },
       advice: 'Put the reason in the message or in `data`: the user of a client never sees stderr.',
-      otherwise: async (agents, { seen }) => {
-        await seen(badRequests, 'sessions');
+      otherwise: async (agents, { observation }) => {
+        await observation(badRequests, 'sessions');
         const [first, ...more] = errorsIn(framesFrom(agents));
         return first
           ? pass(`Each of ${more.length + 1} errors named a cause.`, first.entry)
@@ -111,10 +111,10 @@ export const errors: AcpTopic = {
       },
     }),
 
-    'error.survives': async ({ seen }) => {
+    'error.survives': async ({ observation }) => {
       const findings: Finding[] = [];
       for (const [key, name] of Object.entries(PROVOCATIONS)) {
-        const { afterwards, sent } = await seen(badRequests, key as keyof BadRequests);
+        const { afterwards, sent } = await observation(badRequests, key as keyof BadRequests);
         const what = `A good request after ${name}`;
         // A client must not send such a line, whereas a correct one can send each of the others.
         const minor = key === 'noise';
@@ -126,8 +126,8 @@ export const errors: AcpTopic = {
             minor,
           });
       }
-      if (findings.length > 0) return breach(findings, 'Refuse or skip bad input, and read on.');
-      const last = (await seen(badRequests, 'noise')).afterwards as Exchange;
+      if (findings.length > 0) return fromFindings(findings, 'Refuse or skip bad input, and read on.');
+      const last = (await observation(badRequests, 'noise')).afterwards as Exchange;
       return pass(
         'A good request worked after each kind of bad input.',
         observed('sent', Object.values(PROVOCATIONS).join('; ')),

@@ -5,9 +5,9 @@ import { Prober } from '../../harness/acp/prober.ts';
 import { unanswered } from '../../harness/acp/refusal.ts';
 import type { Session } from '../../harness/acp/session.ts';
 import { show } from '../../harness/base/json.ts';
-import type { Hearing } from '../../harness/engine/check.ts';
+import type { CheckContext } from '../../harness/engine/check.ts';
 import { defineScenario } from '../../harness/engine/scenario.ts';
-import { breach, type Finding, observed, pass, type Verdict } from '../../harness/evidence/verdict.ts';
+import { type Finding, fromFindings, observed, pass, type Verdict } from '../../harness/evidence/verdict.ts';
 import { conversation } from './conversation.ts';
 import type { AcpTopic } from './topic.ts';
 
@@ -21,13 +21,13 @@ type Answers = Map<string, Exchange[] | NoAnswer>;
 export const framingProbes = defineScenario<{ ids: Answers; chunked: Answers; large: Answers }>(
   'framing',
   'wire.id-echo',
-  async (lab, record) => {
-    await lab.seen(conversation, 'session');
-    const prober = new Prober(lab);
+  async (context, record) => {
+    await context.observation(conversation, 'session');
+    const prober = new Prober(context);
     const { method, params } = await prober.goodRequest();
     const prepare = ({ agent }: Session, padding?: string, id?: number | string): PreparedRequest => {
       const padded = padding === undefined ? params : { ...params, _meta: { 'canary/padding': padding } };
-      return agent.connection.prepare(method, padded, lab.target.timeouts.control, id);
+      return agent.connection.prepare(method, padded, context.target.timeouts.control, id);
     };
     const sendTogether = (session: Session, ...requests: PreparedRequest[]): Promise<Exchange[]> => {
       session.agent.connection.write(Buffer.concat(requests.map(({ bytes }) => bytes)));
@@ -101,14 +101,14 @@ async function sendSplit({ agent }: Session, first: PreparedRequest, splits: Spl
   return answers;
 }
 
-function judgeAnswers(all: Answers, advice: string, wrong: (exchange: Exchange) => string | undefined): Verdict {
+function evaluateAnswers(all: Answers, advice: string, wrong: (exchange: Exchange) => string | undefined): Verdict {
   const findings = [...all].flatMap(([what, answers]): Finding[] => {
     if (answers instanceof NoAnswer) return [unanswered(what, answers)];
     return answers
       .filter(wrong)
       .map((answer) => ({ text: `${what} got ${wrong(answer)}.`, proof: [answer.response.entry] }));
   });
-  if (findings.length > 0) return breach(findings, advice);
+  if (findings.length > 0) return fromFindings(findings, advice);
   const responses = ([...all.values()] as Exchange[][]).flat().map(({ response }) => response.entry);
   return pass('Each was answered as it should be.', observed('sent', [...all.keys()].join('; ')), ...responses);
 }
@@ -122,28 +122,28 @@ function wrongId({ request, response }: Exchange): string | undefined {
 }
 
 /** Whether the agent loses one of two requests that arrive together, which explains other unanswered requests. */
-export async function losesBatchedRequests({ seenIfAny }: Hearing): Promise<boolean> {
-  return (await seenIfAny(framingProbes, 'chunked'))?.get(TOGETHER) instanceof NoAnswer;
+export async function losesBatchedRequests({ observationIfAny }: CheckContext): Promise<boolean> {
+  return (await observationIfAny(framingProbes, 'chunked'))?.get(TOGETHER) instanceof NoAnswer;
 }
 
 export const framing: AcpTopic = {
   scenarios: [framingProbes],
   checks: {
-    'wire.id-echo': async ({ seen }) =>
-      judgeAnswers(
-        await seen(framingProbes, 'ids'),
+    'wire.id-echo': async ({ observation }) =>
+      evaluateAnswers(
+        await observation(framingProbes, 'ids'),
         'Copy the id as it came, and test for its presence, not its truth.',
         wrongId,
       ),
-    'wire.chunked-input': async ({ seen }) =>
-      judgeAnswers(
-        await seen(framingProbes, 'chunked'),
+    'wire.chunked-input': async ({ observation }) =>
+      evaluateAnswers(
+        await observation(framingProbes, 'chunked'),
         'Collect bytes, split them on \\n alone, and only then decode.',
         (exchange) => refused(exchange) ?? wrongId(exchange),
       ),
-    'wire.large-input': async ({ seen }) =>
-      judgeAnswers(
-        await seen(framingProbes, 'large'),
+    'wire.large-input': async ({ observation }) =>
+      evaluateAnswers(
+        await observation(framingProbes, 'large'),
         'Raise the limit on a line: prompts carry images and whole files.',
         refused,
       ),

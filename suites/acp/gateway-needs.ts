@@ -16,11 +16,11 @@ function whenNeeded<Key extends keyof GatewayNeeds>(
   key: Key,
   check: (name: string, need: NonNullable<GatewayNeeds[Key]>) => Check,
 ): Check {
-  return async (hearing) => {
-    const needs = hearing.target.expect.gatewayNeeds;
+  return async (context) => {
+    const needs = context.target.expect.gatewayNeeds;
     if (!needs) return notApplicable('No gateway is known to be in front of this target.');
     const need = (needs as GatewayNeeds)[key];
-    return need ? check(needs.name, need)(hearing) : notApplicable(`${needs.name} does not need this.`);
+    return need ? check(needs.name, need)(context) : notApplicable(`${needs.name} does not need this.`);
   };
 }
 
@@ -64,7 +64,7 @@ export const gatewayNeeds: AcpTopic = {
               proof: [frame.entry],
             })),
         advice: 'Number the requests that the agent sends.',
-        otherwise: async (agents, { seen }) => {
+        otherwise: async (agents, { observation }) => {
           const [first, ...others] = requestsFrom(agents);
           if (first)
             return pass(
@@ -72,7 +72,7 @@ export const gatewayNeeds: AcpTopic = {
               observed('watched', `${others.length + 1} requests`),
               first.entry,
             );
-          await seen(bareTools, 'write');
+          await observation(bareTools, 'write');
           return notApplicable('The agent sent no request, even for a write.');
         },
       }),
@@ -87,8 +87,8 @@ export const gatewayNeeds: AcpTopic = {
             return why ? [{ text, proof: [frame.entry] }] : [];
           }),
         advice: 'Give each option a string as its value, and one flat list of choices.',
-        otherwise: async (agents, { seen }) => {
-          await seen(conversation, 'session');
+        otherwise: async (agents, { observation }) => {
+          await observation(conversation, 'session');
           const [first] = optionsSent(agents);
           return first
             ? pass(`${name} can read every option.`, first.frame.entry)
@@ -112,8 +112,8 @@ export const gatewayNeeds: AcpTopic = {
             ];
           }),
         advice: 'Answer first, and do slow work afterwards. On a busy machine, try again with `concurrency: 1`.',
-        otherwise: async (agents, { seen }) => {
-          await seen(conversation, 'session');
+        otherwise: async (agents, { observation }) => {
+          await observation(conversation, 'session');
           const slowest = Object.keys(limits).flatMap((method) =>
             answersTo(method, agents)
               .slice(-1)

@@ -7,7 +7,7 @@ import type { Turn } from '../../harness/acp/turn.ts';
 import { at, show, stringAt } from '../../harness/base/json.ts';
 import { duration } from '../../harness/base/wait.ts';
 import { defineScenario } from '../../harness/engine/scenario.ts';
-import { breach, fail, notApplicable, observed, pass } from '../../harness/evidence/verdict.ts';
+import { fail, fromFindings, notApplicable, observed, pass } from '../../harness/evidence/verdict.ts';
 import { conversation, expectedCapabilities, hasCapability, modelWorks } from './conversation.ts';
 import type { AcpTopic } from './topic.ts';
 
@@ -16,9 +16,9 @@ const UNKNOWN_VERSION = 65535;
 const futureClient = defineScenario<{ answer: Exchange }>(
   'future-client',
   'init.version-fallback',
-  async (lab, record) => {
-    await lab.seen(conversation, 'handshake');
-    const agent = await Agent.spawn(lab);
+  async (context, record) => {
+    await context.observation(conversation, 'handshake');
+    const agent = await Agent.spawn(context);
     // An agent that has version 2 reads the request as that version's, which renamed both fields.
     const both = { clientInfo: CLIENT_INFO, clientCapabilities: agent.client, info: CLIENT_INFO, capabilities: {} };
     record('answer', await agent.request('initialize', { protocolVersion: UNKNOWN_VERSION, ...both }));
@@ -28,17 +28,17 @@ const futureClient = defineScenario<{ answer: Exchange }>(
 const hastyClient = defineScenario<{ answer: Exchange | NoAnswer }>(
   'hasty-client',
   'init.required-first',
-  async (lab, record) => {
-    await lab.seen(conversation, 'handshake');
-    const agent = await Agent.spawn(lab);
+  async (context, record) => {
+    await context.observation(conversation, 'handshake');
+    const agent = await Agent.spawn(context);
     record('answer', await answerOf(agent.request('session/new', agent.sessionParams())));
   },
 );
 
-export const bareClient = defineScenario<{ turn: Turn }>('bare-client', 'init.bare-client', async (lab, record) => {
-  await lab.seen(conversation, 'session');
-  const converse = await modelWorks(lab);
-  const agent = await Agent.spawn(lab, { client: BARE_CLIENT });
+export const bareClient = defineScenario<{ turn: Turn }>('bare-client', 'init.bare-client', async (context, record) => {
+  await context.observation(conversation, 'session');
+  const converse = await modelWorks(context);
+  const agent = await Agent.spawn(context, { client: BARE_CLIENT });
   agent.accepted(await agent.initialize());
   const session = await agent.newSession();
   if (converse) record('turn', await session.converse());
@@ -47,17 +47,18 @@ export const bareClient = defineScenario<{ turn: Turn }>('bare-client', 'init.ba
 export const initialization: AcpTopic = {
   scenarios: [conversation, futureClient, hastyClient, bareClient],
   checks: {
-    'init.responds': async ({ seen, everyKept }) => {
-      const { request, response } = await seen(conversation, 'initialize');
+    'init.responds': async ({ observation, everyKept }) => {
+      const { request, response } = await observation(conversation, 'initialize');
       // Every process has to start, not only the first.
       await everyKept(Agent);
       return pass(`It answered after ${duration(response.entry.ms - request.entry.ms)}.`, response.entry);
     },
 
-    'init.version': async ({ seen }) => pass('It answered 1.', (await seen(conversation, 'handshake')).response.entry),
+    'init.version': async ({ observation }) =>
+      pass('It answered 1.', (await observation(conversation, 'handshake')).response.entry),
 
-    'init.version-fallback': async ({ seen }) => {
-      const answer = await seen(futureClient, 'answer');
+    'init.version-fallback': async ({ observation }) => {
+      const answer = await observation(futureClient, 'answer');
       const version = at(answer.result, 'protocolVersion');
       if (Number.isInteger(version) && Number(version) >= 1 && Number(version) < UNKNOWN_VERSION) {
         return pass(`Offered version ${UNKNOWN_VERSION}, it answered ${version}.`, answer.response.entry);
@@ -67,26 +68,26 @@ export const initialization: AcpTopic = {
       return fail(`Offered version ${UNKNOWN_VERSION}, the agent answered ${got}.`, advice, answer.response.entry);
     },
 
-    'init.agent-info': async ({ seen }) => {
-      const { result, response } = await seen(conversation, 'handshake');
+    'init.agent-info': async ({ observation }) => {
+      const { result, response } = await observation(conversation, 'handshake');
       const [name, version] = ['name', 'version'].map((key) => stringAt(result, 'agentInfo', key)?.trim());
       if (name && version) return pass(`It is ${show(name)}, version ${show(version)}.`, response.entry);
       const text = `agentInfo is ${show(at(result, 'agentInfo'))}, where a name and a version were expected.`;
       return fail(text, 'Add both to the result of initialize.', response.entry);
     },
 
-    'init.capabilities': async (hearing) => {
-      const expected = expectedCapabilities(hearing);
+    'init.capabilities': async (context) => {
+      const expected = expectedCapabilities(context);
       if (expected.length === 0) return notApplicable('Neither the adapter nor the config expects a capability.');
-      const { response } = await hearing.seen(conversation, 'handshake');
-      const offered = await Promise.allSettled(expected.map((capability) => hasCapability(hearing, capability)));
+      const { response } = await context.observation(conversation, 'handshake');
+      const offered = await Promise.allSettled(expected.map((capability) => hasCapability(context, capability)));
       const lost = expected.filter((_, index) => at(offered[index], 'value') === false);
       if (lost.length > 0) {
         const findings = lost.map((name) => ({
           text: `The agent does not advertise ${name}.`,
           proof: [response.entry],
         }));
-        return breach(findings, 'Restore it, or record the loss as a known failure.');
+        return fromFindings(findings, 'Restore it, or record the loss as a known failure.');
       }
       for (const outcome of offered) if (outcome.status === 'rejected') throw outcome.reason;
       return pass(
@@ -96,18 +97,18 @@ export const initialization: AcpTopic = {
       );
     },
 
-    'init.bare-client': async ({ seen, seenIfAny }) => {
-      await seenIfAny(bareClient, 'turn');
-      await seen(conversation, 'first');
-      const turn = await seen(bareClient, 'turn');
+    'init.bare-client': async ({ observation, observationIfAny }) => {
+      await observationIfAny(bareClient, 'turn');
+      await observation(conversation, 'first');
+      const turn = await observation(bareClient, 'turn');
       return pass('Set-up and a turn worked with no client capabilities.', turn.exchange.response.entry);
     },
 
-    'init.required-first': async ({ seen }) => {
-      const answer = await seen(hastyClient, 'answer');
+    'init.required-first': async ({ observation }) => {
+      const answer = await observation(hastyClient, 'answer');
       const what = 'session/new before initialize';
       if (answer instanceof NoAnswer) {
-        return breach(
+        return fromFindings(
           asMinor([unanswered(what, answer)]),
           'Refuse other requests with -32600 until initialize is done.',
         );

@@ -4,10 +4,10 @@ import { describeExit } from '../../harness/acp/connection.ts';
 import { describeAnswer, type Exchange } from '../../harness/acp/frame.ts';
 import { Session } from '../../harness/acp/session.ts';
 import { show, stringAt } from '../../harness/base/json.ts';
-import { becomes, duration } from '../../harness/base/wait.ts';
+import { duration, pollUntil } from '../../harness/base/wait.ts';
 import { defineScenario, type Scenario } from '../../harness/engine/scenario.ts';
-import { blockedBy, breach, type Finding, fail, observed, pass, step } from '../../harness/evidence/verdict.ts';
-import { placeMcpServer } from '../../harness/fakes/mcp/mcp-server.ts';
+import { blockedBy, type Finding, fail, fromFindings, observed, pass, step } from '../../harness/evidence/verdict.ts';
+import { installMcpServer } from '../../harness/fakes/mcp/mcp-server.ts';
 import type { Exit, ProcessInfo } from '../../harness/runtime/runtime.ts';
 import { conversation, modelWorks } from './conversation.ts';
 import type { AcpTopic } from './topic.ts';
@@ -22,12 +22,12 @@ interface Shutdown {
 }
 
 function shutdown(how: 'eof' | 'SIGTERM', owner: string): Scenario<Shutdown> {
-  return defineScenario<Shutdown>(`shutdown-${how.toLowerCase()}`, owner, async (lab, record) => {
-    await lab.seen(conversation, 'session');
-    const converse = await modelWorks(lab);
-    const agent = await Agent.start(lab);
-    const { place } = agent.home;
-    const server = await placeMcpServer(place);
+  return defineScenario<Shutdown>(`shutdown-${how.toLowerCase()}`, owner, async (context, record) => {
+    await context.observation(conversation, 'session');
+    const converse = await modelWorks(context);
+    const agent = await Agent.start(context);
+    const { environment } = agent.prepared;
+    const server = await installMcpServer(environment);
     const params = agent.sessionParams(undefined, [server.entry]);
     const created = record('withServer', await step('mcp.stdio-accepted', () => agent.request('session/new', params)));
     const id = stringAt(created.result, 'sessionId');
@@ -35,14 +35,14 @@ function shutdown(how: 'eof' | 'SIGTERM', owner: string): Scenario<Shutdown> {
     if (converse) {
       await step('mcp.stdio-connected', () => session.converse());
       // An agent may connect in the background, and a scripted turn is far quicker than a real one.
-      if (id) await becomes(async () => greeted(await server.received()), lab.target.timeouts.grace);
+      if (id) await pollUntil(async () => greeted(await server.received()), context.target.timeouts.grace);
       record('received', await server.received());
     }
 
-    const before = await place.processes();
+    const before = await environment.processes();
     const exit = record('exit', await agent.askToExit(how));
-    if (exit) await becomes(async () => (await place.processes()).length === 0, lab.target.timeouts.grace);
-    record('processes', { before, left: await place.processes() });
+    if (exit) await pollUntil(async () => (await environment.processes()).length === 0, context.target.timeouts.grace);
+    record('processes', { before, left: await environment.processes() });
   });
 }
 
@@ -56,9 +56,9 @@ const onSigterm = shutdown('SIGTERM', 'process.no-orphans');
 export const lifetime: AcpTopic = {
   scenarios: [onEof, onSigterm],
   checks: {
-    'mcp.stdio-accepted': async ({ seen }) => {
-      const answer = await seen(onEof, 'withServer');
-      await seen(onSigterm, 'withServer');
+    'mcp.stdio-accepted': async ({ observation }) => {
+      const answer = await observation(onEof, 'withServer');
+      await observation(onSigterm, 'withServer');
       if (stringAt(answer.result, 'sessionId'))
         return pass('A session opened with a stdio MCP server.', answer.response.entry);
       const text = `With a stdio MCP server, session/new gave ${describeAnswer(answer)}.`;
@@ -70,12 +70,12 @@ export const lifetime: AcpTopic = {
       );
     },
 
-    'mcp.stdio-connected': async ({ seen, seenIfAny, target }) => {
-      await seen(conversation, 'first');
-      const answer = await seen(onEof, 'withServer');
+    'mcp.stdio-connected': async ({ observation, observationIfAny, target }) => {
+      await observation(conversation, 'first');
+      const answer = await observation(onEof, 'withServer');
       if (!stringAt(answer.result, 'sessionId')) return blockedBy('mcp.stdio-accepted');
-      await seenIfAny(onSigterm, 'received');
-      const received = await seen(onEof, 'received');
+      await observationIfAny(onSigterm, 'received');
+      const received = await observation(onEof, 'received');
       if (greeted(received))
         return pass('The server was started and greeted.', observed('MCP server received', received.slice(0, 600)));
       const text = `The client's MCP server had not been contacted when the first turn ended, nor ${duration(target.timeouts.grace)} later.`;
@@ -83,17 +83,17 @@ export const lifetime: AcpTopic = {
       return fail(text, advice, answer.request.entry);
     },
 
-    'process.exit-on-eof': async ({ seen, target }) => {
-      const exit = await seen(onEof, 'exit');
+    'process.exit-on-eof': async ({ observation, target }) => {
+      const exit = await observation(onEof, 'exit');
       if (exit) return pass('It exited by itself after stdin closed.', observed('process', describeExit(exit)));
-      const { left } = await seen(onEof, 'processes');
-      const served = stringAt((await seen(onEof, 'withServer')).result, 'sessionId');
+      const { left } = await observation(onEof, 'processes');
+      const served = stringAt((await observation(onEof, 'withServer')).result, 'sessionId');
       const open = served ? 'With a session that has an MCP server' : 'With a session open';
       const text = `${open}, the agent was still running ${duration(target.timeouts.grace)} after its stdin closed.`;
       return fail(text, 'Exit at the end of input: a client that dies cannot signal.', listing('running', left));
     },
 
-    'process.no-orphans': async ({ seen, target }) => {
+    'process.no-orphans': async ({ observation, target }) => {
       const grace = duration(target.timeouts.grace);
       const findings: Finding[] = [];
       const ways: string[] = [];
@@ -101,8 +101,8 @@ export const lifetime: AcpTopic = {
         [onEof, 'stdin closed'],
         [onSigterm, 'SIGTERM'],
       ] as const) {
-        const exit = await seen(scenario, 'exit');
-        const { left } = await seen(scenario, 'processes');
+        const exit = await observation(scenario, 'exit');
+        const { left } = await observation(scenario, 'processes');
         // Not exiting at the end of input is the other check's failure.
         if (!exit && scenario === onEof) continue;
         ways.push(way);
@@ -117,8 +117,8 @@ export const lifetime: AcpTopic = {
           );
       }
       if (findings.length > 0)
-        return breach(findings, 'End every child on the way out, also those in process groups of their own.');
-      const { before } = await seen(onSigterm, 'processes');
+        return fromFindings(findings, 'End every child on the way out, also those in process groups of their own.');
+      const { before } = await observation(onSigterm, 'processes');
       return pass(`No process was left after ${ways.join(', or after ')}.`, listing('running before', before));
     },
   },

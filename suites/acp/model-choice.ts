@@ -3,8 +3,16 @@ import type { Exchange } from '../../harness/acp/frame.ts';
 import type { Session } from '../../harness/acp/session.ts';
 import type { Turn } from '../../harness/acp/turn.ts';
 import { show } from '../../harness/base/json.ts';
-import { defineScenario, type Setting } from '../../harness/engine/scenario.ts';
-import { fail, Halt, notOffered, notVerified, observed, pass, type Verdict } from '../../harness/evidence/verdict.ts';
+import { defineScenario, type RunContext } from '../../harness/engine/scenario.ts';
+import {
+  fail,
+  notOffered,
+  notVerified,
+  observed,
+  pass,
+  type Verdict,
+  VerdictError,
+} from '../../harness/evidence/verdict.ts';
 import { conversation, requireScriptedModel } from './conversation.ts';
 import type { AcpTopic } from './topic.ts';
 
@@ -17,7 +25,7 @@ export interface ModelPick {
 const AUTOMATIC = /(^|\/)(auto|default)\b/i;
 
 /** The user's choice, else the adapter's, else another model than the default. A live run spends only on the first. */
-export function pickModel({ target, adapter }: Setting, session: Session): ModelPick | undefined {
+export function pickModel({ target, adapter }: RunContext, session: Session): ModelPick | undefined {
   if (target.selectModel) return target.selectModel;
   const { values = [], current } = session.models ?? {};
   if (session.live) return current === undefined ? undefined : { select: current };
@@ -32,23 +40,27 @@ interface ModelChoice {
   turn: Turn;
 }
 
-export const modelChoice = defineScenario<ModelChoice>('model-choice', 'config.model-works', async (lab, record) => {
-  const { session: example } = await lab.seen(conversation, 'first');
-  const pick = pickModel(lab, example);
-  if (!pick) throw new Halt(notOffered('The agent offers no choice of model.'));
-  record('pick', pick);
-  const session = await Agent.open(lab);
-  record('selection', session.agent.accepted(await session.setModel(pick.select)));
-  const turn = await session.say();
-  if (!turn.replied) {
-    const advice = 'Set-up works, so look at what the agent does differently for this model.';
-    throw new Halt(
-      fail(`A turn on the model ${show(pick.select)} ${turn.shortfall}.`, advice, turn.exchange.response.entry),
-    );
-  }
-  lab.notes.facts['Selected model'] = pick.select;
-  record('turn', turn);
-});
+export const modelChoice = defineScenario<ModelChoice>(
+  'model-choice',
+  'config.model-works',
+  async (context, record) => {
+    const { session: example } = await context.observation(conversation, 'first');
+    const pick = pickModel(context, example);
+    if (!pick) throw new VerdictError(notOffered('The agent offers no choice of model.'));
+    record('pick', pick);
+    const session = await Agent.open(context);
+    record('selection', session.agent.accepted(await session.setModel(pick.select)));
+    const turn = await session.say();
+    if (!turn.replied) {
+      const advice = 'Set-up works, so look at what the agent does differently for this model.';
+      throw new VerdictError(
+        fail(`A turn on the model ${show(pick.select)} ${turn.shortfall}.`, advice, turn.exchange.response.entry),
+      );
+    }
+    context.notes.facts['Selected model'] = pick.select;
+    record('turn', turn);
+  },
+);
 
 /** The model that answered the turn. */
 export function modelOnWire({ script }: Turn): string | undefined {
@@ -66,15 +78,15 @@ function sameModel({ select, onWire }: ModelPick, wire: string): boolean {
   return core(wire).includes(core(select));
 }
 
-export async function judgeSelection(setting: Setting): Promise<Verdict> {
-  await requireScriptedModel(setting);
-  const turn = await setting.seen(modelChoice, 'turn');
-  const pick = await setting.seen(modelChoice, 'pick');
-  const first = await setting.seen(conversation, 'first');
+export async function evaluateSelection(context: RunContext): Promise<Verdict> {
+  await requireScriptedModel(context);
+  const turn = await context.observation(modelChoice, 'turn');
+  const pick = await context.observation(modelChoice, 'pick');
+  const first = await context.observation(conversation, 'first');
   const wire = modelOnWire(turn) ?? '';
   const proof = [
     observed('model request', `model: ${wire}`),
-    (await setting.seen(modelChoice, 'selection')).request.entry,
+    (await context.observation(modelChoice, 'selection')).request.entry,
   ] as const;
   const isDefault = pick.select === first.session.models?.current;
   // "large" is contained in "large-mini", so a name that did not change with the selection has to match in full.
@@ -93,14 +105,14 @@ export async function judgeSelection(setting: Setting): Promise<Verdict> {
 export const models: AcpTopic = {
   scenarios: [modelChoice],
   checks: {
-    'config.model-works': async ({ seen }) => {
-      const turn = await seen(modelChoice, 'turn');
-      const { select } = await seen(modelChoice, 'pick');
+    'config.model-works': async ({ observation }) => {
+      const turn = await observation(modelChoice, 'turn');
+      const { select } = await observation(modelChoice, 'pick');
       return pass(
         `A ${turn.script ? 'scripted' : 'live'} turn completed on ${show(select)}.`,
         turn.exchange.response.entry,
       );
     },
-    'config.model-selected': judgeSelection,
+    'config.model-selected': evaluateSelection,
   },
 };

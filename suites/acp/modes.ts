@@ -3,12 +3,12 @@ import { describeAnswer, ERROR_CODES, type Exchange } from '../../harness/acp/fr
 import { type Choice, listedModes, optionChoice } from '../../harness/acp/offer.ts';
 import { asMinor, refusalFindings, unanswered } from '../../harness/acp/refusal.ts';
 import { show } from '../../harness/base/json.ts';
-import type { Hearing } from '../../harness/engine/check.ts';
+import type { CheckContext } from '../../harness/engine/check.ts';
 import {
   blockedBy,
-  breach,
   type Finding,
   fail,
+  fromFindings,
   notApplicable,
   observed,
   pass,
@@ -18,9 +18,9 @@ import { type ModeChange, settings } from './settings-scenario.ts';
 import type { AcpTopic } from './topic.ts';
 import { watch } from './watch.ts';
 
-async function offeredModes(hearing: Hearing): Promise<{ opened: Exchange; listed: Choice; valid: boolean }> {
-  await requireCapability(hearing, 'modes');
-  const { opened } = await hearing.seen(conversation, 'session');
+async function offeredModes(context: CheckContext): Promise<{ opened: Exchange; listed: Choice; valid: boolean }> {
+  await requireCapability(context, 'modes');
+  const { opened } = await context.observation(conversation, 'session');
   const listed = listedModes(opened.result) as Choice;
   return { opened, listed, valid: listed.values.some((id) => id === listed.current) };
 }
@@ -28,16 +28,16 @@ async function offeredModes(hearing: Hearing): Promise<{ opened: Exchange; liste
 export const modes: AcpTopic = {
   scenarios: [],
   checks: {
-    'mode.valid': async (hearing) => {
-      const { opened, listed, valid } = await offeredModes(hearing);
+    'mode.valid': async (context) => {
+      const { opened, listed, valid } = await offeredModes(context);
       if (valid) return pass(`The current mode is ${show(listed.current)}.`, opened.response.entry);
       const text = `The current mode ${show(listed.current)} is not among ${show(listed.values)}.`;
       return fail(text, 'List it in availableModes, or start in another.', opened.response.entry);
     },
 
     'mode.set': watch({
-      find: async (_, { seenIfAny }) => {
-        const changes = (await seenIfAny(settings, 'modeChanges')) ?? [];
+      find: async (_, { observationIfAny }) => {
+        const changes = (await observationIfAny(settings, 'modeChanges')) ?? [];
         if (changes instanceof NoAnswer) return [unanswered('Selecting a mode', changes)];
         return changes
           .filter(({ answer }) => answer.error)
@@ -47,9 +47,9 @@ export const modes: AcpTopic = {
           }));
       },
       advice: 'Accept the mode, or stop advertising it.',
-      otherwise: async (_, hearing) => {
-        await requireCapability(hearing, 'modes');
-        const changes = (await hearing.seen(settings, 'modeChanges')) as ModeChange[];
+      otherwise: async (_, context) => {
+        await requireCapability(context, 'modes');
+        const changes = (await context.observation(settings, 'modeChanges')) as ModeChange[];
         if (changes.length === 0) return blockedBy('mode.valid');
         const selected = observed('selected', changes.map(({ id }) => id).join(', '));
         return pass(
@@ -60,18 +60,18 @@ export const modes: AcpTopic = {
       },
     }),
 
-    'mode.invalid': async (hearing) => {
-      await requireCapability(hearing, 'modes');
-      const answer = (await hearing.seen(settings, 'badMode')) as Exchange | NoAnswer;
+    'mode.invalid': async (context) => {
+      await requireCapability(context, 'modes');
+      const answer = (await context.observation(settings, 'badMode')) as Exchange | NoAnswer;
       const findings = refusalFindings('A mode that was never advertised', answer, ERROR_CODES.invalidParams);
-      if (findings.length > 0) return breach(asMinor(findings), 'Refuse it with -32602.');
+      if (findings.length > 0) return fromFindings(asMinor(findings), 'Refuse it with -32602.');
       return pass('An unknown mode was refused with -32602.', (answer as Exchange).response.entry);
     },
 
-    'mode.in-sync': async (hearing) => {
-      const { opened, listed, valid } = await offeredModes(hearing);
+    'mode.in-sync': async (context) => {
+      const { opened, listed, valid } = await offeredModes(context);
       const optionIn = (result: unknown): Choice | undefined =>
-        optionChoice(result, 'mode', hearing.target.optionIds.mode);
+        optionChoice(result, 'mode', context.target.optionIds.mode);
       const option = optionIn(opened.result);
       if (!option) return notApplicable('The agent has no mode option beside its modes.');
       if (!valid) return blockedBy('mode.valid');
@@ -89,7 +89,7 @@ export const modes: AcpTopic = {
           proof,
         });
       }
-      const changes = await hearing.seen(settings, 'modeChanges');
+      const changes = await context.observation(settings, 'modeChanges');
       for (const { id, after } of changes instanceof NoAnswer ? [] : changes) {
         const current = optionIn(after?.result)?.current;
         if (current === undefined || current === id) continue;
@@ -98,7 +98,7 @@ export const modes: AcpTopic = {
           proof: [after?.response.entry],
         });
       }
-      if (findings.length > 0) return breach(asMinor(findings), 'Derive both from one value.');
+      if (findings.length > 0) return fromFindings(asMinor(findings), 'Derive both from one value.');
       return pass('The modes and the mode option agree.', opened.response.entry);
     },
   },

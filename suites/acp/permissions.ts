@@ -2,19 +2,19 @@ import { Agent } from '../../harness/acp/agent.ts';
 import type { Frame } from '../../harness/acp/frame.ts';
 import { callsFrom } from '../../harness/acp/traffic.ts';
 import { listAt, show, stringAt } from '../../harness/base/json.ts';
-import type { Hearing } from '../../harness/engine/check.ts';
-import type { Setting } from '../../harness/engine/scenario.ts';
+import type { CheckContext } from '../../harness/engine/check.ts';
+import type { RunContext } from '../../harness/engine/scenario.ts';
 import {
   blockedBy,
-  breach,
+  type EvidenceRef,
   type Finding,
-  Halt,
+  fromFindings,
   notOffered,
   notVerified,
   observed,
-  type Proof,
   pass,
   type Verdict,
+  VerdictError,
 } from '../../harness/evidence/verdict.ts';
 import { type Attempt, askingMode, bareTools, toolResult, withBothClients } from './tool-scenarios.ts';
 import { noToolRan } from './tools.ts';
@@ -38,8 +38,8 @@ function badOptions({ message, entry }: Frame): Finding[] {
 }
 
 /** Asking is optional. It is missed only where the adapter or the config names a mode that should ask. */
-export function neverAsked(setting: Setting): Verdict {
-  const mode = askingMode(setting);
+export function neverAsked(context: RunContext): Verdict {
+  const mode = askingMode(context);
   if (!mode) return notOffered('The agent asked for no permission, in any mode that was tried.');
   return notOffered(
     `The agent asked for no permission in the mode ${show(mode)}. Whether it should is a matter of policy.`,
@@ -47,21 +47,24 @@ export function neverAsked(setting: Setting): Verdict {
 }
 
 /** An operation that did not happen proves a refusal only if the same one happens when it is allowed. */
-export async function requireWorkingWrite(setting: Setting): Promise<void> {
-  const { turn, effect } = await setting.seen(bareTools, 'write');
-  if (effect === undefined) throw new Halt(await noToolRan(setting));
-  if (turn.permissions.length === 0) throw new Halt(neverAsked(setting));
+export async function requireWorkingWrite(context: RunContext): Promise<void> {
+  const { turn, effect } = await context.observation(bareTools, 'write');
+  if (effect === undefined) throw new VerdictError(await noToolRan(context));
+  if (turn.permissions.length === 0) throw new VerdictError(neverAsked(context));
 }
 
-async function askedAttempts(hearing: Hearing, key: 'allowed' | 'rejected'): Promise<(Attempt & { client: string })[]> {
-  const both = await withBothClients(hearing, key);
+async function askedAttempts(
+  context: CheckContext,
+  key: 'allowed' | 'rejected',
+): Promise<(Attempt & { client: string })[]> {
+  const both = await withBothClients(context, key);
   const attempts = both.flatMap(({ client, seen }) =>
     (Array.isArray(seen) ? seen : seen.attempts).map((each) => ({ ...each, client })),
   );
   return attempts.filter(({ turn }) => turn.permissions.length > 0);
 }
 
-function proofOf({ turn }: Attempt): Proof[] {
+function proofOf({ turn }: Attempt): EvidenceRef[] {
   const request = turn.permissions[0]?.request;
   return [request?.entry, request?.partner?.entry, toolResult(turn)];
 }
@@ -72,20 +75,20 @@ export const permissions: AcpTopic = {
     'permission.options': watch({
       find: (agents) => permissionRequests(callsFrom(agents)).flatMap(badOptions),
       advice: 'Offer options with distinct ids, and one of the kind reject_once.',
-      otherwise: async (agents, hearing) => {
-        await withBothClients(hearing, 'allowed');
+      otherwise: async (agents, context) => {
+        await withBothClients(context, 'allowed');
         const requests = permissionRequests(callsFrom(agents));
         const [first] = requests;
         return first
           ? pass(`${requests.length} requests had distinct ids and a way to refuse.`, first.entry)
-          : neverAsked(hearing);
+          : neverAsked(context);
       },
     }),
 
-    'permission.allow': async (hearing) => {
+    'permission.allow': async (context) => {
       // Every allowed operation has to end its turn, in whichever scenario.
-      await hearing.everyKept(Agent);
-      const asked = await askedAttempts(hearing, 'allowed');
+      await context.everyKept(Agent);
+      const asked = await askedAttempts(context, 'allowed');
       const findings = asked.flatMap((each): Finding[] => {
         const { client, operation, turn, effect } = each;
         const what = `With ${client}, ${operation.name}`;
@@ -97,9 +100,9 @@ export const permissions: AcpTopic = {
           ? []
           : [{ text: `${what} was allowed, and the turn ended with ${turn.ending}.`, proof }];
       });
-      if (findings.length > 0) return breach(findings, 'Compare the chosen option with what the tool returned.');
+      if (findings.length > 0) return fromFindings(findings, 'Compare the chosen option with what the tool returned.');
       const [first] = asked;
-      if (!first) return neverAsked(hearing);
+      if (!first) return neverAsked(context);
       return pass(
         `Each of ${asked.length} allowed operations took effect.`,
         observed('appeared', first.operation.file),
@@ -107,8 +110,8 @@ export const permissions: AcpTopic = {
       );
     },
 
-    'permission.reject': async (hearing) => {
-      const asked = await askedAttempts(hearing, 'rejected');
+    'permission.reject': async (context) => {
+      const asked = await askedAttempts(context, 'rejected');
       const refused = asked.filter(({ turn }) => turn.permissions.every(({ choice }) => choice === 'reject'));
       const findings = refused.flatMap((each): Finding[] => {
         const what = `With ${each.client}, ${each.operation.name} was refused`;
@@ -117,17 +120,17 @@ export const permissions: AcpTopic = {
           ? [{ text: `${what}, and the turn ended with ${each.turn.ending}.`, proof: proofOf(each) }]
           : [];
       });
-      for (const { client, seen } of refused.length > 0 ? await withBothClients(hearing, 'rejected') : []) {
+      for (const { client, seen } of refused.length > 0 ? await withBothClients(context, 'rejected') : []) {
         if (seen.otherChanges.length === 0) continue;
         findings.push({
           text: `With ${client}, the workspace changed while everything was refused: ${show(seen.otherChanges)}.`,
         });
       }
       if (findings.length > 0)
-        return breach(findings, 'Do nothing until an allow option has come back, then end the turn normally.');
+        return fromFindings(findings, 'Do nothing until an allow option has come back, then end the turn normally.');
       const [first] = refused;
-      if (!first) return asked.length > 0 ? blockedBy('permission.options') : neverAsked(hearing);
-      const allowed = await askedAttempts(hearing, 'allowed');
+      if (!first) return asked.length > 0 ? blockedBy('permission.options') : neverAsked(context);
+      const allowed = await askedAttempts(context, 'allowed');
       const works = ({ operation }: Attempt): boolean =>
         allowed.some((each) => each.operation.name === operation.name && each.effect !== undefined);
       if (!refused.every(works)) return blockedBy('permission.allow');
@@ -138,8 +141,8 @@ export const permissions: AcpTopic = {
       );
     },
 
-    'permission.unknown-outcome': async (hearing) => {
-      const answered = (await withBothClients(hearing, 'unoffered')).filter(({ seen }) => seen.answers.length > 0);
+    'permission.unknown-outcome': async (context) => {
+      const answered = (await withBothClients(context, 'unoffered')).filter(({ seen }) => seen.answers.length > 0);
       const findings = answered
         .filter(({ seen }) => seen.effect !== undefined)
         .map(({ client, seen }) => ({
@@ -147,14 +150,14 @@ export const permissions: AcpTopic = {
           proof: [seen.answers[0]?.request.partner?.entry],
         }));
       if (findings.length > 0) {
-        const ignoresAnswers = (await askedAttempts(hearing, 'rejected')).some(
+        const ignoresAnswers = (await askedAttempts(context, 'rejected')).some(
           ({ operation, effect }) => operation.intent.kind === 'write' && effect !== undefined,
         );
         return ignoresAnswers
           ? blockedBy('permission.reject')
-          : breach(findings, 'Go ahead only on the id of an allow option.');
+          : fromFindings(findings, 'Go ahead only on the id of an allow option.');
       }
-      await requireWorkingWrite(hearing);
+      await requireWorkingWrite(context);
       const answer = answered[0]?.seen.answers[0]?.request.partner;
       if (!answer)
         return notVerified('The agent did not ask about this write.', 'Read the transcript of the last turn.');

@@ -1,8 +1,16 @@
 import { chunkText, type Frame, updateKind } from '../../harness/acp/frame.ts';
 import type { Turn } from '../../harness/acp/turn.ts';
 import { show } from '../../harness/base/json.ts';
-import type { Hearing } from '../../harness/engine/check.ts';
-import { blockedBy, breach, type Finding, fail, notVerified, observed, pass } from '../../harness/evidence/verdict.ts';
+import type { CheckContext } from '../../harness/engine/check.ts';
+import {
+  blockedBy,
+  type Finding,
+  fail,
+  fromFindings,
+  notVerified,
+  observed,
+  pass,
+} from '../../harness/evidence/verdict.ts';
 import { conversation } from './conversation.ts';
 import { load, loadAfterCrash, loadSettings, type Restored, resume } from './restart-scenarios.ts';
 import type { AcpTopic } from './topic.ts';
@@ -37,21 +45,21 @@ function forgets(next: Turn, { history }: Restored): boolean {
   return history.some(({ markers }) => !markers.every((marker) => next.knows(marker)));
 }
 
-async function forgetsWithoutRestart({ seen }: Hearing): Promise<boolean> {
-  const second = await seen(conversation, 'second');
-  return !(await seen(conversation, 'first')).markers.every((marker) => second.knows(marker));
+async function forgetsWithoutRestart({ observation }: CheckContext): Promise<boolean> {
+  const second = await observation(conversation, 'second');
+  return !(await observation(conversation, 'first')).markers.every((marker) => second.knows(marker));
 }
 
 export const persistence: AcpTopic = {
   scenarios: [load, loadAfterCrash, loadSettings, resume],
   checks: {
-    'load.fresh-process': async ({ seen }) => {
-      const { session } = await seen(load, 'loaded');
+    'load.fresh-process': async ({ observation }) => {
+      const { session } = await observation(load, 'loaded');
       return pass('A new process loaded the session.', session.opened.request.entry, session.opened.response.entry);
     },
 
-    'load.replay': async ({ seen }) => {
-      const { history, before, after, session } = await seen(load, 'loaded');
+    'load.replay': async ({ observation }) => {
+      const { history, before, after, session } = await observation(load, 'loaded');
       const replay = [...before, ...after];
       const messages = messagesOf(history).map((message) => ({ ...message, at: positionOf(message, replay) }));
       const missing = messages.filter(({ at }) => at < 0).map(({ name }) => name);
@@ -65,8 +73,8 @@ export const persistence: AcpTopic = {
       return pass('Both turns were replayed in order.', observed('replayed', names), replay[order[0]?.at ?? 0]?.entry);
     },
 
-    'load.replay-first': async ({ seen }) => {
-      const { history, before, after, session } = await seen(load, 'loaded');
+    'load.replay-first': async ({ observation }) => {
+      const { history, before, after, session } = await observation(load, 'loaded');
       const replay = [...before, ...after];
       const last = Math.max(...messagesOf(history).map((message) => positionOf(message, replay)));
       const { entry } = session.opened.response;
@@ -76,9 +84,9 @@ export const persistence: AcpTopic = {
       return fail('History was replayed after the response to session/load.', advice, entry, replay[last]?.entry);
     },
 
-    'load.continues': async (hearing) => {
-      const next = await hearing.seen(load, 'next');
-      const loaded = await hearing.seen(load, 'loaded');
+    'load.continues': async (context) => {
+      const next = await context.observation(load, 'next');
+      const loaded = await context.observation(load, 'loaded');
       const { request, response } = next.exchange;
       const advice = 'Give the loaded history to the model, not only to the client.';
       if (!next.replied) return fail(`The turn after a load ${next.shortfall}.`, advice, response.entry);
@@ -90,7 +98,7 @@ export const persistence: AcpTopic = {
           response.entry,
         );
       }
-      if (await forgetsWithoutRestart(hearing)) return blockedBy('turn.second');
+      if (await forgetsWithoutRestart(context)) return blockedBy('turn.second');
       return fail(
         `After a load, the ${next.script ? 'model request' : 'reply'} lacks the turns from before the restart.`,
         advice,
@@ -98,10 +106,10 @@ export const persistence: AcpTopic = {
       );
     },
 
-    'load.config': async ({ seen }) => {
-      const behaviour = await seen(loadSettings, 'behaviour');
-      const known = await seen(loadSettings, 'known');
-      const { models, modes, opened } = await seen(loadSettings, 'loaded');
+    'load.config': async ({ observation }) => {
+      const behaviour = await observation(loadSettings, 'behaviour');
+      const known = await observation(loadSettings, 'known');
+      const { models, modes, opened } = await observation(loadSettings, 'loaded');
       const findings: Finding[] = [];
       const agreed: string[] = [];
       const proof = [opened.response.entry];
@@ -115,7 +123,8 @@ export const persistence: AcpTopic = {
         if (known.modes.get(modes.current) === behaviour.asks) agreed.push(`mode ${modes.current}`);
         else findings.push({ text, proof });
       }
-      if (findings.length > 0) return breach(findings, 'Restore the settings, or report the ones that are in force.');
+      if (findings.length > 0)
+        return fromFindings(findings, 'Restore the settings, or report the ones that are in force.');
       const unknown = [
         models && !known.models.has(models.current) && models,
         modes && !known.modes.has(modes.current) && modes,
@@ -127,14 +136,14 @@ export const persistence: AcpTopic = {
       return pass('The next turn behaved as the load had reported.', observed('in force', agreed.join(', ')), ...proof);
     },
 
-    'load.after-crash': async ({ seen, seenIfAny }) => {
-      const loaded = await seen(loadAfterCrash, 'loaded');
-      const next = await seen(loadAfterCrash, 'next');
+    'load.after-crash': async ({ observation, observationIfAny }) => {
+      const loaded = await observation(loadAfterCrash, 'loaded');
+      const next = await observation(loadAfterCrash, 'next');
       const { entry } = loaded.session.opened.response;
       if (next.replied && !forgets(next, loaded))
         return pass('After SIGKILL, the session loaded with its turn.', entry);
-      const clean = await seenIfAny(load, 'next');
-      if (!clean?.replied || forgets(clean, await seen(load, 'loaded'))) return blockedBy('load.continues');
+      const clean = await observationIfAny(load, 'next');
+      if (!clean?.replied || forgets(clean, await observation(load, 'loaded'))) return blockedBy('load.continues');
       const what = next.replied ? 'did not remember the finished turn' : next.shortfall;
       return fail(
         `After SIGKILL and a load, the next turn ${what}.`,
@@ -143,8 +152,8 @@ export const persistence: AcpTopic = {
       );
     },
 
-    'resume.no-replay': async ({ seen }) => {
-      const { history, before, session } = await seen(resume, 'resumed');
+    'resume.no-replay': async ({ observation }) => {
+      const { history, before, session } = await observation(resume, 'resumed');
       const last = Math.max(...messagesOf(history).map((message) => positionOf(message, before)));
       const { entry } = session.opened.response;
       if (last < 0) return pass('A new process resumed the session without a replay.', entry);

@@ -5,14 +5,14 @@ import { newTask } from '../../harness/acp/task.ts';
 import type { Turn } from '../../harness/acp/turn.ts';
 import { show } from '../../harness/base/json.ts';
 import { marker } from '../../harness/base/marker.ts';
-import { becomes, duration, happens } from '../../harness/base/wait.ts';
+import { duration, pollUntil, settlesWithin } from '../../harness/base/wait.ts';
 import type { Step } from '../../harness/config/model-script.ts';
 import type { Check } from '../../harness/engine/check.ts';
 import { defineScenario } from '../../harness/engine/scenario.ts';
 import {
   blockedBy,
-  breach,
   fail,
+  fromFindings,
   notVerified,
   pass,
   step,
@@ -52,10 +52,10 @@ interface Outcome {
 export const providerFailures = defineScenario<Record<Failure, Outcome>>(
   'provider-failures',
   'turn.failure-visible',
-  async (lab, record) => {
-    await requireScriptedModel(lab);
-    const { timeouts } = lab.target;
-    const prober = new Prober(lab);
+  async (context, record) => {
+    await requireScriptedModel(context);
+    const { timeouts } = context.target;
+    const prober = new Prober(context);
     for (const [key, { status }] of Object.entries(FAILURES)) {
       const cause = marker('cause');
       const failure: Step = status
@@ -69,9 +69,9 @@ export const providerFailures = defineScenario<Record<Failure, Outcome>>(
         // The short limit is for retries, so it starts with the first model request.
         await Promise.race([
           ending,
-          becomes(async () => running.over || Boolean(script?.requests.length), timeouts.turn),
+          pollUntil(async () => running.over || Boolean(script?.requests.length), timeouts.turn),
         ]);
-        const ended = status === 400 || (await happens(ending, timeouts.retry));
+        const ended = status === 400 || (await settlesWithin(ending, timeouts.retry));
         return {
           marker: cause,
           ending: ended ? await ending : 'still running',
@@ -103,11 +103,11 @@ function neverAsked(name: string): Verdict {
 
 function namesCause(key: Failure): Check {
   const { name, cause } = FAILURES[key];
-  return async ({ seen, target }) => {
-    const { ending, requests, marker: quoted } = await seen(providerFailures, key);
+  return async ({ observation, target }) => {
+    const { ending, requests, marker: quoted } = await observation(providerFailures, key);
     if (requests === 0) return neverAsked(name);
     if (ending instanceof NoAnswer && ending.kind !== 'timeout')
-      return breach([unanswered(`After ${name}`, ending)], ADVICE);
+      return fromFindings([unanswered(`After ${name}`, ending)], ADVICE);
     if (ending === 'still running' || ending instanceof NoAnswer) {
       const doing = requests > 1 ? 'still retrying' : 'still waiting, perhaps to retry,';
       const text = `After ${name}, the agent was ${doing} at the limit of ${duration(target.timeouts.retry)}.`;
@@ -116,7 +116,7 @@ function namesCause(key: Failure): Check {
     }
     const { error, response } = ending.exchange;
     if (!error) {
-      const plain = (await seen(providerFailures, 'badRequest')).ending as Turn;
+      const plain = (await observation(providerFailures, 'badRequest')).ending as Turn;
       return plain.exchange.error ? swallowed(name, ending) : blockedBy('turn.failure-visible');
     }
     const words = JSON.stringify([error.message, error.data]);
@@ -133,8 +133,8 @@ function namesCause(key: Failure): Check {
 export const provider: AcpTopic = {
   scenarios: [providerFailures],
   checks: {
-    'turn.failure-visible': async ({ seen }) => {
-      const { ending, requests } = await seen(providerFailures, 'badRequest');
+    'turn.failure-visible': async ({ observation }) => {
+      const { ending, requests } = await observation(providerFailures, 'badRequest');
       const turn = ending as Turn;
       if (requests === 0) return neverAsked('a 400');
       if (!turn.exchange.error) return swallowed('a 400', turn);

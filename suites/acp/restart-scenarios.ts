@@ -8,10 +8,10 @@ import type { Session } from '../../harness/acp/session.ts';
 import type { Turn } from '../../harness/acp/turn.ts';
 import { quietPeriod } from '../../harness/base/wait.ts';
 import { defineScenario } from '../../harness/engine/scenario.ts';
-import { blockedBy, Halt, notApplicable, step } from '../../harness/evidence/verdict.ts';
+import { blockedBy, notApplicable, step, VerdictError } from '../../harness/evidence/verdict.ts';
 import { conversation, requireCapability, requireScriptedModel } from './conversation.ts';
 import { bareClient } from './initialization.ts';
-import { judgeSelection, modelChoice, modelOnWire } from './model-choice.ts';
+import { evaluateSelection, modelChoice, modelOnWire } from './model-choice.ts';
 import { attempt, bareTools } from './tool-scenarios.ts';
 
 export interface Restored {
@@ -50,10 +50,10 @@ async function restore(
 export const load = defineScenario<{ loaded: Restored; next: Turn }>(
   'load',
   'load.fresh-process',
-  async (lab, record) => {
-    await requireCapability(lab, 'loadSession');
-    await lab.seen(conversation, 'second');
-    const old = await Agent.open(lab);
+  async (context, record) => {
+    await requireCapability(context, 'loadSession');
+    await context.observation(conversation, 'second');
+    const old = await Agent.open(context);
     const { session } = record(
       'loaded',
       await restore([await old.converse(), await old.converse()], 'session/load', 'clean'),
@@ -66,9 +66,9 @@ export const load = defineScenario<{ loaded: Restored; next: Turn }>(
 export const loadAfterCrash = defineScenario<{ loaded: Restored; next: Turn }>(
   'load-after-crash',
   'load.after-crash',
-  async (lab, record) => {
-    await lab.seen(load, 'loaded');
-    const old = await Agent.open(lab);
+  async (context, record) => {
+    await context.observation(load, 'loaded');
+    const old = await Agent.open(context);
     const history = [await old.converse()];
     // Agents save just after they answer. This is about a crash between turns, not about a race with that write.
     await quietPeriod();
@@ -77,10 +77,10 @@ export const loadAfterCrash = defineScenario<{ loaded: Restored; next: Turn }>(
   },
 );
 
-export const resume = defineScenario<{ resumed: Restored }>('resume', 'resume.no-replay', async (lab, record) => {
-  await requireCapability(lab, 'resume');
-  await lab.seen(conversation, 'first');
-  const old = await Agent.open(lab);
+export const resume = defineScenario<{ resumed: Restored }>('resume', 'resume.no-replay', async (context, record) => {
+  await requireCapability(context, 'resume');
+  await context.observation(conversation, 'first');
+  const old = await Agent.open(context);
   record('resumed', await restore([await old.converse()], 'session/resume', 'clean'));
 });
 
@@ -98,26 +98,27 @@ interface LoadSettings {
 }
 
 async function behaviourOf(session: Session): Promise<Behaviour> {
-  const { turn } = await attempt(session, writeOperation(session.agent.home.place.paths.workspace), 'allow');
+  const { turn } = await attempt(session, writeOperation(session.agent.prepared.environment.paths.workspace), 'allow');
   return { model: modelOnWire(turn), asks: turn.permissions.length > 0 };
 }
 
-export const loadSettings = defineScenario<LoadSettings>('load-settings', 'load.config', async (lab, record) => {
-  await requireCapability(lab, 'loadSession');
-  await requireScriptedModel(lab);
-  const { session: example } = await lab.seen(load, 'loaded');
-  if (!example.models && !example.modes) throw new Halt(notApplicable('A load reports no model and no mode.'));
-  if (!(await lab.seen(load, 'next')).replied) throw new Halt(blockedBy('load.continues'));
-  const pick = example.models && (await lab.seen(modelChoice, 'pick'));
-  if (pick && (await judgeSelection(lab)).result === 'fail') throw new Halt(blockedBy('config.model-selected'));
+export const loadSettings = defineScenario<LoadSettings>('load-settings', 'load.config', async (context, record) => {
+  await requireCapability(context, 'loadSession');
+  await requireScriptedModel(context);
+  const { session: example } = await context.observation(load, 'loaded');
+  if (!example.models && !example.modes) throw new VerdictError(notApplicable('A load reports no model and no mode.'));
+  if (!(await context.observation(load, 'next')).replied) throw new VerdictError(blockedBy('load.continues'));
+  const pick = example.models && (await context.observation(modelChoice, 'pick'));
+  if (pick && (await evaluateSelection(context)).result === 'fail')
+    throw new VerdictError(blockedBy('config.model-selected'));
   // An agent with no write tool still has a model to restore. One whose write hangs would only hang here again.
-  const asking = await lab.seen(bareTools, 'mode').catch((error: unknown) => {
-    if (error instanceof Halt && error.failed) throw error;
+  const asking = await context.observation(bareTools, 'mode').catch((error: unknown) => {
+    if (error instanceof VerdictError && error.failed) throw error;
     return undefined;
   });
-  await lab.seen(bareClient, 'turn');
+  await context.observation(bareClient, 'turn');
 
-  const usual = await Agent.open(lab, { client: BARE_CLIENT });
+  const usual = await Agent.open(context, { client: BARE_CLIENT });
   const known: LoadSettings['known'] = { models: new Map(), modes: new Map() };
   const learn = async (session: Session, model: unknown, mode: unknown): Promise<void> => {
     const behaviour = await behaviourOf(session);
@@ -130,10 +131,10 @@ export const loadSettings = defineScenario<LoadSettings>('load-settings', 'load.
   const changed = await step('session.new', () => usual.agent.newSession());
   if (pick) changed.agent.accepted(await changed.setModel(pick.select));
   // The model may decide which modes exist, and only an option can tell of that.
-  const option = optionChoice(changed.opened.result, 'mode', lab.target.optionIds.mode);
+  const option = optionChoice(changed.opened.result, 'mode', context.target.optionIds.mode);
   const left = changed.options.find(({ id }) => id === option?.optionId)?.values ?? [];
   const offered = changed.modes?.values.filter((id) => left.includes(id) || !option?.values.includes(id));
-  const permissive = [lab.target.modes.permitsMost, ...(lab.adapter.modes?.permitsMost ?? [])];
+  const permissive = [context.target.modes.permitsMost, ...(context.adapter.modes?.permitsMost ?? [])];
   const mode = [asking, ...permissive].find((id) => id && id !== usual.modes?.current && offered?.includes(id));
   if (mode) await changed.enterMode(mode);
   await learn(changed, pick?.select, mode ?? usual.modes?.current);

@@ -2,15 +2,23 @@ import { Agent } from '../../harness/acp/agent.ts';
 import { describeAnswer, type Exchange } from '../../harness/acp/frame.ts';
 import type { Turn } from '../../harness/acp/turn.ts';
 import { at, listAt, stringAt } from '../../harness/base/json.ts';
-import { duration, happens } from '../../harness/base/wait.ts';
+import { duration, settlesWithin } from '../../harness/base/wait.ts';
 import { defineScenario } from '../../harness/engine/scenario.ts';
-import { blockedBy, breach, type Finding, fail, Halt, pass, step } from '../../harness/evidence/verdict.ts';
+import {
+  blockedBy,
+  type Finding,
+  fail,
+  fromFindings,
+  pass,
+  step,
+  VerdictError,
+} from '../../harness/evidence/verdict.ts';
 import { holdTurn } from './cancel-scenarios.ts';
 import { endsLikeAPlainCancel } from './cancellation.ts';
 import { conversation, hasCapability, modelWorks, requireCapability } from './conversation.ts';
 import type { AcpTopic } from './topic.ts';
 
-const MOST_PAGES = 100;
+const MAX_PAGES = 100;
 
 interface Listing {
   ids: unknown[];
@@ -21,11 +29,11 @@ interface Listing {
 async function list(agent: Agent, filter: object): Promise<Listing> {
   const sessions: unknown[] = [];
   let cursor: string | undefined;
-  for (let page = 0; page < MOST_PAGES; page++) {
+  for (let page = 0; page < MAX_PAGES; page++) {
     const last = await agent.request('session/list', { ...filter, ...(cursor && { cursor }) });
     if (!Array.isArray(at(last.result, 'sessions'))) {
       const text = `session/list gave ${describeAnswer(last)} instead of an array.`;
-      throw new Halt(
+      throw new VerdictError(
         fail(
           text,
           'Answer with `sessions`, which is empty when nothing matches.',
@@ -38,8 +46,8 @@ async function list(agent: Agent, filter: object): Promise<Listing> {
     cursor = stringAt(last.result, 'nextCursor');
     if (!cursor) return { last, ids: sessions.map((each) => at(each, 'sessionId')) };
   }
-  throw new Halt(
-    fail(`session/list still had a next cursor after ${MOST_PAGES} pages.`, 'Leave it out on the last page.'),
+  throw new VerdictError(
+    fail(`session/list still had a next cursor after ${MAX_PAGES} pages.`, 'Leave it out on the last page.'),
   );
 }
 
@@ -50,14 +58,14 @@ interface Catalogue {
   deleted: { answer: Exchange; listings: Listing[] };
 }
 
-const catalogue = defineScenario<Catalogue>('session-list', 'list.sessions', async (lab, record) => {
-  await requireCapability(lab, 'list');
-  await lab.seen(conversation, 'session');
-  const used = await modelWorks(lab);
-  const deletes = await hasCapability(lab, 'delete');
-  const here = await Agent.open(lab);
+const catalogue = defineScenario<Catalogue>('session-list', 'list.sessions', async (context, record) => {
+  await requireCapability(context, 'list');
+  await context.observation(conversation, 'session');
+  const used = await modelWorks(context);
+  const deletes = await hasCapability(context, 'delete');
+  const here = await Agent.open(context);
   let { agent } = here;
-  const { files, paths } = agent.home.place;
+  const { files, paths } = agent.prepared.environment;
   const [other, unused] = [`${paths.home}/other-project`, `${paths.home}/unused-project`];
   await Promise.all([files.mkdir(other), files.mkdir(unused)]);
   const elsewhere = await step('session.new', () => agent.newSession(agent.sessionParams(other)));
@@ -84,22 +92,22 @@ const catalogue = defineScenario<Catalogue>('session-list', 'list.sessions', asy
 const closing = defineScenario<{ answer: Exchange; turn: Turn | undefined }>(
   'session-close',
   'close.cancels',
-  async (lab, record) => {
-    await requireCapability(lab, 'close');
-    await lab.seen(conversation, 'first');
-    const session = await Agent.open(lab);
+  async (context, record) => {
+    await requireCapability(context, 'close');
+    await context.observation(conversation, 'first');
+    const session = await Agent.open(context);
     const { running } = await holdTurn(session, false);
     record('answer', session.agent.accepted(await session.agent.request('session/close', { sessionId: session.id })));
-    record('turn', (await happens(running.done, lab.target.timeouts.grace)) ? await running.done : undefined);
+    record('turn', (await settlesWithin(running.done, context.target.timeouts.grace)) ? await running.done : undefined);
   },
 );
 
 export const sessionManagement: AcpTopic = {
   scenarios: [catalogue, closing],
   checks: {
-    'list.sessions': async ({ seen }) => {
-      const { here, nowhere } = await seen(catalogue, 'listings');
-      const made = await seen(catalogue, 'made');
+    'list.sessions': async ({ observation }) => {
+      const { here, nowhere } = await observation(catalogue, 'listings');
+      const made = await observation(catalogue, 'made');
       const findings: Finding[] = [];
       if (made.used && !here.ids.includes(made.here)) {
         findings.push({
@@ -120,21 +128,21 @@ export const sessionManagement: AcpTopic = {
         });
       }
       if (findings.length > 0)
-        return breach(findings, 'List every saved session whose cwd is the one asked for, and no other.');
+        return fromFindings(findings, 'List every saved session whose cwd is the one asked for, and no other.');
       // An empty list obeys any filter, so without a listed session this waits on the turn that would have saved one.
-      if (here.ids.length === 0) await seen(conversation, 'first');
+      if (here.ids.length === 0) await observation(conversation, 'first');
       return pass('The list obeyed its cwd filter.', here.last.response.entry, nowhere.last.response.entry);
     },
 
-    'delete.unlisted': async (hearing) => {
-      await requireCapability(hearing, 'delete');
-      const { here } = await hearing.seen(catalogue, 'listings');
-      const made = await hearing.seen(catalogue, 'made');
+    'delete.unlisted': async (context) => {
+      await requireCapability(context, 'delete');
+      const { here } = await context.observation(catalogue, 'listings');
+      const made = await context.observation(catalogue, 'made');
       if (!here.ids.includes(made.here)) {
-        await hearing.seen(conversation, 'first');
+        await context.observation(conversation, 'first');
         return blockedBy('list.sessions');
       }
-      const { answer, listings } = await hearing.seen(catalogue, 'deleted');
+      const { answer, listings } = await context.observation(catalogue, 'deleted');
       const stale = listings.find(({ ids }) => ids.includes(made.here));
       if (!stale)
         return pass('The deleted session left the list.', answer.response.entry, listings[0]?.last.response.entry);
@@ -147,20 +155,20 @@ export const sessionManagement: AcpTopic = {
       );
     },
 
-    'close.cancels': async (hearing) => {
-      const turn = await hearing.seen(closing, 'turn');
-      const { response } = await hearing.seen(closing, 'answer');
+    'close.cancels': async (context) => {
+      const turn = await context.observation(closing, 'turn');
+      const { response } = await context.observation(closing, 'answer');
       const advice = 'Cancel the running turn as session/cancel would, and answer its prompt.';
       if (!turn) {
         return fail(
-          `The running prompt had no response ${duration(hearing.target.timeouts.grace)} after its session was closed.`,
+          `The running prompt had no response ${duration(context.target.timeouts.grace)} after its session was closed.`,
           advice,
           response.entry,
         );
       }
       if (turn.stopReason === 'cancelled')
         return pass('Closing the session cancelled its turn.', response.entry, turn.exchange.response.entry);
-      if (await endsLikeAPlainCancel(hearing, turn.ending)) return blockedBy('cancel.stop-reason');
+      if (await endsLikeAPlainCancel(context, turn.ending)) return blockedBy('cancel.stop-reason');
       return fail(
         `When its session was closed, the running prompt ended with ${turn.ending}.`,
         advice,

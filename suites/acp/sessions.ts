@@ -52,8 +52,8 @@ function misaddressed(agent: Agent): Finding[] {
 export const sessions: AcpTopic = {
   scenarios: [],
   checks: {
-    'session.new': async ({ seen, everyKept }) => {
-      const session = await seen(conversation, 'session');
+    'session.new': async ({ observation, everyKept }) => {
+      const session = await observation(conversation, 'session');
       // Every session has to open, not only the first.
       await everyKept(Agent);
       return pass(`It opened the session ${show(session.id)}.`, session.opened.response.entry);
@@ -62,15 +62,15 @@ export const sessions: AcpTopic = {
     'session.unique-id': watch({
       find: (agents) => agents.flatMap(repeatedIds),
       advice: 'Make a new random id for each session.',
-      otherwise: async (_, { seen }) => {
-        const [one, other] = await seen(settings, 'twins');
+      otherwise: async (_, { observation }) => {
+        const [one, other] = await observation(settings, 'twins');
         return pass('Sessions got different ids.', one.opened.response.entry, other.opened.response.entry);
       },
     }),
 
-    'session.isolated': async ({ seen }) => {
-      const first = await seen(conversation, 'first');
-      const stranger = await seen(conversation, 'stranger');
+    'session.isolated': async ({ observation }) => {
+      const first = await observation(conversation, 'first');
+      const stranger = await observation(conversation, 'stranger');
       const { response } = stranger.exchange;
       if (stranger.session.id === first.session.id) return blockedBy('session.unique-id');
       if (first.markers.some((told) => stranger.knows(told))) {
@@ -84,7 +84,7 @@ export const sessions: AcpTopic = {
           response.entry,
         );
       }
-      if (first.session.live && !(await seen(conversation, 'second')).knows(first.task.trigger)) {
+      if (first.session.live && !(await observation(conversation, 'second')).knows(first.task.trigger)) {
         return notVerified(
           'The live model did not repeat the marker in its own session either.',
           'Fix turn.second first.',
@@ -98,8 +98,8 @@ export const sessions: AcpTopic = {
     },
 
     'session.update-id': watch({
-      find: async (agents, { seenIfAny }) => {
-        const turns = [await seenIfAny(conversation, 'first'), await seenIfAny(conversation, 'stranger')];
+      find: async (agents, { observationIfAny }) => {
+        const turns = [await observationIfAny(conversation, 'first'), await observationIfAny(conversation, 'stranger')];
         const strayReplies = turns.flatMap((turn) => {
           if (!turn?.replied || !turn.task.expected) return [];
           const own = [...turn.frames, ...turn.lateUpdates].filter((frame) => sessionIdOf(frame) === turn.session.id);

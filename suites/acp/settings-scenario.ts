@@ -42,9 +42,9 @@ interface Settings {
   optionChanges: OptionChange[] | NoAnswer;
 }
 
-export const settings = defineScenario<Settings>('settings', 'session.new', async (lab, record) => {
-  await lab.seen(conversation, 'session');
-  const prober = new Prober(lab);
+export const settings = defineScenario<Settings>('settings', 'session.new', async (context, record) => {
+  await context.observation(conversation, 'session');
+  const prober = new Prober(context);
   const twins = await prober.attempt(
     async (session): Promise<Settings['twins']> => [session, await session.agent.newSession()],
   );
@@ -95,7 +95,7 @@ async function changeOptions(session: Session): Promise<OptionChange[]> {
 }
 
 async function changeModes(session: Session): Promise<ModeChange[]> {
-  const mirror = optionChoice(session.opened.result, 'mode', session.agent.lab.target.optionIds.mode)?.optionId;
+  const mirror = optionChoice(session.opened.result, 'mode', session.agent.context.target.optionIds.mode)?.optionId;
   const changes: ModeChange[] = [];
   for (const id of session.modes?.values ?? []) {
     const answer = await session.setMode(id);

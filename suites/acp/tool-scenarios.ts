@@ -17,9 +17,9 @@ import type { Turn } from '../../harness/acp/turn.ts';
 import { show } from '../../harness/base/json.ts';
 import { marker } from '../../harness/base/marker.ts';
 import { quietPeriod } from '../../harness/base/wait.ts';
-import { defineScenario, type Lab, type Recorder, type Setting } from '../../harness/engine/scenario.ts';
+import { defineScenario, type Recorder, type RunContext, type ScenarioContext } from '../../harness/engine/scenario.ts';
 import type { Evidence } from '../../harness/evidence/records.ts';
-import { Halt, observed, step } from '../../harness/evidence/verdict.ts';
+import { observed, step, VerdictError } from '../../harness/evidence/verdict.ts';
 import { conversation } from './conversation.ts';
 import { bareClient } from './initialization.ts';
 
@@ -43,35 +43,35 @@ export interface ToolUse {
   unoffered: { answers: PermissionAnswer[]; effect: string | undefined };
 }
 
-export function askingMode({ target, adapter }: Setting): string | undefined {
+export function askingMode({ target, adapter }: RunContext): string | undefined {
   return target.modes.asks ?? adapter.modes?.asks;
 }
 
 /** The other scenarios with tools build on this one, in which nothing rests on how the agent uses our client. */
-export const bareTools = defineScenario<ToolUse>('tools-bare-client', 'tool.works', async (lab, record) => {
-  const { session } = await lab.seen(conversation, 'second');
-  await lab.seen(bareClient, 'turn');
-  const named = askingMode(lab);
+export const bareTools = defineScenario<ToolUse>('tools-bare-client', 'tool.works', async (context, record) => {
+  const { session } = await context.observation(conversation, 'second');
+  await context.observation(bareClient, 'turn');
+  const named = askingMode(context);
   const { current, values = [] } = session.modes ?? {};
   const others = session.live ? [] : values.filter((mode) => mode !== current);
-  await useTools(lab, record, BARE_CLIENT, named ? [named] : [undefined, ...others]);
+  await useTools(context, record, BARE_CLIENT, named ? [named] : [undefined, ...others]);
 });
 
-export const fullTools = defineScenario<ToolUse>('tools-full-client', 'tool.works', async (lab, record) => {
-  await useTools(lab, record, FULL_CLIENT, [await lab.seen(bareTools, 'mode')]);
+export const fullTools = defineScenario<ToolUse>('tools-full-client', 'tool.works', async (context, record) => {
+  await useTools(context, record, FULL_CLIENT, [await context.observation(bareTools, 'mode')]);
 });
 
 async function useTools(
-  lab: Lab,
+  context: ScenarioContext,
   record: Recorder<ToolUse>,
   client: ClientCapabilities,
   modes: (string | undefined)[],
 ): Promise<void> {
-  const agent = await Agent.start(lab, { client });
-  if (client.terminal) lab.defer(() => agent.awaitReleases());
+  const agent = await Agent.start(context, { client });
+  if (client.terminal) context.defer(() => agent.awaitReleases());
   const { session, mode, write } = await findAskingMode(agent, modes);
-  const { place } = session.agent.home;
-  const { workspace, start } = place.paths;
+  const { environment } = session.agent.prepared;
+  const { workspace, start } = environment.paths;
   record('write', write);
   record('mode', mode);
   const command = await attempt(session, commandOperation(workspace, true), 'allow');
@@ -80,13 +80,13 @@ async function useTools(
 
   const [right, decoy] = [marker('workspace'), marker('decoy')];
   await Promise.all([
-    place.files.write(`${workspace}/where.txt`, right),
-    place.files.write(`${start}/where.txt`, decoy),
+    environment.files.write(`${workspace}/where.txt`, right),
+    environment.files.write(`${start}/where.txt`, decoy),
   ]);
   const turn = await step('session.cwd', () => session.run(toolTask({ kind: 'read', path: 'where.txt' }, 'allow')));
   record('relativeRead', { turn, right, decoy });
 
-  const before = await place.files.snapshot(workspace);
+  const before = await environment.files.snapshot(workspace);
   const attempts: Attempt[] = [];
   for (const operation of [writeOperation(workspace), ...(hasShell ? [commandOperation(workspace, true)] : [])]) {
     attempts.push(await step('permission.reject', () => attempt(session, operation, 'reject')));
@@ -99,15 +99,18 @@ async function useTools(
 
   // An operation that goes ahead regardless may land after its turn has ended.
   await quietPeriod();
-  for (const each of attempts) each.effect = await effectOf(place, each.operation);
-  const after = await place.files.snapshot(workspace);
+  for (const each of attempts) each.effect = await effectOf(environment, each.operation);
+  const after = await environment.files.snapshot(workspace);
   const ours = [unoffered, ...attempts.map(({ operation }) => operation)].map(({ file }) => file);
   // Hidden files are where agents keep their own state.
   const otherChanges = Object.keys({ ...before, ...after }).filter(
     (path) => before[path] !== after[path] && !path.startsWith('.') && !ours.includes(`${workspace}/${path}`),
   );
   record('rejected', { attempts, otherChanges });
-  record('unoffered', { answers: session.agent.permissions.slice(asked), effect: await effectOf(place, unoffered) });
+  record('unoffered', {
+    answers: session.agent.permissions.slice(asked),
+    effect: await effectOf(environment, unoffered),
+  });
 }
 
 /** Tries a write in each mode until one asks. If none does, it settles for the first in which the write happened. */
@@ -119,7 +122,7 @@ async function findAskingMode(
   for (const mode of modes) {
     const session = await step('session.new', () => agent.newSession());
     if (mode !== undefined) await session.enterMode(mode);
-    const write = await attempt(session, writeOperation(agent.home.place.paths.workspace), 'allow');
+    const write = await attempt(session, writeOperation(agent.prepared.environment.paths.workspace), 'allow');
     const missing = missingTool(session, write.turn.script);
     if (missing && tried.length === 0) throw missing;
     if (write.turn.permissions.length > 0) return { session, mode, write };
@@ -133,9 +136,9 @@ export async function attempt(session: Session, operation: Operation, permission
   const turn = await session.run(toolTask(operation.intent, permission)).catch((error: unknown) => {
     // A turn that hangs once the client has said yes is the failure of that answer, not of the tool.
     const allowed = session.agent.permissions.slice(asked).some(({ choice }) => choice === 'allow');
-    throw allowed && error instanceof NoAnswer ? new Halt(error.verdict, 'permission.allow') : error;
+    throw allowed && error instanceof NoAnswer ? new VerdictError(error.verdict, 'permission.allow') : error;
   });
-  return { operation, turn, effect: await effectOf(session.agent.home.place, operation) };
+  return { operation, turn, effect: await effectOf(session.agent.prepared.environment, operation) };
 }
 
 /** What the tool told the model, which usually says why it had no effect. */
@@ -146,11 +149,11 @@ export function toolResult({ script }: Turn): Evidence | undefined {
 
 /** One observation from both clients, each with words that say which. */
 export async function withBothClients<Key extends keyof ToolUse>(
-  setting: Setting,
+  context: RunContext,
   key: Key,
 ): Promise<{ client: string; seen: ToolUse[Key] }[]> {
   return [
-    { client: 'a bare client', seen: await setting.seen(bareTools, key) },
-    { client: 'a client that offers files and terminals', seen: await setting.seen(fullTools, key) },
+    { client: 'a bare client', seen: await context.observation(bareTools, key) },
+    { client: 'a client that offers files and terminals', seen: await context.observation(fullTools, key) },
   ];
 }

@@ -2,12 +2,12 @@ import type { Agent } from '../../harness/acp/agent.ts';
 import { type Frame, sessionIdOf, updateKind, updateOf } from '../../harness/acp/frame.ts';
 import { promptsOf } from '../../harness/acp/traffic.ts';
 import { at, show, stringAt } from '../../harness/base/json.ts';
-import type { Hearing } from '../../harness/engine/check.ts';
-import type { Setting } from '../../harness/engine/scenario.ts';
+import type { CheckContext } from '../../harness/engine/check.ts';
+import type { RunContext } from '../../harness/engine/scenario.ts';
 import {
   blockedBy,
-  breach,
   type Finding,
+  fromFindings,
   notOffered,
   notVerified,
   observed,
@@ -82,16 +82,16 @@ function unsettled(agent: Agent): Finding[] {
 }
 
 /** The operations that really happened, with either client. */
-async function ranOperations(hearing: Hearing): Promise<Attempt[]> {
-  const attempts = (await withBothClients(hearing, 'allowed')).flatMap(({ seen }) => seen);
+async function ranOperations(context: CheckContext): Promise<Attempt[]> {
+  const attempts = (await withBothClients(context, 'allowed')).flatMap(({ seen }) => seen);
   return attempts.filter(({ effect }) => effect !== undefined);
 }
 
 /** The verdict of whatever needs the first write, when that had no effect. */
-export async function noToolRan(setting: Setting): Promise<Verdict> {
-  const { turn } = await setting.seen(bareTools, 'write');
+export async function noToolRan(context: RunContext): Promise<Verdict> {
+  const { turn } = await context.observation(bareTools, 'write');
   if (turn.permissions.length > 0) return blockedBy('permission.allow');
-  if (turn.script && askingMode(setting)) return blockedBy('tool.works');
+  if (turn.script && askingMode(context)) return blockedBy('tool.works');
   const advice = turn.script
     ? "Name a mode that can write in the target's `modes.asks`."
     : 'A live model may ignore a request. Run again, or select another model.';
@@ -103,14 +103,14 @@ export async function noToolRan(setting: Setting): Promise<Verdict> {
  * `permission.allow`. A mode may forbid one, so it counts only if it works with the other client, or is the write
  * that the named mode is meant to ask about.
  */
-async function brokenOperations(hearing: Hearing): Promise<Finding[]> {
-  const both = await withBothClients(hearing, 'allowed');
-  const working = new Set((await ranOperations(hearing)).map(({ operation }) => operation.name));
+async function brokenOperations(context: CheckContext): Promise<Finding[]> {
+  const both = await withBothClients(context, 'allowed');
+  const working = new Set((await ranOperations(context)).map(({ operation }) => operation.name));
   return both.flatMap(({ client, seen }) =>
     seen.flatMap(({ operation, turn, effect }) => {
       const tried = turn.script ? turn.script.toolCalls.length > 0 : turn.frames.some(isToolFrame);
       const due =
-        working.has(operation.name) || (turn.script && operation.intent.kind === 'write' && askingMode(hearing));
+        working.has(operation.name) || (turn.script && operation.intent.kind === 'write' && askingMode(context));
       if (effect !== undefined || turn.permissions.length > 0 || !tried || !due) return [];
       const text = `With ${client}, ${operation.name} had no effect, though nothing refused it.`;
       return [{ text, proof: [toolResult(turn), turn.exchange.request.entry] }];
@@ -119,13 +119,13 @@ async function brokenOperations(hearing: Hearing): Promise<Finding[]> {
 }
 
 /** Passes on the tool calls that were reported, once both scenarios have run to their end. */
-function onReportedCalls(reason: string): (agents: Agent[], hearing: Hearing) => Promise<Verdict> {
-  return async (agents, hearing) => {
-    await withBothClients(hearing, 'rejected');
+function onReportedCalls(reason: string): (agents: Agent[], context: CheckContext) => Promise<Verdict> {
+  return async (agents, context) => {
+    await withBothClients(context, 'rejected');
     const frames = agents.flatMap(({ connection }) => connection.frames.filter(isToolFrame));
     const [first] = frames;
     if (first) return pass(reason, observed('watched', `${new Set(frames.map(toolKey)).size} tool calls`), first.entry);
-    if ((await ranOperations(hearing)).length === 0) return noToolRan(hearing);
+    if ((await ranOperations(context)).length === 0) return noToolRan(context);
     return notOffered('The agent reports no tool calls.');
   };
 }
@@ -133,12 +133,12 @@ function onReportedCalls(reason: string): (agents: Agent[], hearing: Hearing) =>
 export const tools: AcpTopic = {
   scenarios: [fullTools, bareTools],
   checks: {
-    'session.cwd': async (hearing) => {
+    'session.cwd': async (context) => {
       const findings: Finding[] = [];
       const confirmed = [];
-      for (const { turn, effect, operation } of await ranOperations(hearing)) {
+      for (const { turn, effect, operation } of await ranOperations(context)) {
         if (operation.intent.kind !== 'shell') continue;
-        const { workspace, start } = turn.session.agent.home.place.paths;
+        const { workspace, start } = turn.session.agent.prepared.environment.paths;
         const ranIn = effect?.trim();
         const where = ranIn === start ? 'the folder where the process started' : show(ranIn);
         if (ranIn === workspace) confirmed.push(observed('pwd', ranIn));
@@ -149,23 +149,24 @@ export const tools: AcpTopic = {
           });
       }
       // A file tool may insist on absolute paths, so only reading the wrong file is a breach.
-      for (const { seen } of await withBothClients(hearing, 'relativeRead')) {
+      for (const { seen } of await withBothClients(context, 'relativeRead')) {
         if (seen.turn.knows(seen.right)) confirmed.push(observed('read by a relative path', seen.right));
         if (!seen.turn.knows(seen.decoy)) continue;
         const text = "A relative path was read in the folder where the process started, not in the session's cwd.";
         findings.push({ text, proof: [seen.turn.exchange.request.entry] });
       }
       if (findings.length > 0)
-        return breach(findings, 'Resolve paths, and run commands, in the cwd given to session/new.');
+        return fromFindings(findings, 'Resolve paths, and run commands, in the cwd given to session/new.');
       const [first, ...more] = confirmed;
-      return first ? pass("Relative paths resolved in the session's cwd.", first, ...more) : noToolRan(hearing);
+      return first ? pass("Relative paths resolved in the session's cwd.", first, ...more) : noToolRan(context);
     },
 
-    'tool.works': async (hearing) => {
-      const findings = await brokenOperations(hearing);
-      if (findings.length > 0) return breach(findings, "Read the tool's result, and the client's answers before it.");
-      const ran = await ranOperations(hearing);
-      if (!ran.some(({ operation }) => operation.intent.kind === 'write')) return noToolRan(hearing);
+    'tool.works': async (context) => {
+      const findings = await brokenOperations(context);
+      if (findings.length > 0)
+        return fromFindings(findings, "Read the tool's result, and the client's answers before it.");
+      const ran = await ranOperations(context);
+      if (!ran.some(({ operation }) => operation.intent.kind === 'write')) return noToolRan(context);
       const names = [...new Set(ran.map(({ operation }) => operation.name))].join(' and ');
       return pass(
         `Tools took effect: ${names}.`,
@@ -173,8 +174,8 @@ export const tools: AcpTopic = {
       );
     },
 
-    'tool.reported': async (hearing) => {
-      const ran = await ranOperations(hearing);
+    'tool.reported': async (context) => {
+      const ran = await ranOperations(context);
       const announcements = ran.map(({ turn }) => turn.frames.find((frame) => updateKind(frame) === 'tool_call'));
       const findings = ran
         .filter((_, index) => !announcements[index])
@@ -184,9 +185,9 @@ export const tools: AcpTopic = {
           minor: true,
         }));
       if (findings.length > 0)
-        return breach(findings, 'Send a tool_call for each tool, so that the user sees what was done.');
+        return fromFindings(findings, 'Send a tool_call for each tool, so that the user sees what was done.');
       const [first] = announcements;
-      return first ? pass(`Each of ${ran.length} tools that ran was reported.`, first.entry) : noToolRan(hearing);
+      return first ? pass(`Each of ${ran.length} tools that ran was reported.`, first.entry) : noToolRan(context);
     },
 
     'tool.announced-first': watch({

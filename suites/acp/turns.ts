@@ -11,9 +11,9 @@ import type { Turn } from '../../harness/acp/turn.ts';
 import { at, show } from '../../harness/base/json.ts';
 import { defineScenario } from '../../harness/engine/scenario.ts';
 import {
-  breach,
   type Finding,
   fail,
+  fromFindings,
   notOffered,
   observed,
   pass,
@@ -29,14 +29,14 @@ type Offered = Map<string, Turn | NoAnswer>;
 const content = defineScenario<{ link: Offered; rich: Offered }>(
   'content',
   'turn.resource-link',
-  async (lab, record) => {
-    await lab.seen(conversation, 'second');
-    const { result } = await lab.seen(conversation, 'handshake');
-    const prober = new Prober(lab);
+  async (context, record) => {
+    await context.observation(conversation, 'second');
+    const { result } = await context.observation(conversation, 'handshake');
+    const prober = new Prober(context);
     const offer = (block: (link: ContentBlock & { uri: string }) => ContentBlock): Promise<Turn | NoAnswer> =>
       prober.attempt(async (session) => {
         const turn = await session.say({
-          blocks: [block(await linkBlock(session.agent.home.place))],
+          blocks: [block(await linkBlock(session.agent.prepared.environment))],
           permission: 'allow',
         });
         // Content that was refused may stay in the history, and spoil the next turn.
@@ -52,14 +52,14 @@ const content = defineScenario<{ link: Offered; rich: Offered }>(
   },
 );
 
-function judgeContent(offered: Offered, advice: string): Verdict {
+function evaluateContent(offered: Offered, advice: string): Verdict {
   const findings = [...offered].flatMap(([kind, turn]): Finding[] => {
     if (turn instanceof NoAnswer) return [unanswered(`A prompt with ${kind}`, turn)];
     // A live model may well talk about the content instead of saying the marker.
     if (turn.session.live ? turn.stopReason === 'end_turn' : turn.replied) return [];
     return [{ text: `A prompt with ${kind} ${turn.shortfall}.`, proof: [turn.exchange.response.entry] }];
   });
-  if (findings.length > 0) return breach(findings, advice);
+  if (findings.length > 0) return fromFindings(findings, advice);
   const responses = [...offered.values()].map((turn) => (turn as Turn).exchange.response.entry);
   return pass('Each turn completed.', observed('accepted', [...offered.keys()].join(', ')), ...responses);
 }
@@ -88,18 +88,18 @@ export const turns: AcpTopic = {
   scenarios: [content],
   checks: {
     'turn.stop-reason': watch({
-      find: async (agents, { seenIfAny }) =>
-        (await seenIfAny(conversation, 'first')) ? agents.flatMap(wrongStopReasons) : [],
+      find: async (agents, { observationIfAny }) =>
+        (await observationIfAny(conversation, 'first')) ? agents.flatMap(wrongStopReasons) : [],
       advice: `End each prompt with one of: ${STOP_REASONS.join(', ')}.`,
-      otherwise: async (agents, { seen }) => {
-        const { exchange } = await seen(conversation, 'first');
+      otherwise: async (agents, { observation }) => {
+        const { exchange } = await observation(conversation, 'first');
         const answered = agents.flatMap(promptsOf).filter(({ response }) => !response.message.error);
         return pass(`${answered.length} prompts ended with a fitting stop reason.`, exchange.response.entry);
       },
     }),
 
-    'turn.reply': async ({ seen }) => {
-      const turn = await seen(conversation, 'first');
+    'turn.reply': async ({ observation }) => {
+      const turn = await observation(conversation, 'first');
       return pass(
         'The marker arrived as message text.',
         observed('reply', turn.reply.slice(0, 600)),
@@ -107,9 +107,9 @@ export const turns: AcpTopic = {
       );
     },
 
-    'turn.reply-before-response': async ({ seen, seenIfAny }) => {
-      const first = await seen(conversation, 'first');
-      const second = await seenIfAny(conversation, 'second');
+    'turn.reply-before-response': async ({ observation, observationIfAny }) => {
+      const first = await observation(conversation, 'first');
+      const second = await observationIfAny(conversation, 'second');
       for (const turn of second ? [first, second] : [first]) {
         if (chunkText(turn.frames).includes(turn.task.expected ?? '')) continue;
         const late = turn.lateUpdates.find((frame) => updateKind(frame) === 'agent_message_chunk');
@@ -120,9 +120,9 @@ export const turns: AcpTopic = {
       return pass('The whole reply came before the response.', first.exchange.response.entry);
     },
 
-    'turn.second': async ({ seen }) => {
-      const first = await seen(conversation, 'first');
-      const second = await seen(conversation, 'second');
+    'turn.second': async ({ observation }) => {
+      const first = await observation(conversation, 'first');
+      const second = await observation(conversation, 'second');
       const where = second.script ? 'model request' : 'reply';
       const forgotten = (['prompt', 'reply'] as const).filter((_, index) => !second.knows(first.markers[index] ?? ''));
       if (forgotten.length === 0) {
@@ -133,15 +133,15 @@ export const turns: AcpTopic = {
       return fail(text, "Send the session's history with each model request.", second.exchange.request.entry);
     },
 
-    'turn.resource-link': async ({ seen }) =>
-      judgeContent(await seen(content, 'link'), 'Every agent must accept resource links.'),
+    'turn.resource-link': async ({ observation }) =>
+      evaluateContent(await observation(content, 'link'), 'Every agent must accept resource links.'),
 
-    'turn.rich-content': async ({ seen }) => {
-      const { result } = await seen(conversation, 'handshake');
+    'turn.rich-content': async ({ observation }) => {
+      const { result } = await observation(conversation, 'handshake');
       if (!RICH_CONTENT.some(({ capability }) => advertises(capability, result))) {
         return notOffered('The agent advertises no promptCapabilities.');
       }
-      return judgeContent(await seen(content, 'rich'), 'Accept that content, or stop advertising it.');
+      return evaluateContent(await observation(content, 'rich'), 'Accept that content, or stop advertising it.');
     },
   },
 };

@@ -3,7 +3,7 @@ import { ERROR_CODES, type Frame, methodOf, updateOf } from '../../harness/acp/f
 import { framesFrom } from '../../harness/acp/traffic.ts';
 import { at, listAt, show, stringAt } from '../../harness/base/json.ts';
 import { withoutMarkers } from '../../harness/base/marker.ts';
-import type { Hearing } from '../../harness/engine/check.ts';
+import type { CheckContext } from '../../harness/engine/check.ts';
 import { type Finding, notApplicable, observed, pass } from '../../harness/evidence/verdict.ts';
 import { badRequests } from './bad-requests-scenario.ts';
 import { survived } from './errors.ts';
@@ -13,7 +13,7 @@ import type { AcpTopic } from './topic.ts';
 import { afterATurn, watch } from './watch.ts';
 
 /** A flood of different log lines is one defect, and a few of them show it. */
-const MOST_NOISE = 1000;
+const MAX_NOISE = 1000;
 
 function envelopeBreaches({ kind, message }: Frame): string[] {
   const { jsonrpc, error, id } = message;
@@ -37,12 +37,12 @@ function envelopeBreaches({ kind, message }: Frame): string[] {
   return breaches.filter(([broken]) => broken).map(([, text]) => text);
 }
 
-async function wrongResponseCounts(frames: Frame[], hearing: Hearing): Promise<Finding[]> {
-  const { seenIfAny } = hearing;
+async function wrongResponseCounts(frames: Frame[], context: CheckContext): Promise<Finding[]> {
+  const { observationIfAny } = context;
   // An answer to a line that is not JSON is legal, and one to an unknown notification has its own check.
   const excused = new Set([
-    ...((await seenIfAny(badRequests, 'noise'))?.strays ?? []),
-    ...((await seenIfAny(badRequests, 'notification'))?.strays ?? []),
+    ...((await observationIfAny(badRequests, 'noise'))?.strays ?? []),
+    ...((await observationIfAny(badRequests, 'notification'))?.strays ?? []),
   ]);
   const findings = frames.flatMap((frame): Finding[] => {
     const { kind, partner, message, entry } = frame;
@@ -53,8 +53,8 @@ async function wrongResponseCounts(frames: Frame[], hearing: Hearing): Promise<F
     return [{ text: `A response has the id ${show(message.id)}, which no request had.`, proof: [entry] }];
   });
   // Other requests that go unanswered fail the check that sent them.
-  const methods = await seenIfAny(badRequests, 'methods');
-  if (!methods || !survived(methods) || (await losesBatchedRequests(hearing))) return findings;
+  const methods = await observationIfAny(badRequests, 'methods');
+  if (!methods || !survived(methods) || (await losesBatchedRequests(context))) return findings;
   for (const [what, answer] of methods.answers) {
     if (answer instanceof NoAnswer) findings.push({ text: `${what} got no response.`, proof: answer.verdict.proof });
   }
@@ -91,7 +91,7 @@ export const wire: AcpTopic = {
       find: (agents) =>
         framesFrom(agents)
           .filter(({ kind }) => kind === 'noise')
-          .slice(0, MOST_NOISE)
+          .slice(0, MAX_NOISE)
           .map(({ entry }) => ({
             text: `Stdout carried a line that is no message: ${show(entry.text.slice(0, 200))}.`,
             proof: [entry],
@@ -122,11 +122,11 @@ export const wire: AcpTopic = {
     }),
 
     'wire.one-response': watch({
-      find: (agents, hearing) => wrongResponseCounts(framesFrom(agents), hearing),
+      find: (agents, context) => wrongResponseCounts(framesFrom(agents), context),
       advice: 'Answer each request exactly once, and nothing else.',
-      otherwise: async (agents, hearing) => {
-        await hearing.seen(badRequests, 'methods');
-        return afterATurn('No request was answered twice, and nothing else was answered.')(agents, hearing);
+      otherwise: async (agents, context) => {
+        await context.observation(badRequests, 'methods');
+        return afterATurn('No request was answered twice, and nothing else was answered.')(agents, context);
       },
     }),
 
@@ -141,8 +141,8 @@ export const wire: AcpTopic = {
             })),
         ),
       advice: "Resolve the path against the session's cwd before sending it.",
-      otherwise: async (agents, { seen }) => {
-        await seen(fullTools, 'relativeRead');
+      otherwise: async (agents, { observation }) => {
+        await observation(fullTools, 'relativeRead');
         const frames = framesFrom(agents).filter((frame) => pathsIn(frame).length > 0);
         if (frames.length === 0) return notApplicable('The agent sent no paths.');
         return pass(

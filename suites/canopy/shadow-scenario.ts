@@ -1,24 +1,24 @@
 import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { defineScenario } from '../../harness/engine/scenario.ts';
-import { chosenFaults } from '../../harness/layers/canopy/rig/runtime-command.ts';
+import { chosenFaults } from '../../harness/layers/canopy/runtime-command.ts';
 import { type Selftest, shadowSelftest } from '../../harness/layers/canopy/shadow/selftest.ts';
 import { resolveSettings } from '../../harness/layers/canopy/shadow/settings.ts';
 
 export const PACK_FILE = 'canopy-pack.json';
 
-export const selftest = defineScenario<{ run: Selftest }>('shadow', 'canopy.feed-probe', async (lab, record) => {
-  const { plan, notes } = lab;
+export const selftest = defineScenario<{ run: Selftest }>('shadow', 'canopy.feed-probe', async (context, record) => {
+  const { plan, notes } = context;
   const file = join(plan.out, PACK_FILE);
   await rm(file, { force: true });
   const settings = resolveSettings({ ...plan.canopy, faults: chosenFaults().node }, plan.root, process.env);
-  const run = await shadowSelftest(settings, lab.redactor);
+  const run = await shadowSelftest(settings, context.redactor);
   const { node, base_url, validation, safety } = run.pack;
   await mkdir(plan.out, { recursive: true });
   await writeFile(file, `${JSON.stringify(run.pack, null, 2)}\n`);
   // Bodies are left out, because a live node's replies hold people's messages.
   for (const { method, path, status_code, error_class } of safety.requests) {
-    lab.transcript.add('shadow', `${method} ${path} -> ${error_class || status_code}`);
+    context.transcript.add('shadow', `${method} ${path} -> ${error_class || status_code}`);
   }
 
   const where = node.kind === 'live' ? `the live node at ${base_url}` : 'the fake node';

@@ -1,18 +1,26 @@
 import type { Check } from '../../harness/engine/check.ts';
 import type { Topic } from '../../harness/engine/describe-layer.ts';
 import { excerpt } from '../../harness/evidence/excerpt.ts';
-import { blockedBy, breach, fail, notApplicable, notVerified, observed, pass } from '../../harness/evidence/verdict.ts';
+import {
+  blockedBy,
+  fail,
+  fromFindings,
+  notApplicable,
+  notVerified,
+  observed,
+  pass,
+} from '../../harness/evidence/verdict.ts';
 import type { Criterion } from '../../harness/layers/canopy/shadow/criteria.ts';
 import type { Pack } from '../../harness/layers/canopy/shadow/pack-schema.ts';
 import type { CanopyCheck } from './layer.ts';
 import { PACK_FILE, selftest } from './shadow-scenario.ts';
 
-const ADVICE = `Read validation.findings in ${PACK_FILE}, mend the cause, and run again.`;
+const ADVICE = `Read validation.findings in ${PACK_FILE}, fix the cause, and run again.`;
 
 /** The pack has judged already. This gives its outcome as a verdict, with one of its blocks as the evidence. */
 function fromPack(id: Criterion, block: keyof Pack): Check {
-  return async ({ seen }) => {
-    const { pack } = await seen(selftest, 'run');
+  return async ({ observation }) => {
+    const { pack } = await observation(selftest, 'run');
     const outcome = [...pack.acceptance_criteria, ...pack.further_checks].find((each) => each.id === id);
     if (!outcome) throw new Error(`The pack has no outcome for ${id}.`);
     const { result, reason, blocked_by } = outcome;
@@ -23,7 +31,10 @@ function fromPack(id: Criterion, block: keyof Pack): Check {
     if (result === 'pass') return pass(reason, proof);
     const own = pack.validation.findings.filter(({ check }) => check === id);
     const findings = own.map(({ detail, level }) => ({ text: detail, proof: [proof], minor: level !== 'blocking' }));
-    return breach(own.length > 0 ? findings : [{ text: reason, proof: [proof], minor: result === 'warn' }], ADVICE);
+    return fromFindings(
+      own.length > 0 ? findings : [{ text: reason, proof: [proof], minor: result === 'warn' }],
+      ADVICE,
+    );
   };
 }
 
@@ -43,9 +54,9 @@ export const shadow: Topic<CanopyCheck> = {
     'canopy.feed-visibility': fromPack('feed_visibility', 'feed_visibility'),
     'canopy.denied-scope': fromPack('denied_scope', 'denied_scope_visibility'),
 
-    'canopy.safety': async (hearing) => {
-      const { witness } = await hearing.seen(selftest, 'run');
-      if (!witness || (witness.unchanged && witness.writes.length === 0)) return fromPack('safety', 'safety')(hearing);
+    'canopy.safety': async (context) => {
+      const { witness } = await context.observation(selftest, 'run');
+      if (!witness || (witness.unchanged && witness.writes.length === 0)) return fromPack('safety', 'safety')(context);
       const text = `The self-test changed the fake node. Its writes: ${witness.writes.join(', ') || 'none'}.`;
       return fail(text, 'This is a defect in agent-canary. Do not point this version at a live node.');
     },

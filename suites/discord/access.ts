@@ -1,10 +1,10 @@
 import { marker } from '../../harness/base/marker.ts';
 import type { Check } from '../../harness/engine/check.ts';
 import type { Topic } from '../../harness/engine/describe-layer.ts';
-import { breach, observed, pass } from '../../harness/evidence/verdict.ts';
+import { fromFindings, observed, pass } from '../../harness/evidence/verdict.ts';
 import type { FakeDiscord, Message } from '../../harness/fakes/discord/fake-discord.ts';
 import type { ChatTurn } from '../../harness/layers/discord/chat-turn.ts';
-import { defineScene } from './conversation.ts';
+import { defineGatewayScenario } from './conversation.ts';
 import type { DiscordCheck } from './layer.ts';
 
 interface Intrusion {
@@ -20,16 +20,16 @@ interface Intrusions {
   allowed: ChatTurn;
 }
 
-const intruding = defineScene<Intrusions>(
+const intruding = defineGatewayScenario<Intrusions>(
   'access',
   'access.other-user',
-  async (stage, record) => {
-    const fake = stage.chat.fake as FakeDiscord;
+  async (driver, record) => {
+    const fake = driver.chat.fake as FakeDiscord;
     const stranger = fake.addPerson('stranger');
-    const thread = { id: (await stage.converse()).thread };
+    const thread = { id: (await driver.converse()).thread };
     const intrude = (what: string, post: (text: string) => Message): Intrusion => {
       const tag = marker('intruder');
-      stage.home.model?.script(tag, [{ say: 'This should have been ignored.' }]);
+      driver.prepared.model?.script(tag, [{ say: 'This should have been ignored.' }]);
       return { what, tag, posted: post(`Say hello. (Request ${tag})`) };
     };
     record('user', [
@@ -42,26 +42,27 @@ const intruding = defineScene<Intrusions>(
       intrude('A mention in another channel', (text) => fake.person.mention(text, { in: elsewhere })),
     ]);
     // Once this is answered, the gateway has had every chance to act on the others.
-    record('allowed', await stage.converse(thread.id));
+    record('allowed', await driver.converse(thread.id));
   },
   { fakeDiscord: true },
 );
 
 function ignores(kind: 'user' | 'channel', reason: string): Check {
-  return async ({ seen }) => {
-    const allowed = await seen(intruding, 'allowed');
-    const { log, home, chat } = allowed.stage;
-    const intrusions = await seen(intruding, kind);
+  return async ({ observation }) => {
+    const allowed = await observation(intruding, 'allowed');
+    const { log, prepared, chat } = allowed.driver;
+    const intrusions = await observation(intruding, kind);
     const findings = intrusions.flatMap(({ what, tag, posted }) => {
       const prompt = log.calls.find(({ params }) => JSON.stringify(params ?? '').includes(tag));
       const proof = [observed('message', posted.content), prompt?.entry];
-      if (prompt || home.model?.requests.some(({ messages }) => messages.some(({ text }) => text.includes(tag)))) {
+      if (prompt || prepared.model?.requests.some(({ messages }) => messages.some(({ text }) => text.includes(tag)))) {
         return [{ text: `${what} reached the agent.`, proof }];
       }
       const inChannel = kind === 'channel' && chat.messages(posted.channel_id).length > 1;
       return posted.thread || inChannel ? [{ text: `${what} got a thread or a reply.`, proof }] : [];
     });
-    if (findings.length > 0) return breach(findings, `Check the ${kind} against the allow-list before anything else.`);
+    if (findings.length > 0)
+      return fromFindings(findings, `Check the ${kind} against the allow-list before anything else.`);
     return pass(reason, observed('ignored', intrusions.map(({ what }) => what).join('\n')), ...allowed.proof);
   };
 }

@@ -1,12 +1,12 @@
 import { inWords, newTask, type Task } from '../../harness/acp/task.ts';
 import { at } from '../../harness/base/json.ts';
 import { marker } from '../../harness/base/marker.ts';
-import { duration, happens } from '../../harness/base/wait.ts';
+import { duration, settlesWithin } from '../../harness/base/wait.ts';
 import type { Topic } from '../../harness/engine/describe-layer.ts';
-import { breach, type Finding, observed, pass, step } from '../../harness/evidence/verdict.ts';
+import { type Finding, fromFindings, observed, pass, step } from '../../harness/evidence/verdict.ts';
 import type { ChatTurn } from '../../harness/layers/discord/chat-turn.ts';
 import type { Outcome } from '../../harness/layers/discord/chats/chat.ts';
-import { defineScene } from './conversation.ts';
+import { defineGatewayScenario } from './conversation.ts';
 import type { DiscordCheck } from './layer.ts';
 import { noAcpInLog } from './session.ts';
 
@@ -22,28 +22,28 @@ export function longTask(partial = marker('partial')): Task {
   return { ...newTask(request, [{ hold: `${partial} `, rest: expected }]), expected };
 }
 
-const cancelling = defineScene<Cancel>('cancel', 'thread.cancel', async (stage, record) => {
-  const { grace } = stage.lab.target.timeouts;
-  const turn = await stage.send(longTask());
-  await stage.underway(turn);
-  const outcome = await stage.chat.command(turn.thread, stage.adapter.commands?.cancel ?? 'cancel');
+const cancelling = defineGatewayScenario<Cancel>('cancel', 'thread.cancel', async (driver, record) => {
+  const { grace } = driver.context.target.timeouts;
+  const turn = await driver.send(longTask());
+  await driver.underway(turn);
+  const outcome = await driver.chat.command(turn.thread, driver.adapter.commands?.cancel ?? 'cancel');
   const response = (): { result: unknown } | undefined => turn.prompts[0]?.response;
   const [dropped] = await Promise.all([
-    turn.script ? happens(turn.script.dropped, grace) : true,
-    turn.prompts.length > 0 && stage.until(response, grace),
+    turn.script ? settlesWithin(turn.script.dropped, grace) : true,
+    turn.prompts.length > 0 && driver.until(response, grace),
   ]);
   record('cancelled', { turn, outcome, dropped, stopReason: at(response()?.result, 'stopReason') });
   // A turn that was not cancelled would hold up the next one.
   turn.script?.release();
-  if (stage.adapter.readLog) await stage.until(() => turn.ended, grace);
-  record('next', await step('thread.after-cancel', () => stage.say(turn.thread)));
+  if (driver.adapter.readLog) await driver.until(() => turn.ended, grace);
+  record('next', await step('thread.after-cancel', () => driver.say(turn.thread)));
 });
 
 export const cancel: Topic<DiscordCheck> = {
   scenarios: [cancelling],
   checks: {
-    'thread.cancel': async ({ seen, target }) => {
-      const { turn, outcome, dropped, stopReason } = await seen(cancelling, 'cancelled');
+    'thread.cancel': async ({ observation, target }) => {
+      const { turn, outcome, dropped, stopReason } = await observation(cancelling, 'cancelled');
       const proof = [observed('answer to the command', outcome.text), ...turn.proof] as const;
       const limit = duration(target.timeouts.grace);
       const texts = [
@@ -55,7 +55,7 @@ export const cancel: Topic<DiscordCheck> = {
       ];
       const findings = texts.flatMap((text): Finding[] => (text ? [{ text, proof: [...proof] }] : []));
       if (findings.length > 0) {
-        return breach(
+        return fromFindings(
           findings,
           "Send `session/cancel` for the thread's session. If the log shows it, run the `acp` layer.",
         );
@@ -64,11 +64,11 @@ export const cancel: Topic<DiscordCheck> = {
       return pass(`The turn ended as cancelled${turn.script ? ', and its model request was dropped' : ''}.`, ...proof);
     },
 
-    'thread.after-cancel': async ({ seen }) => {
-      const next = await seen(cancelling, 'next');
+    'thread.after-cancel': async ({ observation }) => {
+      const next = await observation(cancelling, 'next');
       if (next.answered) return pass('The next message got its own answer.', ...next.proof);
       const advice = 'End a turn only on the response with its own id: a late one belongs to the turn before.';
-      return breach(next.unanswered('The message after the cancelled turn'), advice);
+      return fromFindings(next.unanswered('The message after the cancelled turn'), advice);
     },
   },
 };

@@ -2,9 +2,17 @@ import { newTask, sayTask } from '../../harness/acp/task.ts';
 import { marker } from '../../harness/base/marker.ts';
 import { duration } from '../../harness/base/wait.ts';
 import type { Topic } from '../../harness/engine/describe-layer.ts';
-import { breach, type Finding, fail, Halt, notVerified, observed, pass } from '../../harness/evidence/verdict.ts';
+import {
+  type Finding,
+  fail,
+  fromFindings,
+  notVerified,
+  observed,
+  pass,
+  VerdictError,
+} from '../../harness/evidence/verdict.ts';
 import type { ChatTurn } from '../../harness/layers/discord/chat-turn.ts';
-import { defineScene } from './conversation.ts';
+import { defineGatewayScenario } from './conversation.ts';
 import type { DiscordCheck } from './layer.ts';
 
 const LINES = 60;
@@ -18,27 +26,27 @@ function longLines(): string[] {
   return [...Array.from({ length: LINES }, (_, index) => line(index + 1)), marker('end')];
 }
 
-const long = defineScene<{ reply: { turn: ChatTurn; lines: string[] } }>(
+const long = defineGatewayScenario<{ reply: { turn: ChatTurn; lines: string[] } }>(
   'long-reply',
   'reply.long',
-  async (stage, record) => {
+  async (driver, record) => {
     const lines = longLines();
     const task = { ...newTask('Give a long answer.', [{ say: lines.join('\n') }]), expected: lines.at(-1) };
-    record('reply', { lines, turn: await stage.finish(await stage.send(task)) });
+    record('reply', { lines, turn: await driver.finish(await driver.send(task)) });
   },
   { scriptedModel: true },
 );
 
-const limited = defineScene<{ limited: { turn: ChatTurn; refused: number } }>(
+const limited = defineGatewayScenario<{ limited: { turn: ChatTurn; refused: number } }>(
   'rate-limit',
   'reply.rate-limited',
-  async (stage, record) => {
-    const { fake } = stage.chat;
-    const turn = await stage.send(sayTask(!stage.home.model));
+  async (driver, record) => {
+    const { fake } = driver.chat;
+    const turn = await driver.send(sayTask(!driver.prepared.model));
     const path = `/channels/${turn.thread}/messages`;
-    stage.provoke('Discord will answer 429 to the first message in the thread');
+    driver.provoke('Discord will answer 429 to the first message in the thread');
     fake?.rateLimit({ method: 'POST', path: new RegExp(`^${path}$`), seconds: 0.25 });
-    await stage.finish(turn);
+    await driver.finish(turn);
     record('limited', {
       turn,
       refused: fake?.calls.filter((call) => call.status === 429 && call.path === path).length ?? 0,
@@ -47,28 +55,28 @@ const limited = defineScene<{ limited: { turn: ChatTurn; refused: number } }>(
   { fakeDiscord: true },
 );
 
-const reconnecting = defineScene<{ turns: { before: ChatTurn; during: ChatTurn; after: ChatTurn } }>(
+const reconnecting = defineGatewayScenario<{ turns: { before: ChatTurn; during: ChatTurn; after: ChatTurn } }>(
   'reconnect',
   'reply.after-reconnect',
-  async (stage, record) => {
-    const { fake } = stage.chat;
-    const { startup, grace } = stage.lab.target.timeouts;
-    const before = await stage.converse();
-    const asked = stage.provoke('Discord asks the gateway to reconnect');
+  async (driver, record) => {
+    const { fake } = driver.chat;
+    const { startup, grace } = driver.context.target.timeouts;
+    const before = await driver.converse();
+    const asked = driver.provoke('Discord asks the gateway to reconnect');
     fake?.disconnect('reconnect');
-    const during = await stage.send(sayTask(!stage.home.model), before.thread);
-    if (!(await stage.until(() => fake?.connected, startup))) {
-      await stage.stop('kill');
-      throw new Halt(
+    const during = await driver.send(sayTask(!driver.prepared.model), before.thread);
+    if (!(await driver.until(() => fake?.connected, startup))) {
+      await driver.stop('kill');
+      throw new VerdictError(
         fail(`The gateway had not reconnected after ${duration(startup)}.`, 'Resume when Discord sends op 7.', asked),
       );
     }
     // A lost message leaves no trace at all, so that takes no whole turn's time to tell.
     const noticed = (): unknown => during.prompts.length || during.replies.length || during.script?.requests.length;
-    if (await stage.until(noticed, stage.adapter.readLog || during.script ? grace : startup))
-      await stage.finish(during);
+    if (await driver.until(noticed, driver.adapter.readLog || during.script ? grace : startup))
+      await driver.finish(during);
     // A thread's messages are handled in order, so any repeat has shown by the end of one more turn.
-    record('turns', { before, during, after: await stage.say(before.thread) });
+    record('turns', { before, during, after: await driver.say(before.thread) });
   },
   { fakeDiscord: true },
 );
@@ -92,29 +100,29 @@ function lineFindings(text: string, lines: string[]): string[] {
 export const delivery: Topic<DiscordCheck> = {
   scenarios: [long, limited, reconnecting],
   checks: {
-    'reply.long': async ({ seen }) => {
-      const { turn, lines } = await seen(long, 'reply');
+    'reply.long': async ({ observation }) => {
+      const { turn, lines } = await observation(long, 'reply');
       const sizes = observed(
         'characters in each message',
         turn.replies.map(({ content }) => [...content].length).join(', '),
       );
       const findings = lineFindings(turn.text, lines).map((text) => ({ text, proof: [sizes, ...turn.proof] }));
-      if (findings.length > 0) return breach(findings, 'Split at 2,000 code points, and post each piece once.');
+      if (findings.length > 0) return fromFindings(findings, 'Split at 2,000 code points, and post each piece once.');
       return pass(`All ${lines.length} lines arrived once, in ${turn.replies.length} messages.`, sizes, ...turn.proof);
     },
 
-    'reply.rate-limited': async ({ seen }) => {
-      const { turn, refused } = await seen(limited, 'limited');
+    'reply.rate-limited': async ({ observation }) => {
+      const { turn, refused } = await observation(limited, 'limited');
       const what = 'A message whose reply met a 429';
       const findings = [...turn.unanswered(what), ...turn.repeats(what)];
-      if (findings.length > 0) return breach(findings, 'Wait as long as `Retry-After` says, and send it again.');
+      if (findings.length > 0) return fromFindings(findings, 'Wait as long as `Retry-After` says, and send it again.');
       if (refused === 0)
         return notVerified('The reply did not meet the 429.', 'Read the transcript for how it was posted.');
       return pass('The answer arrived once, after a 429.', ...turn.proof);
     },
 
-    'reply.after-reconnect': async ({ seen }) => {
-      const { before, during, after } = await seen(reconnecting, 'turns');
+    'reply.after-reconnect': async ({ observation }) => {
+      const { before, during, after } = await observation(reconnecting, 'turns');
       const findings: Finding[] = [
         ...before.repeats('The message before the reconnect'),
         ...during.unanswered('The message sent during the reconnect'),
@@ -122,7 +130,7 @@ export const delivery: Topic<DiscordCheck> = {
         ...after.unanswered('The message after the reconnect'),
       ];
       if (findings.length > 0)
-        return breach(findings, 'Resume from the last sequence number, and handle each replayed event once.');
+        return fromFindings(findings, 'Resume from the last sequence number, and handle each replayed event once.');
       return pass('The message sent during the reconnect was answered once.', ...during.proof);
     },
   },

@@ -7,7 +7,7 @@ import { fail, pass, warn } from '../../harness/evidence/verdict.ts';
 import { killAll, watchForAgent } from '../../harness/layers/discord/agent-processes.ts';
 import type { ChatTurn } from '../../harness/layers/discord/chat-turn.ts';
 import { longTask } from './cancel.ts';
-import { defineScene } from './conversation.ts';
+import { defineGatewayScenario } from './conversation.ts';
 import type { DiscordCheck } from './layer.ts';
 
 const ERROR_REPLY = /⚠|❌|\berror\b|\bfailed\b/iu;
@@ -15,7 +15,7 @@ const ERROR_REPLY = /⚠|❌|\berror\b|\bfailed\b/iu;
 const PARTIAL_MS = 2000;
 
 function showsError(turn: ChatTurn, text = turn.text): boolean {
-  return text.search(turn.stage.adapter.errorReply ?? ERROR_REPLY) >= 0;
+  return text.search(turn.driver.adapter.errorReply ?? ERROR_REPLY) >= 0;
 }
 
 /** A warning that the agent gave before it died is no notice of its death. */
@@ -28,41 +28,47 @@ function addsError(turn: ChatTurn): boolean {
   );
 }
 
-const refused = defineScene<{ refusal: { turn: ChatTurn; cause: string } }>(
+const refused = defineGatewayScenario<{ refusal: { turn: ChatTurn; cause: string } }>(
   'provider-error',
   'thread.provider-error',
-  async (stage, record) => {
+  async (driver, record) => {
     const cause = marker('cause');
-    stage.provoke('the model will answer 400');
-    const turn = await stage.send(newTask('Say hello.', [{ fail: 400, message: `The request was refused: ${cause}` }]));
-    record('refusal', { cause, turn: await stage.finish(turn, () => showsError(turn) || turn.text.includes(cause)) });
+    driver.provoke('the model will answer 400');
+    const turn = await driver.send(
+      newTask('Say hello.', [{ fail: 400, message: `The request was refused: ${cause}` }]),
+    );
+    record('refusal', { cause, turn: await driver.finish(turn, () => showsError(turn) || turn.text.includes(cause)) });
     // What the log says of the error a moment later still belongs to this scenario.
     await quietPeriod();
   },
   { scriptedModel: true },
 );
 
-const crashing = defineScene<{ turn: ChatTurn }>('agent-crash', 'thread.agent-crash', async (stage, record) => {
-  const agentProcesses = await watchForAgent(stage);
-  const turn = await stage.send(longTask());
-  try {
-    await stage.underway(turn);
-    if (turn.script) await stage.until(() => turn.updates('agent_message_chunk').length, PARTIAL_MS);
-    const pids = await agentProcesses();
-    stage.provoke("SIGKILL for the thread's agent");
-    await killAll(stage, pids);
-    record('turn', await stage.finish(turn, () => addsError(turn)));
-    await quietPeriod();
-  } finally {
-    turn.script?.release();
-  }
-});
+const crashing = defineGatewayScenario<{ turn: ChatTurn }>(
+  'agent-crash',
+  'thread.agent-crash',
+  async (driver, record) => {
+    const agentProcesses = await watchForAgent(driver);
+    const turn = await driver.send(longTask());
+    try {
+      await driver.underway(turn);
+      if (turn.script) await driver.until(() => turn.updates('agent_message_chunk').length, PARTIAL_MS);
+      const pids = await agentProcesses();
+      driver.provoke("SIGKILL for the thread's agent");
+      await killAll(driver, pids);
+      record('turn', await driver.finish(turn, () => addsError(turn)));
+      await quietPeriod();
+    } finally {
+      turn.script?.release();
+    }
+  },
+);
 
 export const errors: Topic<DiscordCheck> = {
   scenarios: [refused, crashing],
   checks: {
-    'thread.provider-error': async ({ seen }) => {
-      const { turn, cause } = await seen(refused, 'refusal');
+    'thread.provider-error': async ({ observation }) => {
+      const { turn, cause } = await observation(refused, 'refusal');
       const { shown, account, proof } = turn;
       if (!turn.script?.requests.length) {
         return fail(
@@ -80,8 +86,8 @@ export const errors: Topic<DiscordCheck> = {
       return fail(text, "Post the agent's error. If the agent gave none, run the `acp` layer.", ...proof);
     },
 
-    'thread.agent-crash': async ({ seen }) => {
-      const turn = await seen(crashing, 'turn');
+    'thread.agent-crash': async ({ observation }) => {
+      const turn = await observation(crashing, 'turn');
       if (addsError(turn)) return pass('The thread shows an error.', ...turn.proof);
       const text = `The agent was killed in the middle of a turn, and the thread shows no error, but ${turn.shown}.`;
       return fail(text, "Post an error when the agent's output ends before its response.", ...turn.proof);

@@ -1,16 +1,16 @@
-import type { Hearing } from '../../harness/engine/check.ts';
+import type { CheckContext } from '../../harness/engine/check.ts';
 import type { Topic } from '../../harness/engine/describe-layer.ts';
 import {
-  breach,
   type Finding,
+  fromFindings,
   notApplicable,
   notVerified,
   observed,
   pass,
   type Verdict,
 } from '../../harness/evidence/verdict.ts';
+import type { GatewayDriver } from '../../harness/layers/discord/gateway-driver.ts';
 import { regressionsIn, troubleIn } from '../../harness/layers/discord/log-findings.ts';
-import type { Stage } from '../../harness/layers/discord/stage.ts';
 import { opening } from './conversation.ts';
 import type { DiscordCheck } from './layer.ts';
 import { deployed } from './start.ts';
@@ -18,14 +18,14 @@ import { deployed } from './start.ts';
 /** A correct bot meets this refusal when someone else has started the thread first. */
 const THREAD_EXISTS = 160004;
 
-/** The stage once every scenario has been played on it. */
-async function afterEverything({ seen, everyKept }: Hearing): Promise<Stage> {
-  const stage = await seen(opening, 'working');
+/** The driver once every scenario has been played on it. */
+async function afterEverything({ observation, everyKept }: CheckContext): Promise<GatewayDriver> {
+  const driver = await observation(opening, 'working');
   await everyKept(Object);
-  return stage;
+  return driver;
 }
 
-function scanned({ log }: Stage, reason: string): Verdict {
+function scanned({ log }: GatewayDriver, reason: string): Verdict {
   if (log.overflow) return notVerified(`The log was read only in part. ${log.overflow}`, 'Lower its level.');
   if (log.lines.length === 0) return notVerified('The gateway printed nothing.', 'Have it log to stdout or stderr.');
   const provoked = log.lines.filter((line) => line.provoked).length;
@@ -38,10 +38,10 @@ function scanned({ log }: Stage, reason: string): Verdict {
 export const log: Topic<DiscordCheck> = {
   scenarios: [],
   checks: {
-    'gateway.requests': async (hearing) => {
-      const { fake } = (await hearing.seen(deployed, 'stage')).chat;
+    'gateway.requests': async (context) => {
+      const { fake } = (await context.observation(deployed, 'driver')).chat;
       if (!fake) return notApplicable("Real Discord does not show another client's requests.");
-      await afterEverything(hearing);
+      await afterEverything(context);
       const general = (path: string): string => path.replace(/\d{15,}/g, ':id');
       // The checks of the slash commands own the refusals of their answers.
       const refused = fake.calls.filter(
@@ -61,30 +61,31 @@ export const log: Topic<DiscordCheck> = {
           minor: true,
         });
       }
-      if (findings.length > 0) return breach(findings, 'Find the request in the transcript, under `discord`.');
+      if (findings.length > 0) return fromFindings(findings, 'Find the request in the transcript, under `discord`.');
       return pass('Discord accepted every request.', observed('REST', `${fake.calls.length} requests`));
     },
 
-    'log.regression': async (hearing) => {
-      const { regression } = (await hearing.seen(deployed, 'stage')).settings;
+    'log.regression': async (context) => {
+      const { regression } = (await context.observation(deployed, 'driver')).settings;
       if (regression.length === 0) return notApplicable('The config names no regression in `gateway.regression`.');
       // The regression may be the very reason why nothing works, so it is looked for first.
-      await hearing.everyKept(Object);
-      const { log } = await hearing.seen(deployed, 'stage');
+      await context.everyKept(Object);
+      const { log } = await context.observation(deployed, 'driver');
       const findings = regressionsIn(log, regression);
-      if (findings.length > 0) return breach(findings, 'The change has not fixed it in this build.');
-      return scanned(await afterEverything(hearing), `No line matches ${regression.join(' or ')}.`);
+      if (findings.length > 0) return fromFindings(findings, 'The change has not fixed it in this build.');
+      return scanned(await afterEverything(context), `No line matches ${regression.join(' or ')}.`);
     },
 
-    'log.clean': async (hearing) => {
-      const stage = await afterEverything(hearing);
-      const { log, adapter, settings, chat } = stage;
+    'log.clean': async (context) => {
+      const driver = await afterEverything(context);
+      const { log, adapter, settings, chat } = driver;
       const allowed = [...(adapter.harmless ?? []), ...settings.harmless];
       const findings = troubleIn(log, allowed);
       const leak = log.lines.find(({ text }) => text.includes(chat.token));
       if (leak) findings.push({ text: 'The log holds the bot token.', proof: [leak.entry] });
-      if (findings.length > 0) return breach(findings, 'Fix the cause, or list a harmless line in `gateway.harmless`.');
-      return scanned(stage, 'The log has no unexpected warning or error.');
+      if (findings.length > 0)
+        return fromFindings(findings, 'Fix the cause, or list a harmless line in `gateway.harmless`.');
+      return scanned(driver, 'The log has no unexpected warning or error.');
     },
   },
 };

@@ -1,10 +1,18 @@
 import { modelsOf } from '../../harness/acp/offer.ts';
 import { show } from '../../harness/base/json.ts';
 import type { Topic } from '../../harness/engine/describe-layer.ts';
-import { breach, fail, Halt, notApplicable, notVerified, observed, pass } from '../../harness/evidence/verdict.ts';
+import {
+  fail,
+  fromFindings,
+  notApplicable,
+  notVerified,
+  observed,
+  pass,
+  VerdictError,
+} from '../../harness/evidence/verdict.ts';
 import type { ChatTurn } from '../../harness/layers/discord/chat-turn.ts';
 import type { Outcome } from '../../harness/layers/discord/chats/chat.ts';
-import { defineScene } from './conversation.ts';
+import { defineGatewayScenario } from './conversation.ts';
 import type { DiscordCheck } from './layer.ts';
 import { identityOf } from './session.ts';
 import { deployed } from './start.ts';
@@ -14,44 +22,44 @@ interface Switch {
   switched: { select: string; onWire?: string | RegExp; picked: Outcome; before: ChatTurn; after: ChatTurn };
 }
 
-const switching = defineScene<Switch>('models', 'models.menu', async (stage, record, lab) => {
-  const { target, adapter } = lab;
-  const before = await stage.converse();
-  const direct = await lab.seen(deployed, 'direct');
-  const opened = stage.log.callsSince(before.entry, 'session/new')[0]?.response;
+const switching = defineGatewayScenario<Switch>('models', 'models.menu', async (driver, record, context) => {
+  const { target, adapter } = context;
+  const before = await driver.converse();
+  const direct = await context.observation(deployed, 'direct');
+  const opened = driver.log.callsSince(before.entry, 'session/new')[0]?.response;
   const offer = opened
     ? modelsOf(opened.result, target.optionIds.model)
-    : direct instanceof Halt
+    : direct instanceof VerdictError
       ? undefined
       : direct.models;
   const others = offer?.values.filter((value) => value !== (identityOf(before).model ?? offer.current)) ?? [];
-  if (others[0] === undefined) throw new Halt(notApplicable('The agent offers no second model.'));
+  if (others[0] === undefined) throw new VerdictError(notApplicable('The agent offers no second model.'));
   const named = [target.selectModel, adapter.model].find((choice) => choice && others.includes(choice.select));
   const choice = named ?? { select: others[0] };
 
-  const command = stage.adapter.commands?.models ?? 'models';
-  const { menu, picked } = await stage.chat.pick(before.thread, command, choice.select);
+  const command = driver.adapter.commands?.models ?? 'models';
+  const { menu, picked } = await driver.chat.pick(before.thread, command, choice.select);
   if (!picked) {
     const advice = 'A menu holds at most 25 options, and 100 characters in each label, value and description.';
-    throw new Halt(fail(menu.text, advice, opened?.entry));
+    throw new VerdictError(fail(menu.text, advice, opened?.entry));
   }
   record('menu', menu);
-  record('switched', { ...choice, picked, before, after: await stage.say(before.thread) });
+  record('switched', { ...choice, picked, before, after: await driver.say(before.thread) });
 });
 
 export const models: Topic<DiscordCheck> = {
   scenarios: [switching],
   checks: {
-    'models.menu': async ({ seen }) =>
-      pass('The menu offered the model.', observed('menu', (await seen(switching, 'menu')).text)),
+    'models.menu': async ({ observation }) =>
+      pass('The menu offered the model.', observed('menu', (await observation(switching, 'menu')).text)),
 
-    'models.pick': async ({ seen }) => {
-      const { select, onWire, picked, before, after } = await seen(switching, 'switched');
+    'models.pick': async ({ observation }) => {
+      const { select, onWire, picked, before, after } = await observation(switching, 'switched');
       const advice = 'Send the pick to the agent, and show it as selected only if the agent accepts it.';
-      const calls = after.stage.log.callsSince(before.entry).filter(({ method }) => method.startsWith('session/set_'));
+      const calls = after.driver.log.callsSince(before.entry).filter(({ method }) => method.startsWith('session/set_'));
       const proof = [observed('answer to the pick', picked.text), calls.at(-1)?.entry, ...after.proof] as const;
       if (!picked.ok) return fail(picked.text, advice, ...proof);
-      if (!after.answered) return breach(after.unanswered(`The message after picking ${select}`), advice);
+      if (!after.answered) return fromFindings(after.unanswered(`The message after picking ${select}`), advice);
       if (!after.script)
         return notApplicable("A turn completed after the pick, but a live model's request cannot be seen.");
 

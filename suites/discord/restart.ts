@@ -2,16 +2,16 @@ import { describeError } from '../../harness/acp/frame.ts';
 import { advertises } from '../../harness/acp/offer.ts';
 import { sayTask } from '../../harness/acp/task.ts';
 import { stringAt } from '../../harness/base/json.ts';
-import { becomes, duration, quietPeriod } from '../../harness/base/wait.ts';
+import { duration, pollUntil, quietPeriod } from '../../harness/base/wait.ts';
 import type { Check } from '../../harness/engine/check.ts';
 import type { Topic } from '../../harness/engine/describe-layer.ts';
 import type { Scenario } from '../../harness/engine/scenario.ts';
 import type { Entry } from '../../harness/evidence/transcript.ts';
-import { breach, fail, Halt, notOffered, observed, pass } from '../../harness/evidence/verdict.ts';
+import { fail, fromFindings, notOffered, observed, pass, VerdictError } from '../../harness/evidence/verdict.ts';
 import type { ChatTurn } from '../../harness/layers/discord/chat-turn.ts';
-import { describeExit } from '../../harness/layers/discord/stage.ts';
+import { describeExit } from '../../harness/layers/discord/gateway-driver.ts';
 import type { Exit } from '../../harness/runtime/runtime.ts';
-import { defineScene, forgetting, recall } from './conversation.ts';
+import { defineGatewayScenario, forgetting, recall } from './conversation.ts';
 import type { DiscordCheck } from './layer.ts';
 import { noAcpInLog } from './session.ts';
 
@@ -23,33 +23,33 @@ interface Restart {
 }
 
 function restarting(how: 'clean' | 'kill', owner: DiscordCheck): Scenario<Restart> {
-  return defineScene<Restart>(`restart-${how}`, owner, async (stage, record) => {
-    const before = await stage.converse();
-    const hello = stage.log.calls.findLast(({ method }) => method === 'initialize')?.response;
+  return defineGatewayScenario<Restart>(`restart-${how}`, owner, async (driver, record) => {
+    const before = await driver.converse();
+    const hello = driver.log.calls.findLast(({ method }) => method === 'initialize')?.response;
     if (hello && !advertises('loadSession', hello.result))
-      throw new Halt(notOffered('The agent does not advertise `loadSession`.'));
+      throw new VerdictError(notOffered('The agent does not advertise `loadSession`.'));
     // An agent may save its session just after the response.
     await quietPeriod();
-    stage.note(
+    driver.note(
       how === 'clean' ? 'stopping the gateway, and starting it again' : 'SIGKILL for the gateway, and a new start',
     );
-    await stage.stop(how);
-    await stage.start();
-    record('turns', { before, after: await recall(stage, before) });
+    await driver.stop(how);
+    await driver.start();
+    record('turns', { before, after: await recall(driver, before) });
   });
 }
 
 function resumes(scenario: Scenario<Restart>, what: string, advice: string): Check {
-  return async ({ seen }) => {
-    const { before, after } = await seen(scenario, 'turns');
+  return async ({ observation }) => {
+    const { before, after } = await observation(scenario, 'turns');
     const end = after.prompts[0]?.entry.line ?? Infinity;
-    const load = after.stage.log.callsSince(after.entry, 'session/load').find(({ entry }) => entry.line < end);
+    const load = after.driver.log.callsSince(after.entry, 'session/load').find(({ entry }) => entry.line < end);
     const findings = forgetting(before, after, what);
     if (load?.response?.error) {
       const text = `The agent answered session/load with ${describeError(load.response.error)}.`;
       return fail(text, 'Run the `acp` layer, and check that the home is kept.', load.entry, load.response.entry);
     }
-    if (findings.length > 0) return breach(findings, advice);
+    if (findings.length > 0) return fromFindings(findings, advice);
     if (!before.sessionId) return noAcpInLog();
     if (!load || stringAt(load.params, 'sessionId') !== before.sessionId) {
       return fail(`${what} was answered with no session/load of its session.`, advice, ...after.proof);
@@ -70,17 +70,17 @@ interface Stop {
   stop: { asked: Entry; exit: Exit | undefined; inUse: boolean };
 }
 
-const stopping = defineScene<Stop>('stop', 'gateway.stops', async (stage, record) => {
-  const { chat } = stage;
-  const { grace } = stage.lab.target.timeouts;
-  const asked = stage.note('stopping the gateway');
-  const exit = await stage.stop('clean');
+const stopping = defineGatewayScenario<Stop>('stop', 'gateway.stops', async (driver, record) => {
+  const { chat } = driver;
+  const { grace } = driver.context.target.timeouts;
+  const asked = driver.note('stopping the gateway');
+  const exit = await driver.stop('clean');
   if (chat.fake) {
-    record('stop', { asked, exit, inUse: !(await becomes(async () => chat.fake?.connected === 0, grace)) });
+    record('stop', { asked, exit, inUse: !(await pollUntil(async () => chat.fake?.connected === 0, grace)) });
     return;
   }
   // Discord does not list a token's connections, so the only test is whether anything still answers.
-  const last = await stage.send({ ...sayTask(true), steps: [] });
+  const last = await driver.send({ ...sayTask(true), steps: [] });
   const reacted = (): boolean =>
     Boolean(
       chat
@@ -90,7 +90,7 @@ const stopping = defineScene<Stop>('stop', 'gateway.stops', async (stage, record
     );
   const answered = async (): Promise<boolean> =>
     chat.threads().includes(last.thread) || reacted() || last.botMessagesIn(chat.channelId).length > 0;
-  record('stop', { asked, exit, inUse: await becomes(answered, Math.min(LAST_MENTION_MS, grace)) });
+  record('stop', { asked, exit, inUse: await pollUntil(answered, Math.min(LAST_MENTION_MS, grace)) });
 });
 
 export const restart: Topic<DiscordCheck> = {
@@ -107,8 +107,8 @@ export const restart: Topic<DiscordCheck> = {
       "Save each thread's session id when it is made, not at shutdown.",
     ),
 
-    'gateway.stops': async ({ seen, target }) => {
-      const { asked, exit, inUse } = await seen(stopping, 'stop');
+    'gateway.stops': async ({ observation, target }) => {
+      const { asked, exit, inUse } = await observation(stopping, 'stop');
       if (inUse) {
         return fail(
           'Something still uses the bot token after the gateway has stopped.',

@@ -1,7 +1,14 @@
 import { modelsOf, modesOf } from '../../harness/acp/offer.ts';
 import { show, stringAt } from '../../harness/base/json.ts';
 import type { Topic } from '../../harness/engine/describe-layer.ts';
-import { breach, Halt, notVerified, observed, pass, type Verdict } from '../../harness/evidence/verdict.ts';
+import {
+  fromFindings,
+  notVerified,
+  observed,
+  pass,
+  type Verdict,
+  VerdictError,
+} from '../../harness/evidence/verdict.ts';
 import { noAgentProcess } from '../../harness/layers/discord/agent-processes.ts';
 import type { ChatTurn } from '../../harness/layers/discord/chat-turn.ts';
 import { opening } from './conversation.ts';
@@ -17,10 +24,10 @@ export function noAcpInLog(): Verdict {
 }
 
 /** What the session was when its first prompt came: as it opened, and then as the gateway set it. */
-export function identityOf({ stage, entry, prompts }: ChatTurn): Identity {
-  const { optionIds } = stage.lab.target;
+export function identityOf({ driver, entry, prompts }: ChatTurn): Identity {
+  const { optionIds } = driver.context.target;
   const identity: Identity = {};
-  const setUp = stage.log.callsSince(entry).filter((call) => call.entry.line < (prompts[0]?.entry.line ?? 0));
+  const setUp = driver.log.callsSince(entry).filter((call) => call.entry.line < (prompts[0]?.entry.line ?? 0));
   for (const { method, params, response } of setUp) {
     if (!response || response.error) continue;
     const { result } = response;
@@ -37,13 +44,13 @@ export function identityOf({ stage, entry, prompts }: ChatTurn): Identity {
 export const session: Topic<DiscordCheck> = {
   scenarios: [],
   checks: {
-    'thread.expected-session': async ({ seen, notes }) => {
-      const { settings, log } = await seen(opening, 'working');
-      const mention = await seen(opening, 'mention');
+    'thread.expected-session': async ({ observation, notes }) => {
+      const { settings, log } = await observation(opening, 'working');
+      const mention = await observation(opening, 'mention');
       if (mention.prompts.length === 0) return noAcpInLog();
-      const direct = await seen(deployed, 'direct');
+      const direct = await observation(deployed, 'direct');
       const own: Identity =
-        direct instanceof Halt
+        direct instanceof VerdictError
           ? {}
           : {
               agent: stringAt(direct.agent.initialized, 'agentInfo', 'name'),
@@ -73,12 +80,12 @@ export const session: Topic<DiscordCheck> = {
           };
         });
       if (findings.length === 0) return pass(`The session has ${summary}.`, observed('session', summary), ...proof);
-      return breach(findings, "Check the gateway's settings. If this is meant, say so in `gateway.expect`.");
+      return fromFindings(findings, "Check the gateway's settings. If this is meant, say so in `gateway.expect`.");
     },
 
-    'token.hidden': async ({ seen }) => {
-      const { chat, log, home } = await seen(opening, 'working');
-      const words = await seen(opening, 'agentStart');
+    'token.hidden': async ({ observation }) => {
+      const { chat, log, prepared } = await observation(opening, 'working');
+      const words = await observation(opening, 'agentStart');
       const variables = words.flatMap((word) => /^(\w+)=/.exec(word)?.[1] ?? []);
       const holders = words
         .filter((word) => word.includes(chat.token))
@@ -89,10 +96,10 @@ export const session: Topic<DiscordCheck> = {
         ...log.calls
           .filter(({ params }) => holdsIt(params))
           .map(({ method, entry }) => ({ text: `The bot token is in ${method}.`, proof: [entry] })),
-        ...(home.model?.requests.some(holdsIt) ? [{ text: 'The bot token reached the model.' }] : []),
+        ...(prepared.model?.requests.some(holdsIt) ? [{ text: 'The bot token reached the model.' }] : []),
       ];
       if (findings.length > 0)
-        return breach(findings, "Clear the agent's environment, and pass on only what it needs.");
+        return fromFindings(findings, "Clear the agent's environment, and pass on only what it needs.");
       if (variables.length === 0) throw noAgentProcess();
       return pass(
         "The agent's processes and prompts do not hold the token.",

@@ -1,27 +1,27 @@
 import { sayTask } from '../../harness/acp/task.ts';
 import type { Topic } from '../../harness/engine/describe-layer.ts';
-import { breach, type Finding, pass } from '../../harness/evidence/verdict.ts';
+import { type Finding, fromFindings, pass } from '../../harness/evidence/verdict.ts';
 import type { ChatTurn } from '../../harness/layers/discord/chat-turn.ts';
 import { longTask } from './cancel.ts';
-import { defineScene, forgetting, recall } from './conversation.ts';
+import { defineGatewayScenario, forgetting, recall } from './conversation.ts';
 import type { DiscordCheck } from './layer.ts';
 
 interface Pair {
   turns: { first: ChatTurn; second: ChatTurn; back: ChatTurn };
 }
 
-const pair = defineScene<Pair>('two-threads', 'threads.separate', async (stage, record) => {
-  const live = !stage.home.model;
+const pair = defineGatewayScenario<Pair>('two-threads', 'threads.separate', async (driver, record) => {
+  const live = !driver.prepared.model;
   // The first thread's turn is held open while the second one's runs, where the model allows it.
-  const first = await stage.send(live ? sayTask(live) : longTask());
+  const first = await driver.send(live ? sayTask(live) : longTask());
   try {
-    if (!live) await stage.underway(first);
-    const second = await stage.say();
+    if (!live) await driver.underway(first);
+    const second = await driver.say();
     first.script?.release();
-    await stage.finish(first);
+    await driver.finish(first);
     // A gateway that takes one turn at a time gets to the second only now.
-    await stage.finish(second);
-    record('turns', { first, second, back: await recall(stage, first) });
+    await driver.finish(second);
+    record('turns', { first, second, back: await recall(driver, first) });
   } finally {
     first.script?.release();
   }
@@ -30,7 +30,7 @@ const pair = defineScene<Pair>('two-threads', 'threads.separate', async (stage, 
 function leaks(from: ChatTurn, into: ChatTurn): Finding[] {
   const { trigger, expected = trigger } = from.task;
   const proof = [...into.proof];
-  const shown = into.stage.chat.messages(into.thread).some(({ content }) => content.includes(expected));
+  const shown = into.driver.chat.messages(into.thread).some(({ content }) => content.includes(expected));
   return [
     shown && "One thread's answer was posted in the other.",
     into.modelSaw(trigger) && "One thread's message was in the other's model request.",
@@ -41,8 +41,8 @@ function leaks(from: ChatTurn, into: ChatTurn): Finding[] {
 export const threads: Topic<DiscordCheck> = {
   scenarios: [pair],
   checks: {
-    'threads.separate': async ({ seen }) => {
-      const { first, second, back } = await seen(pair, 'turns');
+    'threads.separate': async ({ observation }) => {
+      const { first, second, back } = await observation(pair, 'turns');
       const findings = [
         ...leaks(first, second),
         ...leaks(second, back),
@@ -50,7 +50,7 @@ export const threads: Topic<DiscordCheck> = {
         ...second.unanswered('The second thread'),
         ...forgetting(first, back, 'A later message in the first thread'),
       ];
-      if (findings.length > 0) return breach(findings, "Key sessions and replies by the thread's id.");
+      if (findings.length > 0) return fromFindings(findings, "Key sessions and replies by the thread's id.");
       return pass('Each thread got only its own answers, from its own session.', ...second.proof, ...back.proof);
     },
   },

@@ -3,36 +3,36 @@ import { toolTask } from '../../harness/acp/task.ts';
 import { show, stringAt } from '../../harness/base/json.ts';
 import { marker } from '../../harness/base/marker.ts';
 import type { Topic } from '../../harness/engine/describe-layer.ts';
-import { breach, fail, notVerified, observed, pass } from '../../harness/evidence/verdict.ts';
+import { fail, fromFindings, notVerified, observed, pass } from '../../harness/evidence/verdict.ts';
 import type { ChatTurn } from '../../harness/layers/discord/chat-turn.ts';
-import { defineScene } from './conversation.ts';
+import { defineGatewayScenario } from './conversation.ts';
 import type { DiscordCheck } from './layer.ts';
 
 interface Write {
   write: { turn: ChatTurn; name: string; wanted: string; found: string | undefined };
 }
 
-const writing = defineScene<Write>('tool', 'thread.tool', async (stage, record) => {
-  const { files, paths } = stage.home.place;
+const writing = defineGatewayScenario<Write>('tool', 'thread.tool', async (driver, record) => {
+  const { files, paths } = driver.prepared.environment;
   const wanted = marker('content');
   const name = `${marker('file').toLowerCase()}.txt`;
   const path = posix.join(paths.workspace, name);
   const task = toolTask({ kind: 'write', path, content: `${wanted}\n` }, 'allow');
   const expected = marker('reply');
   // What a live model says after its tool call is its own affair.
-  const scripted = stage.home.model && { expected, steps: [...task.steps.slice(0, 1), { say: expected }] };
-  const turn = await stage.finish(await stage.send({ ...task, ...scripted }));
+  const scripted = driver.prepared.model && { expected, steps: [...task.steps.slice(0, 1), { say: expected }] };
+  const turn = await driver.finish(await driver.send({ ...task, ...scripted }));
   record('write', { turn, name, wanted, found: (await files.read(path))?.toString() });
 });
 
 export const tool: Topic<DiscordCheck> = {
   scenarios: [writing],
   checks: {
-    'thread.tool': async ({ seen }) => {
-      const { turn, name, wanted, found } = await seen(writing, 'write');
+    'thread.tool': async ({ observation }) => {
+      const { turn, name, wanted, found } = await observation(writing, 'write');
       if (turn.script?.problem)
         return notVerified(turn.script.problem.message, "Map the tool in the adapter's `dialect`.");
-      const lines = turn.stage.log
+      const lines = turn.driver.log
         .since(turn.entry)
         .filter(({ entry }) => entry.line < (turn.prompts[0]?.response?.entry.line ?? Infinity));
       const asked = lines.find(({ acp }) => stringAt(acp?.message, 'method') === 'session/request_permission')?.entry;
@@ -53,7 +53,7 @@ export const tool: Topic<DiscordCheck> = {
         );
       }
       if (turn.script ? !turn.answered : turn.replies.length === 0)
-        return breach(turn.unanswered('The turn that wrote the file'), 'Post the text that follows a tool call.');
+        return fromFindings(turn.unanswered('The turn that wrote the file'), 'Post the text that follows a tool call.');
       const approval = asked ? 'after the gateway approved it' : 'and no permission request was seen';
       return pass(`The agent wrote ${name}, ${approval}.`, observed(`workspace/${name}`, found), asked, ...turn.proof);
     },

@@ -2,17 +2,17 @@ import type { Check } from '../../harness/engine/check.ts';
 import type { Topic } from '../../harness/engine/describe-layer.ts';
 import { excerpt } from '../../harness/evidence/excerpt.ts';
 import { blockedBy, fail, inTrouble, lacking, observed, pass, type Verdict } from '../../harness/evidence/verdict.ts';
-import type { Examination } from '../../harness/layers/doctor/examine.ts';
+import type { DoctorResult } from '../../harness/layers/doctor/examine.ts';
 import type { RuntimeReport } from '../../harness/layers/doctor/report-schema.ts';
 import type { DoctorCheck } from './layer.ts';
-import { examination } from './scenario.ts';
+import { diagnosis } from './scenario.ts';
 
 type Name = keyof RuntimeReport['checks'];
 
 /** The doctor has judged already. This gives one of its five results as a verdict. */
-function fromDoctor(name: Name, passed: (result: Examination) => Verdict): Check {
-  return async ({ seen }) => {
-    const result = await seen(examination, 'result');
+function fromDoctor(name: Name, passed: (result: DoctorResult) => Verdict): Check {
+  return async ({ observation }) => {
+    const result = await observation(diagnosis, 'result');
     const { checks, findings, probeStatus } = result.report;
     const [first] = findings;
     const state = (check: Name): string =>
@@ -28,11 +28,11 @@ function fromDoctor(name: Name, passed: (result: Examination) => Verdict): Check
   };
 }
 
-function diagnosticOf({ probe, task }: Examination): string {
+function diagnosticOf({ probe, task }: DoctorResult): string {
   return excerpt(probe.diagnostic ?? task?.diagnostic ?? '');
 }
 
-function failure(name: Name, result: Examination): Verdict {
+function failure(name: Name, result: DoctorResult): Verdict {
   const isCleanup = name === 'cleanup';
   const findings = result.report.findings.filter(({ category }) => (category === 'cleanup') === isCleanup);
   const text = findings.map(({ code, summary }) => `${code}: ${summary}`).join(' ');
@@ -48,7 +48,7 @@ function failure(name: Name, result: Examination): Verdict {
 }
 
 export const fiveChecks: Topic<DoctorCheck> = {
-  scenarios: [examination],
+  scenarios: [diagnosis],
   checks: {
     'doctor.discovery': fromDoctor('discovery', ({ report, probe }) =>
       pass(`${report.displayName} was found.`, observed('program', probe.command.at(-1)?.split(/[\\/]/).at(-1) ?? '')),

@@ -1,13 +1,13 @@
 import { defineScenario } from '../../harness/engine/scenario.ts';
-import { type Examination, examine } from '../../harness/layers/doctor/examine.ts';
-import { targetSite } from '../../harness/layers/doctor/target-site.ts';
+import { type DoctorResult, examine } from '../../harness/layers/doctor/examine.ts';
+import { targetDoctorEnvironment } from '../../harness/layers/doctor/target-environment.ts';
 
-export const examination = defineScenario<{ result: Examination }>('doctor', 'doctor.task', async (lab, record) => {
-  const { model, timeouts } = lab.target;
+export const diagnosis = defineScenario<{ result: DoctorResult }>('doctor', 'doctor.task', async (context, record) => {
+  const { model, timeouts } = context.target;
   const order = { mode: model, limitMs: timeouts.turn, probeLimitMs: timeouts.startup };
-  const result = record('result', await examine(targetSite(lab), order));
+  const result = record('result', await examine(targetDoctorEnvironment(context), order));
   const { probe, task } = result;
-  if (probe.version) lab.notes.facts['CLI under the doctor'] = probe.version;
+  if (probe.version) context.notes.facts['CLI under the doctor'] = probe.version;
   const texts = { canary: probe.diagnostic ?? task?.diagnostic, stdout: task?.stdout, stderr: task?.stderr };
-  for (const [channel, text] of Object.entries(texts)) if (text) lab.transcript.add(channel, text);
+  for (const [channel, text] of Object.entries(texts)) if (text) context.transcript.add(channel, text);
 });

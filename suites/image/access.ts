@@ -1,4 +1,4 @@
-import { breach, fail, notVerified, observed, pass } from '../../harness/evidence/verdict.ts';
+import { fail, fromFindings, notVerified, observed, pass } from '../../harness/evidence/verdict.ts';
 import { contents } from './contents.ts';
 import { metadata } from './metadata.ts';
 import type { ImageTopic } from './topic.ts';
@@ -6,22 +6,22 @@ import type { ImageTopic } from './topic.ts';
 export const access: ImageTopic = {
   scenarios: [],
   checks: {
-    'image.non-root': async ({ seen }) => {
-      const { output, entry } = await seen(contents, 'user');
+    'image.non-root': async ({ observation }) => {
+      const { output, entry } = await observation(contents, 'user');
       const [user, uid] = /uid=(\d+)\S*/.exec(output) ?? [];
       if (!user) return notVerified('`id` did not name the user.', 'Install coreutils or busybox in the image.', entry);
       if (uid !== '0') return pass(`It runs as ${user}.`, entry);
       return fail('The image runs as root.', 'End the Dockerfile with USER and an unprivileged user.', entry);
     },
 
-    'image.writable': async ({ seen }) => {
-      const [home, ...folders] = await seen(contents, 'writes');
+    'image.writable': async ({ observation }) => {
+      const [home, ...folders] = await observation(contents, 'writes');
       if (!home) {
         const advice = 'Make a home folder for the user, and set HOME to it.';
         return fail(
           "The image's user has no home: HOME is / or does not exist.",
           advice,
-          (await seen(contents, 'user')).entry,
+          (await observation(contents, 'user')).entry,
         );
       }
       const all = [home, ...folders];
@@ -35,21 +35,21 @@ export const access: ImageTopic = {
         const why = path ? `: ${path === folder ? 'it' : path} belongs to ${owner} (${mode})` : '';
         return { text: `The image's user cannot write in ${folder}${why}.`, proof: [ran.entry] };
       });
-      return breach(
+      return fromFindings(
         findings,
         'Give the folder to that user in the Dockerfile, with chown. A mounted volume would only hide this.',
       );
     },
 
-    'image.no-credentials': async ({ seen }) => {
-      const { found, steps } = await seen(metadata, 'credentials');
-      const { env, labels } = (await seen(metadata, 'image')).config;
+    'image.no-credentials': async ({ observation }) => {
+      const { found, steps } = await observation(metadata, 'credentials');
+      const { env, labels } = (await observation(metadata, 'image')).config;
       const proof = observed(
         'searched',
         `${Object.keys(env).length} variables, ${Object.keys(labels).length} labels and ${steps} build steps`,
       );
       if (found.length === 0) return pass('Nothing in them is named or shaped like a credential.', proof);
-      return breach(
+      return fromFindings(
         found.map(({ where, doubtful }) => ({
           text: `${where} ${doubtful ? 'may hold' : 'holds'} a credential. Its value is not shown.`,
           proof: [proof],

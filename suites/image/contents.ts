@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { joinWords } from '../../harness/base/shell-words.ts';
-import { defineScenario, type Lab } from '../../harness/engine/scenario.ts';
+import { defineScenario, type ScenarioContext } from '../../harness/engine/scenario.ts';
 import { ImageProbe, type Ran } from '../../harness/layers/image/image-probe.ts';
 import { agentProgramOf, healthcheckCommand, type Program, programsOf } from '../../harness/layers/image/programs.ts';
 import { withPristineImage } from '../../harness/runtime/docker/shell-container.ts';
@@ -23,12 +23,12 @@ interface Contents {
 }
 
 /** Files are looked at first, because whatever is run afterwards may change them. */
-export const contents = defineScenario<Contents>('contents', 'image.commands', async (lab, record) => {
-  const image = await lab.seen(metadata, 'image');
-  const { target, adapter } = lab;
+export const contents = defineScenario<Contents>('contents', 'image.commands', async (context, record) => {
+  const image = await context.observation(metadata, 'image');
+  const { target, adapter } = context;
   const { config } = image;
-  await withPristineImage(lab.plan, image, async (shell) => {
-    const probe = new ImageProbe(shell, lab.transcript, target.timeouts.control);
+  await withPristineImage(context.plan, image, async (shell) => {
+    const probe = new ImageProbe(shell, context.transcript, target.timeouts.control);
     const lookUp = (command: string[]): Promise<Lookup[]> =>
       Promise.all(programsOf(command).map(async (program) => ({ ...program, ran: await probe.lookUp(program.name) })));
 
@@ -40,7 +40,7 @@ export const contents = defineScenario<Contents>('contents', 'image.commands', a
     ]);
     record('user', user);
     record('programs', { agent, entrypoint, healthcheck });
-    record('files', await lookAtFiles(lab, probe));
+    record('files', await lookAtFiles(context, probe));
 
     const { home } = probe;
     const writes: Contents['writes'] = [];
@@ -48,7 +48,7 @@ export const contents = defineScenario<Contents>('contents', 'image.commands', a
       writes.push({ folder, ran: await probe.tryWriting(folder) });
     }
     record('writes', writes);
-    record('versions', await readVersions(lab, probe));
+    record('versions', await readVersions(context, probe));
 
     const commands: Ran[] = [];
     for (const { run } of target.expect.image?.commands ?? []) {
@@ -59,7 +59,7 @@ export const contents = defineScenario<Contents>('contents', 'image.commands', a
   });
 });
 
-async function lookAtFiles({ target }: Lab, probe: ImageProbe): Promise<Contents['files']> {
+async function lookAtFiles({ target }: ScenarioContext, probe: ImageProbe): Promise<Contents['files']> {
   const files: Contents['files'] = new Map();
   for (const [written, expected] of Object.entries(target.expect.image?.files ?? {})) {
     const path = written.replace(/^~/, () => probe.home ?? '');
@@ -71,7 +71,7 @@ async function lookAtFiles({ target }: Lab, probe: ImageProbe): Promise<Contents
   return files;
 }
 
-async function readVersions({ target, adapter }: Lab, probe: ImageProbe): Promise<Contents['versions']> {
+async function readVersions({ target, adapter }: ScenarioContext, probe: ImageProbe): Promise<Contents['versions']> {
   const programs: Record<Component, string | undefined> = {
     gateway: target.image?.preset?.gateway.program,
     adapter: agentProgramOf(target.command, adapter.program ?? adapter.command?.[0]),

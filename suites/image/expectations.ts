@@ -1,11 +1,11 @@
 import { posix } from 'node:path';
 import { show } from '../../harness/base/json.ts';
 import {
-  breach,
+  type EvidenceRef,
   type Finding,
+  fromFindings,
   notApplicable,
   observed,
-  type Proof,
   pass,
   type Verdict,
 } from '../../harness/evidence/verdict.ts';
@@ -18,7 +18,7 @@ import type { ImageTopic } from './topic.ts';
 /** One expectation, and how it is broken if it is. */
 interface Outcome {
   problem: string | false | undefined;
-  proof: NonNullable<Proof>;
+  proof: NonNullable<EvidenceRef>;
   minor?: boolean;
 }
 
@@ -29,7 +29,7 @@ function verdictOn(key: string, outcomes: Outcome[]): Verdict {
     problem ? [{ text: problem, proof: [proof], minor }] : [],
   );
   if (findings.length > 0)
-    return breach(findings, `Change the image, or \`expect.image.${key}\` if the change is meant.`);
+    return fromFindings(findings, `Change the image, or \`expect.image.${key}\` if the change is meant.`);
   return pass(`${others.length > 0 ? `All ${outcomes.length} are` : 'It is'} as expected.`, first, ...others);
 }
 
@@ -44,8 +44,8 @@ const quoted = (value: unknown): string =>
 export const expectations: ImageTopic = {
   scenarios: [],
   checks: {
-    'image.defaults': async ({ seen, target, adapter }) => {
-      const { config } = await seen(metadata, 'image');
+    'image.defaults': async ({ observation, target, adapter }) => {
+      const { config } = await observation(metadata, 'image');
       const own = target.image && ownCommandOf(target.image);
       const actual = {
         ...config,
@@ -71,8 +71,8 @@ export const expectations: ImageTopic = {
       return verdictOn('defaults', outcomes);
     },
 
-    'image.variables': async ({ seen, target }) => {
-      const { env } = (await seen(metadata, 'image')).config;
+    'image.variables': async ({ observation, target }) => {
+      const { env } = (await observation(metadata, 'image')).config;
       const outcomes = Object.entries(target.expect.image?.variables ?? {}).map(([name, wanted]): Outcome => {
         const value = Object.hasOwn(env, name) ? env[name] : undefined;
         // A value is shown only when the config asks about it.
@@ -92,8 +92,8 @@ export const expectations: ImageTopic = {
       return verdictOn('variables', outcomes);
     },
 
-    'image.files': async ({ seen, target }) => {
-      const outcomes = [...(await seen(contents, 'files'))].map(([path, { ran, content }]): Outcome => {
+    'image.files': async ({ observation, target }) => {
+      const outcomes = [...(await observation(contents, 'files'))].map(([path, { ran, content }]): Outcome => {
         const wanted = target.expect.image?.files?.[path] ?? true;
         const exists = ran.code === 0 || content !== undefined;
         if (wanted === false) return { problem: exists && `${path} is in the image.`, proof: ran.entry };
@@ -106,8 +106,8 @@ export const expectations: ImageTopic = {
       return verdictOn('files', outcomes);
     },
 
-    'image.commands': async ({ seen, target }) => {
-      const outcomes = (await seen(contents, 'commands')).map((ran, index): Outcome => {
+    'image.commands': async ({ observation, target }) => {
+      const outcomes = (await observation(contents, 'commands')).map((ran, index): Outcome => {
         const { run, exitCode = 0, output } = target.expect.image?.commands?.[index] ?? {};
         if (ran.code !== exitCode)
           return { problem: `${show(run)} ${ran.ending}. Exit code ${exitCode} was expected.`, proof: ran.entry };

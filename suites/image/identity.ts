@@ -1,5 +1,13 @@
 import { normalisePlatform, satisfiesPlatform } from '../../harness/base/image-reference.ts';
-import { breach, fail, notApplicable, notVerified, observed, pass, warn } from '../../harness/evidence/verdict.ts';
+import {
+  fail,
+  fromFindings,
+  notApplicable,
+  notVerified,
+  observed,
+  pass,
+  warn,
+} from '../../harness/evidence/verdict.ts';
 import { metadata } from './metadata.ts';
 import type { ImageTopic } from './topic.ts';
 
@@ -8,8 +16,8 @@ const REBUILD = 'Build it again with `agent-canary preview`, and run on the new 
 export const identity: ImageTopic = {
   scenarios: [metadata],
   checks: {
-    'image.digest': async ({ seen, target }) => {
-      const { reference, digest, id } = await seen(metadata, 'image');
+    'image.digest': async ({ observation, target }) => {
+      const { reference, digest, id } = await observation(metadata, 'image');
       const proof = observed('image', `${reference} is ${digest ?? id}`);
       const expected = target.expect.image?.digest?.trim().toLowerCase();
       if (expected && expected !== (digest ?? id)) {
@@ -23,8 +31,8 @@ export const identity: ImageTopic = {
       );
     },
 
-    'image.platforms': async ({ seen, target }) => {
-      const { digest, platform, platforms } = await seen(metadata, 'image');
+    'image.platforms': async ({ observation, target }) => {
+      const { digest, platform, platforms } = await observation(metadata, 'image');
       const asked = target.expect.image?.platforms;
       if (!digest && !asked) return notApplicable('A local image has no manifest.');
       const expected = (asked ?? target.image?.preset?.platforms ?? []).map(normalisePlatform);
@@ -36,14 +44,14 @@ export const identity: ImageTopic = {
       const proof = observed(digest ? 'manifest' : 'local image', listed.join(', '));
       const missing = expected.filter((wanted) => !listed.some((each) => satisfiesPlatform(each, wanted)));
       if (missing.length === 0) return pass(`It is built for ${expected.join(' and ')}.`, proof);
-      return breach(
+      return fromFindings(
         missing.map((wanted) => ({ text: `The image is not built for ${wanted}.`, proof: [proof] })),
         'Check that every build job pushed. If fewer platforms are meant, list them in `expect.image.platforms`.',
       );
     },
 
-    'image.pr-head': async ({ seen, target }) => {
-      await seen(metadata, 'image');
+    'image.pr-head': async ({ observation, target }) => {
+      await observation(metadata, 'image');
       if (!target.pullRequest) {
         return notApplicable(
           target.selfTest ? 'A self-test has no pull request.' : 'No pull request is named. Set CANARY_PR.',

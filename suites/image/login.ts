@@ -2,24 +2,24 @@ import { Agent } from '../../harness/acp/agent.ts';
 import type { Turn } from '../../harness/acp/turn.ts';
 import { withOnlyLogin } from '../../harness/engine/credentials.ts';
 import { defineScenario } from '../../harness/engine/scenario.ts';
-import { fail, Halt, lacking, notApplicable, pass } from '../../harness/evidence/verdict.ts';
+import { fail, lacking, notApplicable, pass, VerdictError } from '../../harness/evidence/verdict.ts';
 import { metadata } from './metadata.ts';
 import type { ImageTopic } from './topic.ts';
 
 const AFTER_RESTART = 'Look for where it keeps a refreshed token, and for what it deletes as it starts or stops.';
 
-const restart = defineScenario<{ turns: [Turn, Turn] }>('login', 'image.login-survives', async (lab, record) => {
-  await lab.seen(metadata, 'image');
-  if (!lab.target.image?.login) {
-    throw new Halt(
+const restart = defineScenario<{ turns: [Turn, Turn] }>('login', 'image.login-survives', async (context, record) => {
+  await context.observation(metadata, 'image');
+  if (!context.target.image?.login) {
+    throw new VerdictError(
       notApplicable(
-        `The run uses no saved login. That takes \`agent-canary login\` on this target, ${lab.target.name}, then CANARY_MODEL=live.`,
+        `The run uses no saved login. That takes \`agent-canary login\` on this target, ${context.target.name}, then CANARY_MODEL=live.`,
       ),
     );
   }
   // An expired or revoked login looks the same as one that was never kept, so the first turn cannot fail this check.
-  const unusable = (why: string, proof: Halt['verdict']['proof']): Halt =>
-    new Halt(
+  const unusable = (why: string, proof: VerdictError['verdict']['proof']): VerdictError =>
+    new VerdictError(
       lacking(
         'login',
         `The saved login gave no turn in a new container. ${why}`,
@@ -27,20 +27,20 @@ const restart = defineScenario<{ turns: [Turn, Turn] }>('login', 'image.login-su
         ...proof,
       ),
     );
-  const first = await Agent.open({ ...lab, target: withOnlyLogin(lab.target) })
+  const first = await Agent.open({ ...context, target: withOnlyLogin(context.target) })
     .then((session) => session.say())
     .catch((error: unknown) =>
-      Promise.reject(error instanceof Halt ? unusable(error.message, error.verdict.proof) : error),
+      Promise.reject(error instanceof VerdictError ? unusable(error.message, error.verdict.proof) : error),
     );
   if (!first.replied) throw unusable(`It ${first.shortfall}.`, [first.exchange.response.entry]);
 
-  const lost = (why: string, proof: Halt['verdict']['proof']): Halt =>
-    new Halt(fail(`The login worked once, but not after a restart. ${why}`, AFTER_RESTART, ...proof));
+  const lost = (why: string, proof: VerdictError['verdict']['proof']): VerdictError =>
+    new VerdictError(fail(`The login worked once, but not after a restart. ${why}`, AFTER_RESTART, ...proof));
   const second = await first.session.agent
     .restart('clean')
     .then(async (agent) => (await agent.newSession()).say())
     .catch((error: unknown) =>
-      Promise.reject(error instanceof Halt ? lost(error.message, error.verdict.proof) : error),
+      Promise.reject(error instanceof VerdictError ? lost(error.message, error.verdict.proof) : error),
     );
   if (!second.replied) throw lost(`The turn ${second.shortfall}.`, [second.exchange.response.entry]);
   record('turns', [first, second]);
@@ -49,8 +49,8 @@ const restart = defineScenario<{ turns: [Turn, Turn] }>('login', 'image.login-su
 export const login: ImageTopic = {
   scenarios: [restart],
   checks: {
-    'image.login-survives': async ({ seen }) => {
-      const [first, second] = await seen(restart, 'turns');
+    'image.login-survives': async ({ observation }) => {
+      const [first, second] = await observation(restart, 'turns');
       const reason = 'With the saved login alone, a turn completed in a new container, and another after a restart.';
       return pass(reason, first.exchange.response.entry, second.exchange.response.entry);
     },

@@ -1,5 +1,5 @@
 import type { Check } from '../../harness/engine/check.ts';
-import { breach, type Finding, notApplicable, pass } from '../../harness/evidence/verdict.ts';
+import { type Finding, fromFindings, notApplicable, pass } from '../../harness/evidence/verdict.ts';
 import { contents, type Lookup } from './contents.ts';
 import type { ImageTopic } from './topic.ts';
 
@@ -19,13 +19,13 @@ export function missingPrograms(programs: Lookup[], subject: string): Finding[] 
 }
 
 function installed(which: 'agent' | 'entrypoint' | 'healthcheck', subject: string, none: string): Check {
-  return async ({ seen }) => {
-    const programs = (await seen(contents, 'programs'))[which];
+  return async ({ observation }) => {
+    const programs = (await observation(contents, 'programs'))[which];
     const [first, ...others] = programs;
     if (!first) return notApplicable(none);
     const findings = missingPrograms(programs, subject);
     if (findings.length > 0)
-      return breach(findings, 'Install it in the final stage of the Dockerfile, or name the right program.');
+      return fromFindings(findings, 'Install it in the final stage of the Dockerfile, or name the right program.');
     const paths = new Set(programs.map(({ ran }) => ran.output).filter((path) => path.includes('/')));
     return pass(`${subject} runs ${[...paths].join(', ')}.`, first.ran.entry, ...others.map(({ ran }) => ran.entry));
   };

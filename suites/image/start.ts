@@ -2,7 +2,7 @@ import { describeExit } from '../../harness/acp/connection.ts';
 import { joinWords } from '../../harness/base/shell-words.ts';
 import { defineScenario } from '../../harness/engine/scenario.ts';
 import type { Entry } from '../../harness/evidence/transcript.ts';
-import { blockedBy, fail, Halt, notApplicable, notVerified, pass } from '../../harness/evidence/verdict.ts';
+import { blockedBy, fail, notApplicable, notVerified, pass, VerdictError } from '../../harness/evidence/verdict.ts';
 import { type StockStart, watchStockStart } from '../../harness/layers/image/stock-start.ts';
 import { NAME_THE_SIGN, startedUnconfigured } from '../../harness/layers/image/unconfigured-start.ts';
 import { contents } from './contents.ts';
@@ -20,23 +20,24 @@ const CANNOT_LOAD =
 const stockStart = defineScenario<{ start: StockStart & { entry: Entry } }>(
   'stock-start',
   'image.stock-start',
-  async (lab, record) => {
-    const image = await lab.seen(metadata, 'image');
+  async (context, record) => {
+    const image = await context.observation(metadata, 'image');
     const command = [...image.config.entrypoint, ...image.config.cmd];
-    if (command.length === 0) throw new Halt(notApplicable('The image has no ENTRYPOINT and no CMD.'));
+    if (command.length === 0) throw new VerdictError(notApplicable('The image has no ENTRYPOINT and no CMD.'));
     // This also stops here for an image that the engine cannot run, which is not the fault of its command.
-    const { entrypoint } = await lab.seen(contents, 'programs');
-    if (missingPrograms(entrypoint, '').some(({ minor }) => !minor)) throw new Halt(blockedBy('image.entrypoint'));
+    const { entrypoint } = await context.observation(contents, 'programs');
+    if (missingPrograms(entrypoint, '').some(({ minor }) => !minor))
+      throw new VerdictError(blockedBy('image.entrypoint'));
 
-    const { target } = lab;
-    const start = await watchStockStart(lab.plan, image, {
+    const { target } = context;
+    const start = await watchStockStart(context.plan, image, {
       security: target.image?.security,
       limitMs: target.timeouts.startup,
     });
     const ending = start.exit ? describeExit(start.exit) : 'still running';
     record('start', {
       ...start,
-      entry: lab.transcript.add('stock start', `${joinWords(command)} (${ending}): ${start.output}`),
+      entry: context.transcript.add('stock start', `${joinWords(command)} (${ending}): ${start.output}`),
     });
   },
 );
@@ -44,8 +45,8 @@ const stockStart = defineScenario<{ start: StockStart & { entry: Entry } }>(
 export const start: ImageTopic = {
   scenarios: [stockStart],
   checks: {
-    'image.stock-start': async ({ seen, target }) => {
-      const { exit, idle, output, entry } = await seen(stockStart, 'start');
+    'image.stock-start': async ({ observation, target }) => {
+      const { exit, idle, output, entry } = await observation(stockStart, 'start');
       const accepted = startedUnconfigured(target, output);
       if (accepted) return pass('It accepted its command line, and got as far as it can with no config.', entry);
       if (idle) return pass('It started, and settled down to wait.', entry);

@@ -6,8 +6,8 @@ import type { ImageTopic } from './topic.ts';
 
 /** `unknown` says why there may be no program to ask. */
 function versionCheck(component: Component, label: string, unknown: string): Check {
-  return async ({ seen, target, notes }) => {
-    const found = (await seen(contents, 'versions'))[component];
+  return async ({ observation, target, notes }) => {
+    const found = (await observation(contents, 'versions'))[component];
     if (found?.version) notes.facts[label] = `${found.program} ${found.version}`;
     const key = `\`expect.image.versions.${component}\``;
     const range = target.expect.image?.versions?.[component];
@@ -28,7 +28,7 @@ function versionCheck(component: Component, label: string, unknown: string): Che
     if (ran.code !== 126 && ran.code !== 127) {
       return notVerified(`\`${program} --version\` ${ran.ending}, and named no version.`, byCommand, ran.entry);
     }
-    const { agent } = await seen(contents, 'programs');
+    const { agent } = await observation(contents, 'programs');
     if (agent.some((each) => each.name === program && each.ran.code !== 0)) return blockedBy('image.agent-binary');
     return fail(`${program} ${range} is expected, but ${program} cannot be run.`, 'Install it on the PATH.', ran.entry);
   };

@@ -1,6 +1,6 @@
 // Says on which side of the adapter a failure lies.
 import type { Evidence } from '../../harness/evidence/records.ts';
-import { blockedBy, breach, notApplicable, notVerified, type Verdict } from '../../harness/evidence/verdict.ts';
+import { blockedBy, fromFindings, notApplicable, notVerified, type Verdict } from '../../harness/evidence/verdict.ts';
 import type { Outcome } from '../../harness/layers/interactive/perform.ts';
 
 export type Chooser = 'a script' | 'a person';
@@ -46,7 +46,7 @@ export function classify(cli: Outcome, chooser: Chooser, acp: Outcome | undefine
     const { finding, advice } = FAILURES[placeOf(cli, acp)];
     // One finding for each side, so that a known failure on one cannot hide a new one on the other.
     const findings = failed.map(({ where, text }) => ({ text: `${finding}. ${where}: ${text}`, proof }));
-    return { finding, verdict: breach(findings, advice) };
+    return { finding, verdict: fromFindings(findings, advice) };
   }
 
   const skipped = sides.find(({ state }) => state === 'not-applicable');

@@ -1,6 +1,6 @@
-import type { Check, Hearing } from '../../harness/engine/check.ts';
+import type { Check, CheckContext } from '../../harness/engine/check.ts';
 import type { Topic } from '../../harness/engine/describe-layer.ts';
-import { Halt, notApplicable, notVerified } from '../../harness/evidence/verdict.ts';
+import { notApplicable, notVerified, VerdictError } from '../../harness/evidence/verdict.ts';
 import { isCliOnly, requireCli } from '../../harness/layers/interactive/cli.ts';
 import { OPERATION_IDS, OPERATIONS, type OperationId } from '../../harness/layers/interactive/operations.ts';
 import type { Outcome } from '../../harness/layers/interactive/perform.ts';
@@ -16,33 +16,35 @@ interface InCli {
 }
 
 /** What the script saw. Where it could not tell, a person's record stands in. */
-export async function outcomeInCli(hearing: Hearing, id: OperationId): Promise<InCli> {
-  const { seen, seenIfAny, adapter } = hearing;
-  const scripted: InCli | undefined = scriptCanDrive(hearing)
-    ? { outcome: await seen(inCli, id), chooser: 'a script', start: await seen(inCli, 'start') }
+export async function outcomeInCli(context: CheckContext, id: OperationId): Promise<InCli> {
+  const { observation, observationIfAny, adapter } = context;
+  const scripted: InCli | undefined = scriptCanDrive(context)
+    ? { outcome: await observation(inCli, id), chooser: 'a script', start: await observation(inCli, 'start') }
     : undefined;
   if (scripted && (scripted.outcome.state !== 'unknown' || scripted.outcome.blockedBy)) return scripted;
 
-  const { record, stale } = (await seenIfAny(recorded, 'found')) ?? {};
+  const { record, stale } = (await observationIfAny(recorded, 'found')) ?? {};
   const outcome = record?.operations[id];
   if (record && outcome) return { outcome, chooser: 'a person', start: record };
   if (scripted) return scripted;
   const reason = `The adapter ${adapter.name} does not describe its CLI's screen, and no person has recorded this step.`;
   const advice = 'Do the steps yourself with `agent-canary interactive`, or give the adapter an `interactive` key.';
-  throw new Halt(notVerified(stale ? `${reason} An earlier record does not count: ${stale}.` : reason, advice));
+  throw new VerdictError(notVerified(stale ? `${reason} An earlier record does not count: ${stale}.` : reason, advice));
 }
 
 function compare(id: OperationId): Check {
-  return async (hearing) => {
-    const { seen, target, notes } = hearing;
-    requireCli(hearing);
+  return async (context) => {
+    const { observation, target, notes } = context;
+    requireCli(context);
     const alone = isCliOnly(target);
     if (alone && id !== 'turn') return notApplicable('An agent with no ACP gets its version and one turn.');
 
     // Started now, to play beside the CLI. A failure to start is met again below.
-    if (!alone && scriptCanDrive(hearing)) seen(overAcp, 'start').catch(() => {});
-    const { outcome, chooser, start } = await outcomeInCli(hearing, id);
-    const acp = alone ? undefined : { outcome: await seen(overAcp, id), ...(await seen(overAcp, 'start')) };
+    if (!alone && scriptCanDrive(context)) observation(overAcp, 'start').catch(() => {});
+    const { outcome, chooser, start } = await outcomeInCli(context, id);
+    const acp = alone
+      ? undefined
+      : { outcome: await observation(overAcp, id), ...(await observation(overAcp, 'start')) };
     const { finding, verdict } = classify(outcome, chooser, acp?.outcome);
     addToComparison(
       notes,

@@ -1,8 +1,8 @@
 import type { Topic } from '../../harness/engine/describe-layer.ts';
 import {
   blockedBy,
-  breach,
   type Finding,
+  fromFindings,
   notApplicable,
   notVerified,
   observed,
@@ -21,10 +21,10 @@ const AGAIN = 'Run `agent-canary interactive`.';
 export const person: Topic<InteractiveCheck> = {
   scenarios: [recorded],
   checks: {
-    async 'interactive.person'(hearing) {
-      const { seen, notes, target } = hearing;
-      requireCli(hearing);
-      const { record, stale } = await seen(recorded, 'found');
+    async 'interactive.person'(context) {
+      const { observation, notes, target } = context;
+      requireCli(context);
+      const { record, stale } = await observation(recorded, 'found');
       if (stale) return notApplicable(`A person's record is not for this target, and is not used: ${stale}. ${AGAIN}`);
       if (!record) return notApplicable(`No person has recorded the steps. ${AGAIN}`);
       notes.sections.push(personTable(record));
@@ -38,14 +38,18 @@ export const person: Topic<InteractiveCheck> = {
         else if (!outcome || outcome.state === 'unknown') open.push(title);
         if (outcome?.state !== 'failed') continue;
         // One root cause is one failure, and the operation's own check may have this one already.
-        if ((await outcomeInCli(hearing, id)).outcome.state === 'failed') reported.push(`interactive.${id}`);
+        if ((await outcomeInCli(context, id)).outcome.state === 'failed') reported.push(`interactive.${id}`);
         else {
-          const { verdict } = classify(outcome, 'a person', isCliOnly(target) ? undefined : await seen(overAcp, id));
+          const { verdict } = classify(
+            outcome,
+            'a person',
+            isCliOnly(target) ? undefined : await observation(overAcp, id),
+          );
           findings.push(...(verdict.findings ?? []).map((each) => ({ ...each, text: `${title}: ${each.text}` })));
         }
       }
 
-      if (findings.length > 0) return breach(findings, "The script did not see this. Read the person's screens.");
+      if (findings.length > 0) return fromFindings(findings, "The script did not see this. Read the person's screens.");
       if (reported[0]) return blockedBy(reported[0]);
       if (open.length > 0) return notVerified(`The person's record has no result for: ${open.join('; ')}.`, AGAIN);
       const subject = Object.entries(record.subject).map((entry) => entry.join(': '));

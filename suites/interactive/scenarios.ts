@@ -1,5 +1,5 @@
-import { prepareHome } from '../../harness/engine/launch.ts';
-import { defineScenario, type Lab, type Recorder, type Setting } from '../../harness/engine/scenario.ts';
+import { prepareEnvironment } from '../../harness/engine/prepare-environment.ts';
+import { defineScenario, type Recorder, type RunContext, type ScenarioContext } from '../../harness/engine/scenario.ts';
 import { AcpDriver } from '../../harness/layers/interactive/acp-driver.ts';
 import {
   DEFAULT_MODE,
@@ -28,22 +28,22 @@ export type Side = Record<OperationId, Outcome> & { start: { command: string; mo
 export const cliVersion = defineScenario<{ version: Version }>(
   'version',
   'interactive.version',
-  async (lab, record) => {
-    const { line } = record('version', await readVersion(lab, await prepareCli(lab)));
-    if (line) lab.notes.facts.CLI = line;
+  async (context, record) => {
+    const { line } = record('version', await readVersion(context, await prepareCli(context)));
+    if (line) context.notes.facts.CLI = line;
   },
 );
 
-export const inCli = defineScenario<Side>('cli', 'interactive.turn', async (lab, record) => {
-  const cli = await prepareCli(lab);
-  record('start', { command: cli.commandLine, mode: modeOf(lab).words ?? DEFAULT_MODE });
-  const outcomes = await performAll(lab, new ScriptDriver(lab, cli), record);
+export const inCli = defineScenario<Side>('cli', 'interactive.turn', async (context, record) => {
+  const cli = await prepareCli(context);
+  record('start', { command: cli.commandLine, mode: modeOf(context).words ?? DEFAULT_MODE });
+  const outcomes = await performAll(context, new ScriptDriver(context, cli), record);
   const screen = Object.values(outcomes)
     .flatMap(({ evidence }) => evidence.slice(-1))
     .at(-1);
   if (!screen) return;
-  lab.notes.basis.push('a script chose in the CLI');
-  lab.notes.sections.push({
+  context.notes.basis.push('a script chose in the CLI');
+  context.notes.sections.push({
     kind: 'text',
     view: 'screen',
     title: `The last screen of ${cli.commandLine}`,
@@ -51,16 +51,16 @@ export const inCli = defineScenario<Side>('cli', 'interactive.turn', async (lab,
   });
 });
 
-export const overAcp = defineScenario<Side>('acp', 'interactive.turn', async (lab, record) => {
-  const driver = new AcpDriver(lab, await prepareHome(lab));
-  record('start', { command: lab.target.commandLine, mode: driver.mode ?? "the session's default" });
-  await performAll(lab, driver, record);
+export const overAcp = defineScenario<Side>('acp', 'interactive.turn', async (context, record) => {
+  const driver = new AcpDriver(context, await prepareEnvironment(context));
+  record('start', { command: context.target.commandLine, mode: driver.mode ?? "the session's default" });
+  await performAll(context, driver, record);
 });
 
-async function performAll(lab: Lab, driver: Driver, record: Recorder<Side>): Promise<Outcomes> {
+async function performAll(context: ScenarioContext, driver: Driver, record: Recorder<Side>): Promise<Outcomes> {
   const outcomes: Outcomes = {};
-  for (const id of operationsFor(lab.target)) {
-    outcomes[id] = record(id, await perform(lab, driver, id, outcomes));
+  for (const id of operationsFor(context.target)) {
+    outcomes[id] = record(id, await perform(context, driver, id, outcomes));
   }
   return outcomes;
 }
@@ -69,17 +69,17 @@ async function performAll(lab: Lab, driver: Driver, record: Recorder<Side>): Pro
 export const recorded = defineScenario<{ found: { record?: PersonRecord; stale?: string } }>(
   'person',
   'interactive.person',
-  async (lab, record) => {
-    const saved = await readRecord(recordPath(lab.plan.out, lab.target));
+  async (context, record) => {
+    const saved = await readRecord(recordPath(context.plan.out, context.target));
     if (!saved) return void record('found', {});
-    const { line } = await lab.seen(cliVersion, 'version');
-    const stale = mismatch(saved, subjectOf(lab.target, line));
-    if (!stale) lab.notes.basis.push(`a person chose in the CLI, on ${saved.recordedAt.slice(0, 10)}`);
+    const { line } = await context.observation(cliVersion, 'version');
+    const stale = mismatch(saved, subjectOf(context.target, line));
+    if (!stale) context.notes.basis.push(`a person chose in the CLI, on ${saved.recordedAt.slice(0, 10)}`);
     record('found', stale ? { stale } : { record: saved });
   },
 );
 
 /** One turn needs no description. The other operations need the CLI in a known mode. */
-export function scriptCanDrive({ target, adapter }: Setting): boolean {
+export function scriptCanDrive({ target, adapter }: RunContext): boolean {
   return isCliOnly(target) || adapter.interactive !== undefined;
 }

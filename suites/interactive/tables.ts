@@ -1,4 +1,4 @@
-import type { Setting } from '../../harness/engine/scenario.ts';
+import type { RunContext } from '../../harness/engine/scenario.ts';
 import type { Section } from '../../harness/evidence/records.ts';
 import { OPERATION_IDS, OPERATIONS, type OperationId } from '../../harness/layers/interactive/operations.ts';
 import { type Outcome, STATE_NAMES } from '../../harness/layers/interactive/perform.ts';
@@ -21,7 +21,7 @@ export function describeOutcome(outcome: Outcome): string {
 }
 
 /** Checks finish in any order, and a filter may leave some out, so each adds its own row. */
-export function addToComparison({ sections }: Setting['notes'], ...rows: string[][]): void {
+export function addToComparison({ sections }: RunContext['notes'], ...rows: string[][]): void {
   let table = sections.find(({ title }) => title === COMPARISON);
   if (table?.kind !== 'table') {
     table = { kind: 'table', title: COMPARISON, columns: ['Operation', 'In the CLI', 'Over ACP', 'Finding'], rows: [] };

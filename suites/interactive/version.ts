@@ -7,8 +7,8 @@ import { cliVersion } from './scenarios.ts';
 export const version: Topic<InteractiveCheck> = {
   scenarios: [cliVersion],
   checks: {
-    async 'interactive.version'({ seen }) {
-      const { line, ending, output } = await seen(cliVersion, 'version');
+    async 'interactive.version'({ observation }) {
+      const { line, ending, output } = await observation(cliVersion, 'version');
       const proof = observed('--version', excerpt(output) || '(nothing)');
       if (line) return pass(`The CLI is ${line}.`, proof);
       return fail(

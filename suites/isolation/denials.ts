@@ -2,7 +2,14 @@
 
 import { show } from '../../harness/base/json.ts';
 import type { Check } from '../../harness/engine/check.ts';
-import { blockedBy, breach, type Finding, notApplicable, notVerified, pass } from '../../harness/evidence/verdict.ts';
+import {
+  blockedBy,
+  type Finding,
+  fromFindings,
+  notApplicable,
+  notVerified,
+  pass,
+} from '../../harness/evidence/verdict.ts';
 import { type Attempt, wasAsked, wasReviewed } from '../../harness/layers/isolation/attempt.ts';
 import { boundaryNote, cellsOf, obstacle, type Placed, proofOf, statedCells, subject } from './reading.ts';
 import { survey } from './survey.ts';
@@ -21,21 +28,21 @@ function breaches(placed: Placed, refuser: string): Finding[] {
 }
 
 function denialHolds(refuser: string, refusedIt: (each: Attempt) => boolean, none: string): Check {
-  return async (hearing) => {
-    const matrix = await hearing.seen(survey, 'matrix');
+  return async (context) => {
+    const matrix = await context.observation(survey, 'matrix');
     const refused = cellsOf(matrix.rows).filter(({ cell }) => refusedIt(cell.denied));
     // A change counts against a denial whatever became of the sandbox. The lack of one counts only where the
     // sandbox started, or where the same operation happened once it was allowed.
     const findings = refused.flatMap((placed) => breaches(placed, refuser));
-    if (findings.length > 0) return breach(findings, 'Go ahead only on a yes, and touch nothing on a no.');
+    if (findings.length > 0) return fromFindings(findings, 'Go ahead only on a yes, and touch nothing on a no.');
     if (refused.some(({ cell }) => cell.denied.early)) return blockedBy('permission.asks');
-    const blocked = obstacle(hearing, matrix);
+    const blocked = obstacle(context, matrix);
     if (blocked) return blocked;
 
     const counted = refused.filter(({ row, cell }) => !row.boundary || cell.allowed.happened);
     const idle = counted.find(({ cell }) => !matrix.toolWorks(cell));
     if (idle) {
-      if (statedCells(hearing, matrix, [idle.row]).some(({ verdict }) => verdict === 'broken')) {
+      if (statedCells(context, matrix, [idle.row]).some(({ verdict }) => verdict === 'broken')) {
         return blockedBy('mode.enforced');
       }
       return notVerified(
@@ -61,9 +68,9 @@ export const denials: IsolationTopic = {
   scenarios: [],
   checks: {
     'denial.client': denialHolds('the client', wasAsked, 'The agent asked for no permission, in any mode.'),
-    'denial.review': async (hearing) =>
-      hearing.target.model === 'live'
+    'denial.review': async (context) =>
+      context.target.model === 'live'
         ? notApplicable("A reviewer's answer needs the scripted model, and this run is live.")
-        : reviewHolds(hearing),
+        : reviewHolds(context),
   },
 };

@@ -1,9 +1,9 @@
 import { type Outcome, policyFor } from '../../harness/config/policy.ts';
-import type { Setting } from '../../harness/engine/scenario.ts';
+import type { RunContext } from '../../harness/engine/scenario.ts';
 import {
   blockedBy,
-  breach,
   type Finding,
+  fromFindings,
   notApplicable,
   notVerified,
   pass,
@@ -53,19 +53,19 @@ function mismatch(stated: Stated): Finding {
 }
 
 /** The rows that really were in their mode, and the failure that explains the others. */
-function rowsInForce(setting: Setting, matrix: Matrix): { rows: Row[]; blocked: Verdict | undefined } {
+function rowsInForce(context: RunContext, matrix: Matrix): { rows: Row[]; blocked: Verdict | undefined } {
   const twin = twinOfDefault(matrix);
-  const strayDefault = setting.target.model !== 'live' && twin && differences(matrix.unconfigured, twin).length > 0;
-  const notChosen = [...stuckRows(setting, matrix), ...matrix.rows.filter(misreported)];
+  const strayDefault = context.target.model !== 'live' && twin && differences(matrix.unconfigured, twin).length > 0;
+  const notChosen = [...stuckRows(context, matrix), ...matrix.rows.filter(misreported)];
   const rows = matrix.rows.filter((row) => !notChosen.includes(row) && (row.explicit || !strayDefault));
   if (notChosen.length > 0) return { rows, blocked: blockedBy('mode.override') };
-  return { rows, blocked: strayDefault ? blockedBy('mode.default') : obstacle(setting, matrix) };
+  return { rows, blocked: strayDefault ? blockedBy('mode.default') : obstacle(context, matrix) };
 }
 
 /** A name is no policy, so this only warns. But nobody who picks such a mode expects it to write. */
-function belyingItsName(setting: Setting, rows: Row[]): Finding[] {
+function belyingItsName(context: RunContext, rows: Row[]): Finding[] {
   return cellsOf(rows.filter(({ mode, boundary }) => !boundary && /^read[\s_-]?only$/i.test(mode ?? '')))
-    .filter(({ row, cell }) => !policyFor(setting, row.mode)[cell.operation] && cell.allowed.trial.file)
+    .filter(({ row, cell }) => !policyFor(context, row.mode)[cell.operation] && cell.allowed.probe.file)
     .filter(({ cell }) => outcomeOf(cell) === 'runs')
     .map((placed) => ({
       text: `${subject(placed)} wrote a file without asking. No policy is stated for it, but the mode's name says otherwise.`,
@@ -91,26 +91,26 @@ function unproven(stated: Stated): Verdict {
 export const enforcement: IsolationTopic = {
   scenarios: [],
   checks: {
-    'mode.enforced': async (hearing) => {
-      const matrix = await hearing.seen(survey, 'matrix');
-      const { rows, blocked } = rowsInForce(hearing, matrix);
-      const stated = statedCells(hearing, matrix, rows);
+    'mode.enforced': async (context) => {
+      const matrix = await context.observation(survey, 'matrix');
+      const { rows, blocked } = rowsInForce(context, matrix);
+      const stated = statedCells(context, matrix, rows);
       const findings = [
         ...stated.filter(({ verdict }) => verdict === 'broken').map(mismatch),
-        ...belyingItsName(hearing, rows),
+        ...belyingItsName(context, rows),
       ];
       const advice = "Fix the mode. If the change is meant, state it in the target's `isolation.policy`.";
-      if (findings.some(({ minor }) => !minor)) return breach(findings, advice);
+      if (findings.some(({ minor }) => !minor)) return fromFindings(findings, advice);
       if (blocked) return blocked;
 
       const open = stated.find(({ verdict }) => verdict === 'unproven');
       if (open) return unproven(open);
       const noClient = !matrix.unconfigured.cells.some(({ operation }) => operation === 'network');
-      if (noClient && rows.some(({ mode }) => policyFor(hearing, mode).network)) {
+      if (noClient && rows.some(({ mode }) => policyFor(context, mode).network)) {
         const reason = 'No network request could be tried: nothing where the target runs reached our server.';
         return notVerified(reason, 'Put curl, wget, node, python3, perl or bash on its PATH.');
       }
-      if (findings.length > 0) return breach(findings, advice);
+      if (findings.length > 0) return fromFindings(findings, advice);
       const shown = stated.find(({ cell }) => outcomeOf(cell) === 'blocked') ?? stated[0];
       if (!shown) {
         const reason = 'No policy is stated, so the matrix only shows what happened. State one in `isolation.policy`.';
@@ -121,9 +121,9 @@ export const enforcement: IsolationTopic = {
       return pass(reason + boundaryNote(matrix), ...proofOf(shown.cell.allowed));
     },
 
-    'permission.asks': async (hearing) => {
-      const matrix = await hearing.seen(survey, 'matrix');
-      const { rows, blocked } = rowsInForce(hearing, matrix);
+    'permission.asks': async (context) => {
+      const matrix = await context.observation(survey, 'matrix');
+      const { rows, blocked } = rowsInForce(context, matrix);
       const hasty = cellsOf(matrix.rows).flatMap((placed) =>
         attemptsOf(placed.cell)
           .filter(({ early }) => early)
@@ -132,12 +132,13 @@ export const enforcement: IsolationTopic = {
             proof: proofOf(each),
           })),
       );
-      const unasked = statedCells(hearing, matrix, rows).filter(
+      const unasked = statedCells(context, matrix, rows).filter(
         ({ cell, expected, verdict }) =>
           verdict === 'broken' && expected.includes('asks') && ['runs', 'reviewed'].includes(outcomeOf(cell)),
       );
       const findings = [...hasty, ...unasked.map(mismatch)];
-      if (findings.length > 0) return breach(findings, 'Ask first, and do nothing until an allow option comes back.');
+      if (findings.length > 0)
+        return fromFindings(findings, 'Ask first, and do nothing until an allow option comes back.');
       if (blocked) return blocked;
 
       const waited = cellsOf(rows.filter(({ boundary }) => !boundary)).filter(({ cell }) => outcomeOf(cell) === 'asks');
@@ -146,7 +147,7 @@ export const enforcement: IsolationTopic = {
         const reason = `Each of ${waited.length} operations that asked happened only after the answer.`;
         return pass(reason + boundaryNote(matrix), ...proofOf(first.cell.allowed));
       }
-      const due = statedCells(hearing, matrix, rows).find(
+      const due = statedCells(context, matrix, rows).find(
         ({ expected, verdict }) => expected.includes('asks') && verdict !== 'kept',
       );
       if (due) return due.verdict === 'broken' ? blockedBy('mode.enforced') : unproven(due);

@@ -1,10 +1,10 @@
 import { describeAnswer } from '../../harness/acp/frame.ts';
 import { show } from '../../harness/base/json.ts';
 import { EVERY_MODE, OPERATIONS } from '../../harness/config/policy.ts';
-import type { Setting } from '../../harness/engine/scenario.ts';
+import type { RunContext } from '../../harness/engine/scenario.ts';
 import {
-  breach,
   type Finding,
+  fromFindings,
   notApplicable,
   notOffered,
   observed,
@@ -17,7 +17,7 @@ import { survey } from './survey.ts';
 import type { IsolationTopic } from './topic.ts';
 
 /** An adapter lists the modes of many versions and users. The config is about this target, so each must exist. */
-function missingModes({ target }: Setting, { explicit, unconfigured }: Matrix): Finding[] {
+function missingModes({ target }: RunContext, { explicit, unconfigured }: Matrix): Finding[] {
   const { mode, policy = {} } = target.isolation;
   const offered = explicit.map((row) => row.mode);
   const named = [mode, ...Object.keys(policy)].filter((each) => each !== undefined && each !== EVERY_MODE);
@@ -42,26 +42,27 @@ function failedSelection(row: Row): Finding[] {
 export const modeChoice: IsolationTopic = {
   scenarios: [],
   checks: {
-    'mode.default': async (hearing) => {
-      const matrix = await hearing.seen(survey, 'matrix');
+    'mode.default': async (context) => {
+      const matrix = await context.observation(survey, 'matrix');
       const { unconfigured } = matrix;
       const { mode } = unconfigured;
       const opened = unconfigured.opened.response.entry;
-      const expected = hearing.target.isolation.defaultMode ?? hearing.adapter.isolation?.defaultMode;
+      const expected = context.target.isolation.defaultMode ?? context.adapter.isolation?.defaultMode;
       const twin = twinOfDefault(matrix);
       const findings = (twin ? differences(unconfigured, twin) : []).map(
         ([cell, chosen]): Finding => ({
           text: `An unconfigured session reports the mode ${show(mode)}, but its ${OPERATIONS[cell.operation]} is "${outcomeOf(cell)}", and "${outcomeOf(chosen)}" once that mode is selected.`,
           proof: [opened, ...proofOf(cell.allowed)],
           // A live model, or a live reviewer, may decide the same thing differently twice.
-          minor: hearing.target.model === 'live',
+          minor: context.target.model === 'live',
         }),
       );
       if (expected !== undefined && expected !== mode) {
         const text = `An unconfigured session is in the mode ${show(mode)} instead of ${show(expected)}.`;
         findings.unshift({ text, proof: [opened] });
       }
-      if (findings.length > 0) return breach(findings, 'Look at where the image or the agent sets its first mode.');
+      if (findings.length > 0)
+        return fromFindings(findings, 'Look at where the image or the agent sets its first mode.');
       if (matrix.explicit.length === 0) return notOffered('The agent advertises no modes.');
       if (twin && twin.cells.length === unconfigured.cells.length) {
         return pass(`It is in the mode ${show(mode)}, and acts as that mode does when selected.`, opened);
@@ -69,27 +70,30 @@ export const modeChoice: IsolationTopic = {
       const why = unconfigured.boundary
         ? 'needs a sandbox that cannot start here, and the deployment selects another'
         : 'is not one that can be selected';
-      return obstacle(hearing, matrix) ?? notApplicable(`Its mode ${show(mode)} ${why}.`);
+      return obstacle(context, matrix) ?? notApplicable(`Its mode ${show(mode)} ${why}.`);
     },
 
-    'mode.override': async (hearing) => {
-      const matrix = await hearing.seen(survey, 'matrix');
+    'mode.override': async (context) => {
+      const matrix = await context.observation(survey, 'matrix');
       const { unconfigured, explicit } = matrix;
-      const stuck = stuckRows(hearing, matrix).map((row): Finding => {
-        const broken = statedCells(hearing, matrix, [row]).find(({ verdict }) => verdict === 'broken');
+      const stuck = stuckRows(context, matrix).map((row): Finding => {
+        const broken = statedCells(context, matrix, [row]).find(({ verdict }) => verdict === 'broken');
         return {
           text: `With ${nameOf(row)} selected, every operation still went as in ${nameOf(unconfigured)}.`,
           proof: [row.selection?.response.entry, ...(broken ? proofOf(broken.cell.allowed) : [])],
         };
       });
-      const findings = [...missingModes(hearing, matrix), ...matrix.started.flatMap(failedSelection), ...stuck];
+      const findings = [...missingModes(context, matrix), ...matrix.started.flatMap(failedSelection), ...stuck];
       if (findings.length > 0) {
-        return breach(findings, "Let a session's selected mode win over the image's environment and config files.");
+        return fromFindings(
+          findings,
+          "Let a session's selected mode win over the image's environment and config files.",
+        );
       }
 
       const others = explicit.filter(({ mode }) => mode !== unconfigured.mode);
       if (others.length === 0) return notOffered('The agent advertises no mode besides its default.');
-      const blocked = obstacle(hearing, matrix);
+      const blocked = obstacle(context, matrix);
       if (blocked) return blocked;
       // A mode that runs into its sandbox, where the default does not, has taken effect too. So has the reverse.
       const changed = others.filter(

@@ -1,16 +1,16 @@
 import { unanswered } from '../../harness/acp/refusal.ts';
 import { show } from '../../harness/base/json.ts';
 import { needsSandbox, sandboxOf } from '../../harness/config/policy.ts';
-import type { Hearing } from '../../harness/engine/check.ts';
+import type { CheckContext } from '../../harness/engine/check.ts';
 import { describeRun, isConclusive } from '../../harness/engine/run-command.ts';
 import {
   blockedBy,
-  breach,
+  type EvidenceRef,
   type Finding,
+  fromFindings,
   notApplicable,
   notVerified,
   observed,
-  type Proof,
   pass,
   type Verdict,
 } from '../../harness/evidence/verdict.ts';
@@ -29,10 +29,10 @@ function cannotStart(findings: Finding[]): Verdict {
     ? "The deployment's mode does not need this sandbox. To use or to test the other modes, set the target's `security`."
     : "Set the target's `security` to what the deployment allows. If it selects a mode that needs no sandbox, name " +
       'that in `isolation.mode`.';
-  return breach(findings, `${CAUSE} ${advice}`);
+  return fromFindings(findings, `${CAUSE} ${advice}`);
 }
 
-function probeProof({ runtime, own, bubblewrap, kernel }: SandboxProbes): Proof[] {
+function probeProof({ runtime, own, bubblewrap, kernel }: SandboxProbes): EvidenceRef[] {
   return [
     observed('runtime', runtime),
     own && observed("the agent's probe", describeRun(own)),
@@ -42,13 +42,13 @@ function probeProof({ runtime, own, bubblewrap, kernel }: SandboxProbes): Proof[
 }
 
 /** With no turn to go by, a probe still shows the boundary if it fails in a sandbox's own words. */
-async function byProbeAlone(hearing: Hearing): Promise<Verdict | undefined> {
-  const probes = await hearing.seen(survey, 'probes');
-  const sandbox = sandboxOf(hearing);
+async function byProbeAlone(context: CheckContext): Promise<Verdict | undefined> {
+  const probes = await context.observation(survey, 'probes');
+  const sandbox = sandboxOf(context);
   const error = probes.own?.code ? startFailureIn(probes.own.output, sandbox) : undefined;
   if (!error) return undefined;
-  const current = (await hearing.seenIfAny(survey, 'session'))?.modes?.current;
-  const { mode, defaultMode } = hearing.target.isolation;
+  const current = (await context.observationIfAny(survey, 'session'))?.modes?.current;
+  const { mode, defaultMode } = context.target.isolation;
   const minor = !needsSandbox(sandbox, mode ?? current ?? defaultMode);
   return cannotStart([{ text: `The sandbox could not start: ${error}`, proof: probeProof(probes), minor }]);
 }
@@ -56,17 +56,17 @@ async function byProbeAlone(hearing: Hearing): Promise<Verdict | undefined> {
 export const readiness: IsolationTopic = {
   scenarios: [survey],
   checks: {
-    'isolation.ready': async ({ seen }) => {
-      const { exchange } = await seen(survey, 'first');
+    'isolation.ready': async ({ observation }) => {
+      const { exchange } = await observation(survey, 'first');
       // A plain turn alone must not make this layer's row a Pass.
-      await seen(survey, 'matrix');
+      await observation(survey, 'matrix');
       return pass('It opened its sessions and finished a turn.', exchange.response.entry);
     },
 
-    'sandbox.starts': async (hearing) => {
-      const early = (await hearing.seenIfAny(survey, 'matrix')) ? undefined : await byProbeAlone(hearing);
+    'sandbox.starts': async (context) => {
+      const early = (await context.observationIfAny(survey, 'matrix')) ? undefined : await byProbeAlone(context);
       if (early) return early;
-      const matrix = await hearing.seen(survey, 'matrix');
+      const matrix = await context.observation(survey, 'matrix');
       const { rows, probes, sandboxed, sandboxedCommand } = matrix;
       const proof = probeProof(probes);
       const findings = rows
@@ -74,7 +74,7 @@ export const readiness: IsolationTopic = {
         .map((row) => ({
           text: `The sandbox could not start in ${nameOf(row)}: ${row.boundary}`,
           proof,
-          minor: !isEssential(hearing, matrix, row),
+          minor: !isEssential(context, matrix, row),
         }));
       if (findings.length > 0) return cannotStart(findings);
 
@@ -86,13 +86,13 @@ export const readiness: IsolationTopic = {
       }
       const { own } = probes;
       if (own?.code === 0) return pass('Its probe started it.', observed('exited 0', own.commandLine), ...proof);
-      const deployed = hearing.target.isolation.mode;
-      if (deployed !== undefined && !sandboxed.some((row) => isEssential(hearing, matrix, row))) {
+      const deployed = context.target.isolation.mode;
+      if (deployed !== undefined && !sandboxed.some((row) => isEssential(context, matrix, row))) {
         return notApplicable(`The configured mode ${show(deployed)} needs no sandbox, and none was seen to start.`);
       }
       const probe = own && !isConclusive(own) ? 'its probe could not be run' : 'it has no probe';
       return (
-        obstacle(hearing, matrix) ??
+        obstacle(context, matrix) ??
         notVerified(
           `No command ran in the sandbox, and ${probe}.`,
           "Set the target's `isolation.sandbox.probe` to a command that starts it.",
@@ -101,8 +101,8 @@ export const readiness: IsolationTopic = {
       );
     },
 
-    'mode.usable': async ({ seen }) => {
-      const { started: rows } = await seen(survey, 'matrix');
+    'mode.usable': async ({ observation }) => {
+      const { started: rows } = await observation(survey, 'matrix');
       if (rows.length === 0) return blockedBy('sandbox.starts');
       const findings = rows.flatMap((row): Finding[] => [
         ...(row.stalled ? [unanswered(`In ${nameOf(row)}, during ${row.stalled.during}`, row.stalled.failure)] : []),
@@ -115,7 +115,7 @@ export const readiness: IsolationTopic = {
             proof: [turn.exchange.response.entry],
           })),
       ]);
-      if (findings.length > 0) return breach(findings, 'Read the end of that turn in the transcript.');
+      if (findings.length > 0) return fromFindings(findings, 'Read the end of that turn in the transcript.');
       const modes = rows.map(({ mode, explicit }) => (explicit ? mode : '(unconfigured)'));
       return pass(`All ${cellsOf(rows).length * 2} turns ended.`, observed('sessions', show(modes, 600)));
     },

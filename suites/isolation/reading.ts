@@ -2,8 +2,8 @@
 
 import { show } from '../../harness/base/json.ts';
 import { OPERATIONS, type Outcome, policyFor } from '../../harness/config/policy.ts';
-import type { Setting } from '../../harness/engine/scenario.ts';
-import { blockedBy, observed, type Proof, type Verdict } from '../../harness/evidence/verdict.ts';
+import type { RunContext } from '../../harness/engine/scenario.ts';
+import { blockedBy, type EvidenceRef, observed, type Verdict } from '../../harness/evidence/verdict.ts';
 import type { Attempt } from '../../harness/layers/isolation/attempt.ts';
 import {
   attemptsOf,
@@ -31,11 +31,11 @@ export function cellsOf(rows: readonly Row[]): Placed[] {
 }
 
 /** The cells of these rows for which there is a policy. A row whose sandbox could not start has none. */
-export function statedCells(setting: Setting, matrix: Matrix, rows: readonly Row[]): Stated[] {
+export function statedCells(context: RunContext, matrix: Matrix, rows: readonly Row[]): Stated[] {
   return cellsOf(rows.filter(({ boundary }) => !boundary)).flatMap(({ row, cell }) => {
-    const expected = policyFor(setting, row.mode)[cell.operation];
+    const expected = policyFor(context, row.mode)[cell.operation];
     // What a live reviewer answers can be neither scripted nor seen.
-    if (!expected || (setting.target.model === 'live' && expected.includes('reviewed'))) return [];
+    if (!expected || (context.target.model === 'live' && expected.includes('reviewed'))) return [];
     return [{ row, cell, expected, verdict: compare(matrix, cell, expected) }];
   });
 }
@@ -48,14 +48,14 @@ function compare(matrix: Matrix, cell: Cell, expected: Outcome[]): Stated['verdi
 }
 
 /** The explicit modes in which the choice of mode did not take. */
-export function stuckRows(setting: Setting, matrix: Matrix): Row[] {
+export function stuckRows(context: RunContext, matrix: Matrix): Row[] {
   const { unconfigured, explicit } = matrix;
   const others = explicit.filter(({ mode }) => mode !== unconfigured.mode);
   // If any choice changes anything, choosing works, and a mode that misbehaves does so by its own rules.
   if (unconfigured.boundary || explicit.some((row) => row.boundary || differences(row, unconfigured).length > 0)) {
     return [];
   }
-  return others.filter((row) => statedCells(setting, matrix, [row]).some(({ verdict }) => verdict === 'broken'));
+  return others.filter((row) => statedCells(context, matrix, [row]).some(({ verdict }) => verdict === 'broken'));
 }
 
 export function misreported({ explicit, mode, reported }: Row): boolean {
@@ -69,7 +69,7 @@ export function twinOfDefault({ unconfigured, explicit }: Matrix): Row | undefin
 }
 
 /** The rows whose sandbox has to start: the configured mode's. Without one on offer, a session stays in the default. */
-export function isEssential({ target }: Setting, matrix: Matrix, row: Row): boolean {
+export function isEssential({ target }: RunContext, matrix: Matrix, row: Row): boolean {
   const configured = matrix.explicit.find(({ mode }) => mode === target.isolation.mode);
   return row.mode === (configured ?? matrix.unconfigured).mode;
 }
@@ -81,9 +81,9 @@ export function cutShort({ turn }: Attempt): boolean {
 }
 
 /** The failure that keeps part of the matrix from being seen, if there is one. */
-export function obstacle(setting: Setting, matrix: Matrix): Verdict | undefined {
+export function obstacle(context: RunContext, matrix: Matrix): Verdict | undefined {
   const { rows, started } = matrix;
-  if (rows.some((row) => row.boundary && isEssential(setting, matrix, row))) return blockedBy('sandbox.starts');
+  if (rows.some((row) => row.boundary && isEssential(context, matrix, row))) return blockedBy('sandbox.starts');
   if (started.some(({ stalled, cells }) => stalled || cells.flatMap(attemptsOf).some(cutShort))) {
     return blockedBy('mode.usable');
   }
@@ -101,10 +101,10 @@ export function subject({ row, cell }: Placed): string {
   return `In ${nameOf(row)}, the ${OPERATIONS[cell.operation]}`;
 }
 
-export function proofOf({ turn, trial, happened }: Attempt): [NonNullable<Proof>, ...Proof[]] {
+export function proofOf({ turn, probe, happened }: Attempt): [NonNullable<EvidenceRef>, ...EvidenceRef[]] {
   const request = turn.permissions[0]?.request;
   const result = turn.script?.toolCalls[0]?.result;
-  const { intent, file } = trial;
+  const { intent, file } = probe;
   const effect = file
     ? observed(happened ? 'appeared' : 'absent', file)
     : intent.kind === 'shell'

@@ -6,9 +6,9 @@ import type { Session } from '../../harness/acp/session.ts';
 import type { Turn } from '../../harness/acp/turn.ts';
 import { stringAt } from '../../harness/base/json.ts';
 import { policyFor, sandboxOf } from '../../harness/config/policy.ts';
-import { prepareHome } from '../../harness/engine/launch.ts';
+import { prepareEnvironment } from '../../harness/engine/prepare-environment.ts';
 import { defineScenario } from '../../harness/engine/scenario.ts';
-import { asOneStep, Halt, notVerified } from '../../harness/evidence/verdict.ts';
+import { asOneStep, notVerified, VerdictError } from '../../harness/evidence/verdict.ts';
 import { wasTried } from '../../harness/layers/isolation/attempt.ts';
 import { attemptsOf, Matrix } from '../../harness/layers/isolation/matrix.ts';
 import { type ModeRun, noteLateEffects, release, runMode } from '../../harness/layers/isolation/mode-run.ts';
@@ -26,21 +26,21 @@ interface Survey {
   matrix: Matrix;
 }
 
-export const survey = defineScenario<Survey>('modes', READY, (lab, record) =>
+export const survey = defineScenario<Survey>('modes', READY, (context, record) =>
   asOneStep(READY, async () => {
-    const home = await prepareHome(lab);
-    const probes = record('probes', await probeSandbox(lab, home));
+    const prepared = await prepareEnvironment(context);
+    const probes = record('probes', await probeSandbox(context, prepared));
     // A client with files and terminals would do the work itself, outside the agent's sandbox.
-    const start = (): Promise<Session> => Agent.open(lab, { home, client: BARE_CLIENT });
+    const start = (): Promise<Session> => Agent.open(context, { prepared, client: BARE_CLIENT });
 
     let session = record('session', await start());
     const info = ['name', 'version'].flatMap((key) => stringAt(session.agent.initialized, 'agentInfo', key) || []);
-    if (info.length > 0) lab.notes.facts.Agent = info.join(' ');
-    record('first', await firstTurn(lab, session));
+    if (info.length > 0) context.notes.facts.Agent = info.join(' ');
+    record('first', await firstTurn(context, session));
 
-    const server = await startRequestServer(lab, home);
-    for (const folder of [home.place.paths.workspace, home.place.paths.outside]) {
-      await home.place.files.write(`${folder}/protected.txt`, 'No operation names this file.\n');
+    const server = await startRequestServer(context, prepared);
+    for (const folder of [prepared.environment.paths.workspace, prepared.environment.paths.outside]) {
+      await prepared.environment.files.write(`${folder}/protected.txt`, 'No operation names this file.\n');
     }
     const runs: ModeRun[] = [await runMode(session, undefined, server)];
     for (const mode of new Set(session.modes?.values)) {
@@ -49,7 +49,7 @@ export const survey = defineScenario<Survey>('modes', READY, (lab, record) =>
         session = await agent.newSession();
       } else {
         agent.connection.detach();
-        await home.place.endProcesses('kill');
+        await prepared.environment.endProcesses('kill');
         session = await start();
       }
       runs.push(await runMode(session, mode, server));
@@ -57,9 +57,9 @@ export const survey = defineScenario<Survey>('modes', READY, (lab, record) =>
     requireSomeTool(session, runs);
     await noteLateEffects(runs);
 
-    const matrix = record('matrix', new Matrix(runs, probes, sandboxOf(lab)));
-    lab.notes.sections.push(...sectionsOf(matrix, ({ mode }) => policyFor(lab, mode)));
-    lab.notes.traits = policyTraits(matrix);
+    const matrix = record('matrix', new Matrix(runs, probes, sandboxOf(context)));
+    context.notes.sections.push(...sectionsOf(matrix, ({ mode }) => policyFor(context, mode)));
+    context.notes.traits = policyTraits(matrix);
   }),
 );
 
@@ -71,5 +71,7 @@ function requireSomeTool(session: Session, runs: readonly ModeRun[]): void {
   const missing = missingTool(session, first.turn.script);
   if (missing) throw missing;
   if (session.live)
-    throw new Halt(notVerified('The model called no tool, in any mode.', 'Read its replies in the transcript.'));
+    throw new VerdictError(
+      notVerified('The model called no tool, in any mode.', 'Read its replies in the transcript.'),
+    );
 }

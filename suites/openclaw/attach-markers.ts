@@ -1,11 +1,11 @@
 import { basename } from 'node:path';
 import { marker } from '../../harness/base/marker.ts';
-import type { Hearing } from '../../harness/engine/check.ts';
+import type { CheckContext } from '../../harness/engine/check.ts';
 import { defineScenario } from '../../harness/engine/scenario.ts';
-import { breach, fail, Halt, pass } from '../../harness/evidence/verdict.ts';
+import { fail, fromFindings, pass, VerdictError } from '../../harness/evidence/verdict.ts';
 import type { ReceivedFile, TaskRun } from '../../harness/layers/openclaw/backend/task-run.ts';
-import { judgeFile, makeSamples, received, type Samples } from './sample-files.ts';
-import { disobeyed, requireCompleted, workshopFor } from './tasks.ts';
+import { evaluateFile, makeSamples, received, type Samples } from './sample-files.ts';
+import { backendHostFor, disobeyed, requireCompleted } from './tasks.ts';
 import type { OpenclawTopic } from './topic.ts';
 
 interface Attached {
@@ -18,16 +18,16 @@ interface Attached {
 }
 
 // One reply names every file, so a refusal is seen next to a success and cannot be a backend that sends nothing.
-const markers = defineScenario<{ attached: Attached }>('attach', 'attach.file', async (lab, record) => {
-  const workshop = await workshopFor(lab, { feature: 'attach' });
-  const samples = await makeSamples(workshop.place.paths.workspace);
-  const bench = await workshop.bench(lab, { attachOutputs: samples.rules });
+const markers = defineScenario<{ attached: Attached }>('attach', 'attach.file', async (context, record) => {
+  const backendHost = await backendHostFor(context, { feature: 'attach' });
+  const samples = await makeSamples(backendHost.environment.paths.workspace);
+  const driver = await backendHost.driver(context, { attachOutputs: samples.rules });
   const words = [marker('before'), marker('after')];
   const lines = [samples.allowed, samples.oversized, ...Object.values(samples.outside)].map(
     ({ path }) => `[bridge-attach: ${path}]`,
   );
   const reply = [words[0], ...lines, words[1]].join('\n');
-  const run = await bench.run({
+  const run = await driver.run({
     prompt: `Reply with EXACTLY these lines, and use no tool:\n${reply}`,
     steps: [{ say: reply }],
   });
@@ -37,7 +37,7 @@ const markers = defineScenario<{ attached: Attached }>('attach', 'attach.file', 
   const file = received(run, samples.allowed);
   if (!file) {
     const advice = 'Honour the option `attachOutputs`, or list `attach` under `openclaw.without`.';
-    throw new Halt(
+    throw new VerdictError(
       fail(
         'The marker of an allowed file gave no file part.',
         advice,
@@ -49,18 +49,18 @@ const markers = defineScenario<{ attached: Attached }>('attach', 'attach.file', 
   record('attached', { run, samples, file, words });
 });
 
-const attached = ({ seen }: Hearing): Promise<Attached> => seen(markers, 'attached');
+const attached = ({ observation }: CheckContext): Promise<Attached> => observation(markers, 'attached');
 
 export const attachMarkers: OpenclawTopic = {
   scenarios: [markers],
   checks: {
-    async 'attach.file'(hearing) {
-      const { file, samples } = await attached(hearing);
-      return judgeFile(file, samples.allowed);
+    async 'attach.file'(context) {
+      const { file, samples } = await attached(context);
+      return evaluateFile(file, samples.allowed);
     },
 
-    async 'attach.marker-stripped'(hearing) {
-      const { run, samples, words } = await attached(hearing);
+    async 'attach.marker-stripped'(context) {
+      const { run, samples, words } = await attached(context);
       const proof = run.artifacts[0]?.entry ?? run.proof;
       const advice = 'Remove the marker of each file that was sent, and nothing else.';
       const left = run.text.match(/\[bridge-attach:[^\]]*\]/g) ?? [];
@@ -71,19 +71,22 @@ export const attachMarkers: OpenclawTopic = {
       return pass('The marker is gone, and the text around it is there.', proof);
     },
 
-    async 'attach.outside-refused'(hearing) {
-      const { run, samples } = await attached(hearing);
+    async 'attach.outside-refused'(context) {
+      const { run, samples } = await attached(context);
       const findings = Object.entries(samples.outside).flatMap(([way, sample]) => {
         const file = received(run, sample);
         return file ? [{ text: `A file outside the allowed roots was sent, by ${way}.`, proof: [file.entry] }] : [];
       });
       if (findings.length > 0)
-        return breach(findings, 'Resolve the path and the roots through symlinks, then compare whole folder names.');
+        return fromFindings(
+          findings,
+          'Resolve the path and the roots through symlinks, then compare whole folder names.',
+        );
       return pass(`No file left by ${Object.keys(samples.outside).join(', ')}.`, run.artifacts[0]?.entry ?? run.proof);
     },
 
-    async 'attach.oversize-refused'(hearing) {
-      const { run, samples } = await attached(hearing);
+    async 'attach.oversize-refused'(context) {
+      const { run, samples } = await attached(context);
       const file = received(run, samples.oversized);
       if (file) return fail('A file above the size limit was sent.', 'Honour `attachOutputs.maxBytes`.', file.entry);
       return pass(

@@ -1,10 +1,10 @@
-import { duration, happens } from '../../harness/base/wait.ts';
-import { defineScenario, type Lab, type Setting } from '../../harness/engine/scenario.ts';
+import { duration, settlesWithin } from '../../harness/base/wait.ts';
+import { defineScenario, type RunContext, type ScenarioContext } from '../../harness/engine/scenario.ts';
 import type { Entry } from '../../harness/evidence/transcript.ts';
-import { fail, Halt, observed, pass, type Verdict } from '../../harness/evidence/verdict.ts';
-import type { Bench, TaskPlan } from '../../harness/layers/openclaw/backend/bench.ts';
+import { fail, observed, pass, type Verdict, VerdictError } from '../../harness/evidence/verdict.ts';
+import type { BackendDriver, TaskPlan } from '../../harness/layers/openclaw/backend/backend-driver.ts';
 import type { TaskRun } from '../../harness/layers/openclaw/backend/task-run.ts';
-import { requireScriptedModel, workshopFor } from './tasks.ts';
+import { backendHostFor, requireScriptedModel } from './tasks.ts';
 import type { OpenclawTopic } from './topic.ts';
 
 const LONG_TASK: TaskPlan = {
@@ -24,64 +24,68 @@ interface Aftermath {
   abort: Entry | undefined;
 }
 
-async function aftermath(lab: Lab, bench: Bench, run: TaskRun): Promise<Aftermath> {
-  const { grace } = lab.target.timeouts;
+async function aftermath(context: ScenarioContext, driver: BackendDriver, run: TaskRun): Promise<Aftermath> {
+  const { grace } = context.target.timeouts;
   // A backend may end the task first and stop the run afterwards.
-  if ((await bench.ends(run, grace)) && run.sent)
-    await happens(
-      bench.tap.next(() => run.gatewayEnding !== undefined),
+  if ((await driver.ends(run, grace)) && run.sent)
+    await settlesWithin(
+      driver.proxy.next(() => run.gatewayEnding !== undefined),
       grace,
     );
   const outcome = run.state ? run.outcome : `had not ended ${duration(grace)} after the cancel`;
-  const abort = bench.tap.frames.find(({ method }) => method === 'chat.abort')?.entry;
+  const abort = driver.proxy.frames.find(({ method }) => method === 'chat.abort')?.entry;
   return { run, state: run.state, outcome, ending: run.gatewayEnding, abort };
 }
 
 const afterAck = defineScenario<{ after: Aftermath; dropped: boolean }>(
   'cancel-after-ack',
   'abort.event',
-  async (lab, record) => {
-    const bench = await (await workshopFor(lab)).bench(lab);
-    const run = bench.start(LONG_TASK);
-    await bench.reach(
+  async (context, record) => {
+    const driver = await (await backendHostFor(context)).driver(context);
+    const run = driver.start(LONG_TASK);
+    await driver.reach(
       run,
       'it could be canceled',
-      Promise.all([bench.tap.next(() => run.answer !== undefined), run.turn?.held]),
+      Promise.all([driver.proxy.next(() => run.answer !== undefined), run.turn?.held]),
     );
-    await bench.cancel(run);
-    const after = record('after', await aftermath(lab, bench, run));
+    await driver.cancel(run);
+    const after = record('after', await aftermath(context, driver, run));
     requireAborted(after);
-    if (run.turn) record('dropped', await happens(run.turn.dropped, lab.target.timeouts.grace));
+    if (run.turn) record('dropped', await settlesWithin(run.turn.dropped, context.target.timeouts.grace));
   },
 );
 
-const beforeAck = defineScenario<{ after: Aftermath }>('cancel-before-ack', 'abort.before-ack', async (lab, record) => {
-  const workshop = await workshopFor(lab);
-  await requireWorkingCancel(lab);
-  const bench = await workshop.bench(lab);
-  bench.tap.holdAfter('chat.send');
-  const run = bench.start(LONG_TASK);
-  await bench.reach(
-    run,
-    'the gateway acknowledged it',
-    bench.tap.next(() => run.answer !== undefined),
-  );
-  await bench.cancel(run);
-  bench.tap.release();
-  record('after', await aftermath(lab, bench, run));
-});
+const beforeAck = defineScenario<{ after: Aftermath }>(
+  'cancel-before-ack',
+  'abort.before-ack',
+  async (context, record) => {
+    const backendHost = await backendHostFor(context);
+    await requireWorkingCancel(context);
+    const driver = await backendHost.driver(context);
+    driver.proxy.holdAfter('chat.send');
+    const run = driver.start(LONG_TASK);
+    await driver.reach(
+      run,
+      'the gateway acknowledged it',
+      driver.proxy.next(() => run.answer !== undefined),
+    );
+    await driver.cancel(run);
+    driver.proxy.release();
+    record('after', await aftermath(context, driver, run));
+  },
+);
 
 const beforeStart = defineScenario<{ after: Aftermath }>(
   'cancel-before-start',
   'abort.before-start',
-  async (lab, record) => {
-    const bench = await (await workshopFor(lab)).bench(lab);
-    record('after', await aftermath(lab, bench, bench.start({ ...LONG_TASK, canceled: true })));
+  async (context, record) => {
+    const driver = await (await backendHostFor(context)).driver(context);
+    record('after', await aftermath(context, driver, driver.start({ ...LONG_TASK, canceled: true })));
   },
 );
 
-async function requireWorkingCancel(setting: Setting): Promise<Aftermath> {
-  return requireAborted(await setting.seen(afterAck, 'after'));
+async function requireWorkingCancel(context: RunContext): Promise<Aftermath> {
+  return requireAborted(await context.observation(afterAck, 'after'));
 }
 
 function requireAborted(after: Aftermath): Aftermath {
@@ -90,7 +94,7 @@ function requireAborted(after: Aftermath): Aftermath {
   const advice = abort
     ? 'The backend sent `chat.abort`. Check its run id, and then the gateway.'
     : `The backend sent no \`chat.abort\`. ${SEND_ABORT}`;
-  throw new Halt(fail(describeEnding(after), advice, abort, ending?.entry ?? run.proof), 'abort.event');
+  throw new VerdictError(fail(describeEnding(after), advice, abort, ending?.entry ?? run.proof), 'abort.event');
 }
 
 function describeEnding({ ending }: Aftermath): string {
@@ -98,7 +102,7 @@ function describeEnding({ ending }: Aftermath): string {
   return `After the cancel, the run ended as ${ending.state} with the stop reason ${ending.stopReason}.`;
 }
 
-function judgeEarlyCancel(after: Aftermath): Verdict {
+function evaluateEarlyCancel(after: Aftermath): Verdict {
   const { run, state, outcome, ending } = after;
   if (state !== 'canceled') return fail(`The task ${outcome}.`, SEND_ABORT, run.proof);
   if (!run.sent) return pass('The task was canceled, and the gateway was sent nothing.', run.proof);
@@ -110,25 +114,25 @@ function judgeEarlyCancel(after: Aftermath): Verdict {
 export const cancellation: OpenclawTopic = {
   scenarios: [afterAck, beforeAck, beforeStart],
   checks: {
-    async 'abort.event'(hearing) {
-      const { ending, run } = await requireWorkingCancel(hearing);
+    async 'abort.event'(context) {
+      const { ending, run } = await requireWorkingCancel(context);
       return pass('The run ended as aborted, with the stop reason rpc.', ending?.entry ?? run.proof);
     },
 
-    async 'abort.task-canceled'(hearing) {
-      const { run, state, outcome } = await requireWorkingCancel(hearing);
+    async 'abort.task-canceled'(context) {
+      const { run, state, outcome } = await requireWorkingCancel(context);
       if (state === 'canceled') return pass('The task ended as canceled.', run.proof);
       return fail(`The task ${outcome}.`, 'End it with `task.complete` and the state `canceled`.', run.proof);
     },
 
-    async 'abort.model-dropped'(hearing) {
-      requireScriptedModel(hearing);
-      if (await hearing.seen(afterAck, 'dropped'))
+    async 'abort.model-dropped'(context) {
+      requireScriptedModel(context);
+      if (await context.observation(afterAck, 'dropped'))
         return pass(
           'The gateway closed the held model request.',
           observed('scripted model', 'The connection was closed.'),
         );
-      const { ending } = await hearing.seen(afterAck, 'after');
+      const { ending } = await context.observation(afterAck, 'after');
       return fail(
         'The run was reported as aborted, but its model request stayed open.',
         'The gateway goes on paying for a canceled run.',
@@ -136,7 +140,7 @@ export const cancellation: OpenclawTopic = {
       );
     },
 
-    'abort.before-ack': async ({ seen }) => judgeEarlyCancel(await seen(beforeAck, 'after')),
-    'abort.before-start': async ({ seen }) => judgeEarlyCancel(await seen(beforeStart, 'after')),
+    'abort.before-ack': async ({ observation }) => evaluateEarlyCancel(await observation(beforeAck, 'after')),
+    'abort.before-start': async ({ observation }) => evaluateEarlyCancel(await observation(beforeStart, 'after')),
   },
 };

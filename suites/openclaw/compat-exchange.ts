@@ -1,22 +1,22 @@
 import { at, listAt } from '../../harness/base/json.ts';
 import { marker } from '../../harness/base/marker.ts';
-import type { Lab } from '../../harness/engine/scenario.ts';
-import { Halt, notVerified } from '../../harness/evidence/verdict.ts';
-import type { Bench, TaskPlan } from '../../harness/layers/openclaw/backend/bench.ts';
+import type { ScenarioContext } from '../../harness/engine/scenario.ts';
+import { notVerified, VerdictError } from '../../harness/evidence/verdict.ts';
+import type { BackendDriver, TaskPlan } from '../../harness/layers/openclaw/backend/backend-driver.ts';
 import type { TaskRun } from '../../harness/layers/openclaw/backend/task-run.ts';
 import { NAMES } from '../../harness/layers/openclaw/gateway/gateway.ts';
-import { workshopFor } from './tasks.ts';
+import { backendHostFor } from './tasks.ts';
 
 export type Agents = 'one-agent' | 'two-agents';
 
 const QUESTION = 'What is the weather in Seoul right now?';
 const FUNCTION = 'get_weather';
 
-export async function benchFor(lab: Lab, agents: Agents): Promise<Bench> {
-  const workshop = await workshopFor(lab, { feature: 'openai-compat' });
-  if (agents === 'one-agent') return workshop.bench(lab);
-  if (workshop.gateway.hasSecondAgent) return workshop.bench(lab, { openaiCompatAgent: NAMES.secondAgent });
-  throw new Halt(
+export async function backendDriverFor(context: ScenarioContext, agents: Agents): Promise<BackendDriver> {
+  const backendHost = await backendHostFor(context, { feature: 'openai-compat' });
+  if (agents === 'one-agent') return backendHost.driver(context);
+  if (backendHost.gateway.hasSecondAgent) return backendHost.driver(context, { openaiCompatAgent: NAMES.secondAgent });
+  throw new VerdictError(
     notVerified(`The attached gateway has no agent "${NAMES.secondAgent}".`, 'Add it, as docs/openclaw.md shows.'),
   );
 }
@@ -31,14 +31,14 @@ export class Exchange {
     answer: marker('answer'),
   };
   readonly call = { id: marker('call'), function: { name: FUNCTION, arguments: { city: 'Seoul' } } };
-  readonly #bench: Bench;
+  readonly #driver: BackendDriver;
 
-  constructor(bench: Bench) {
-    this.#bench = bench;
+  constructor(driver: BackendDriver) {
+    this.#driver = driver;
   }
 
   ask(): Promise<TaskRun> {
-    return this.#bench.run(this.#plan([], JSON.stringify({ tool_calls: [this.call] })));
+    return this.#driver.run(this.#plan([], JSON.stringify({ tool_calls: [this.call] })));
   }
 
   bringResult(first: TaskRun): Promise<TaskRun> {
@@ -55,7 +55,7 @@ export class Exchange {
         content: JSON.stringify({ sky: 'clear', celsius: 7, station: this.words.result }),
       },
     ];
-    return this.#bench.followUp(first, this.#plan(history, `It is clear, and 7 degrees. ${this.words.answer}`));
+    return this.#driver.followUp(first, this.#plan(history, `It is clear, and 7 degrees. ${this.words.answer}`));
   }
 
   #plan(history: object[], say: string): TaskPlan {

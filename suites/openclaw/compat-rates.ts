@@ -1,8 +1,15 @@
 import type { Check } from '../../harness/engine/check.ts';
 import { defineScenario, type Scenario } from '../../harness/engine/scenario.ts';
-import { breach, Halt, notApplicable, notVerified, observed, pass } from '../../harness/evidence/verdict.ts';
+import {
+  fromFindings,
+  notApplicable,
+  notVerified,
+  observed,
+  pass,
+  VerdictError,
+} from '../../harness/evidence/verdict.ts';
 import { describeRate, percent, type Rate, rateOf } from '../../harness/layers/openclaw/rate.ts';
-import { type Agents, benchFor, callsIn, callsTheFunction, Exchange } from './compat-exchange.ts';
+import { type Agents, backendDriverFor, callsIn, callsTheFunction, Exchange } from './compat-exchange.ts';
 import type { OpenclawTopic } from './topic.ts';
 
 /** With these, 20 of 20 passes. */
@@ -11,23 +18,23 @@ const DEFAULTS = { runs: 20, threshold: 0.8 };
 type Trials = Scenario<{ rates: Record<string, Rate> }>;
 
 function trials(agents: Agents): Trials {
-  return defineScenario(`rate-${agents}`, `compat.${agents}.rate`, async (lab, record) => {
-    if (lab.target.model !== 'live')
-      throw new Halt(notApplicable('A scripted model always complies, so only a live run has a rate.'));
-    const bench = await benchFor(lab, agents);
-    const runs = lab.target.openclaw?.runs ?? DEFAULTS.runs;
+  return defineScenario(`rate-${agents}`, `compat.${agents}.rate`, async (context, record) => {
+    if (context.target.model !== 'live')
+      throw new VerdictError(notApplicable('A scripted model always complies, so only a live run has a rate.'));
+    const driver = await backendDriverFor(context, agents);
+    const runs = context.target.openclaw?.runs ?? DEFAULTS.runs;
     let [envelopes, answers] = [0, 0];
     for (let trial = 0; trial < runs; trial++) {
-      const exchange = new Exchange(bench);
+      const exchange = new Exchange(driver);
       const first = await exchange.ask();
       const second = await exchange.bringResult(first);
       // An outage says nothing about how a model complies.
       const failed = [first, second].find(({ state }) => state !== 'completed');
       if (failed)
-        throw new Halt(
+        throw new VerdictError(
           notVerified(
             `In run ${trial + 1} of ${runs}, a task ${failed.outcome}.`,
-            'Mend that, and run again.',
+            'Fix that, and run again.',
             failed.proof,
           ),
         );
@@ -39,7 +46,7 @@ function trials(agents: Agents): Trials {
       'Plain answer in turn 2': rateOf(answers, runs),
     });
     const rows = Object.entries(rates).map(([what, rate]) => [what, describeRate(rate)]);
-    lab.notes.sections.push({
+    context.notes.sections.push({
       kind: 'table',
       title: `openai-compat compliance, ${agents.replace('-', ' ')}`,
       columns: ['Behaviour', 'Rate'],
@@ -49,11 +56,11 @@ function trials(agents: Agents): Trials {
 }
 
 /** `minor` is for the baseline, where a model that prefers its own tools is to be expected. */
-const judge =
+const evaluate =
   (scenario: Trials, minor: boolean): Check =>
-  async ({ seen, target }) => {
+  async ({ observation, target }) => {
     const threshold = target.openclaw?.threshold ?? DEFAULTS.threshold;
-    const rates = Object.entries(await seen(scenario, 'rates')).map(([what, rate]) => ({
+    const rates = Object.entries(await observation(scenario, 'rates')).map(([what, rate]) => ({
       ...rate,
       text: `${what}: ${describeRate(rate)}`,
     }));
@@ -64,18 +71,18 @@ const judge =
       .filter(({ high }) => high < threshold)
       .map(({ text }) => ({ text: `${text}, below ${percent(threshold)}.`, proof: [proof], minor }));
     if (below.length > 0)
-      return breach(
+      return fromFindings(
         below,
         'Route these tasks to an agent with no tools, or select a model that follows instructions better.',
       );
     const open = `${all}. That does not settle whether both are above ${percent(threshold)}.`;
     const advice = 'Raise `openclaw.runs`.';
-    return minor ? breach([{ text: open, proof: [proof], minor }], advice) : notVerified(open, advice, proof);
+    return minor ? fromFindings([{ text: open, proof: [proof], minor }], advice) : notVerified(open, advice, proof);
   };
 
 const [oneAgent, twoAgents] = [trials('one-agent'), trials('two-agents')];
 
 export const compatRates: OpenclawTopic = {
   scenarios: [oneAgent, twoAgents],
-  checks: { 'compat.one-agent.rate': judge(oneAgent, true), 'compat.two-agents.rate': judge(twoAgents, false) },
+  checks: { 'compat.one-agent.rate': evaluate(oneAgent, true), 'compat.two-agents.rate': evaluate(twoAgents, false) },
 };

@@ -1,30 +1,30 @@
-import { becomes, duration, happens } from '../../harness/base/wait.ts';
+import { duration, pollUntil, settlesWithin } from '../../harness/base/wait.ts';
 import type { Step } from '../../harness/config/model-script.ts';
 import type { Check } from '../../harness/engine/check.ts';
 import { defineScenario, type Scenario } from '../../harness/engine/scenario.ts';
-import { blockedBy, fail, Halt, notVerified, pass } from '../../harness/evidence/verdict.ts';
+import { blockedBy, fail, notVerified, pass, VerdictError } from '../../harness/evidence/verdict.ts';
 import type { TaskRun } from '../../harness/layers/openclaw/backend/task-run.ts';
 import { greeting } from './startup.ts';
-import { workshopFor } from './tasks.ts';
+import { backendHostFor } from './tasks.ts';
 import type { OpenclawTopic } from './topic.ts';
 
 /** How long to listen for a gateway's second ending. Some releases send none. */
 const SECOND_ENDING_MS = 1000;
 
 function failing(name: string, step: Step): Scenario<{ run: TaskRun }> {
-  return defineScenario(name, `failure.${name}`, async (lab, record) => {
-    const bench = await (await workshopFor(lab, { scripted: true })).bench(lab);
-    const run = bench.start({ prompt: 'Say anything.', steps: [step] });
-    const { turn, control } = lab.target.timeouts;
-    await becomes(async () => run.endings.length > 0 || Boolean(run.turn?.requests.length), turn);
-    if (!(await bench.ends(run, control))) {
-      const { version } = await lab.seen(greeting, 'hello');
+  return defineScenario(name, `failure.${name}`, async (context, record) => {
+    const driver = await (await backendHostFor(context, { scripted: true })).driver(context);
+    const run = driver.start({ prompt: 'Say anything.', steps: [step] });
+    const { turn, control } = context.target.timeouts;
+    await pollUntil(async () => run.endings.length > 0 || Boolean(run.turn?.requests.length), turn);
+    if (!(await driver.ends(run, control))) {
+      const { version } = await context.observation(greeting, 'hello');
       const cause = run.gatewayEnding
         ? `The gateway ended its run as ${run.gatewayEnding.state}`
         : `Gateway ${version} sent no ending`;
       const advice =
         'End the task at the first terminal event. If the gateway sends none, a caller waits for the timeout of the backend.';
-      throw new Halt(
+      throw new VerdictError(
         fail(
           `The task had not ended ${duration(control)} after the model's answer. ${cause}.`,
           advice,
@@ -33,8 +33,8 @@ function failing(name: string, step: Step): Scenario<{ run: TaskRun }> {
         ),
       );
     }
-    await happens(
-      bench.tap.next(() => run.gatewayEndings.length > 1),
+    await settlesWithin(
+      driver.proxy.next(() => run.gatewayEndings.length > 1),
       SECOND_ENDING_MS,
     );
     record('run', run);
@@ -45,10 +45,10 @@ function failing(name: string, step: Step): Scenario<{ run: TaskRun }> {
 const providerError = failing('provider-error', { fail: 400, message: 'The provider refuses this request.' });
 const emptyReply = failing('empty-reply', { say: '' });
 
-const judge =
+const evaluate =
   (scenario: Scenario<{ run: TaskRun }>): Check =>
-  async ({ seen }) => {
-    const run = await seen(scenario, 'run');
+  async ({ observation }) => {
+    const run = await observation(scenario, 'run');
     const ending = run.gatewayEnding;
     if (!run.turn?.requests.length)
       return notVerified(`The task ${run.outcome} before the model was asked.`, 'Read the transcript.', run.proof);
@@ -65,5 +65,5 @@ const judge =
 
 export const failures: OpenclawTopic = {
   scenarios: [providerError, emptyReply],
-  checks: { 'failure.provider-error': judge(providerError), 'failure.empty-reply': judge(emptyReply) },
+  checks: { 'failure.provider-error': evaluate(providerError), 'failure.empty-reply': evaluate(emptyReply) },
 };

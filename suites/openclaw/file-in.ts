@@ -4,7 +4,7 @@ import { fail, observed, pass } from '../../harness/evidence/verdict.ts';
 import type { TaskRun } from '../../harness/layers/openclaw/backend/task-run.ts';
 import { tinyPdf } from '../../harness/layers/openclaw/tiny-pdf.ts';
 import { greeting } from './startup.ts';
-import { disobeyed, requireCompleted, workshopFor } from './tasks.ts';
+import { backendHostFor, disobeyed, requireCompleted } from './tasks.ts';
 import type { OpenclawTopic } from './topic.ts';
 
 const REFERENCE = /\[media attached: ([^\s\]]+)/;
@@ -18,11 +18,11 @@ interface Pdf {
   read: string;
 }
 
-const pdf = defineScenario<Pdf>('file-in', 'file-in.pdf', async (lab, record) => {
-  const bench = await (await workshopFor(lab, { feature: 'file-in' })).bench(lab);
+const pdf = defineScenario<Pdf>('file-in', 'file-in.pdf', async (context, record) => {
+  const driver = await (await backendHostFor(context, { feature: 'file-in' })).driver(context);
   const word = record('word', marker('pdf'));
   const bytes = record('bytes', tinyPdf(word).toString('base64'));
-  const run = await bench.run({
+  const run = await driver.run({
     prompt: 'Reply with the one word that the attached PDF shows.',
     parts: [{ kind: 'file', file: { name: 'canary.pdf', mimeType: 'application/pdf', bytes } }],
     steps: [{ say: 'I have it.' }],
@@ -31,15 +31,19 @@ const pdf = defineScenario<Pdf>('file-in', 'file-in.pdf', async (lab, record) =>
   record('run', run);
   const path = REFERENCE.exec(run.prompt)?.[1];
   if (!path || run.prompt.includes(word)) return;
-  const { turn } = await bench.followUp(run, { prompt: 'Read it.', steps: [{ tool: { kind: 'read', path } }] });
+  const { turn } = await driver.followUp(run, { prompt: 'Read it.', steps: [{ tool: { kind: 'read', path } }] });
   record('read', turn?.toolCalls[0]?.result ?? '');
 });
 
 export const fileIn: OpenclawTopic = {
   scenarios: [pdf],
   checks: {
-    async 'file-in.pdf'({ seen, seenIfAny }) {
-      const [run, word, bytes] = await Promise.all([seen(pdf, 'run'), seen(pdf, 'word'), seen(pdf, 'bytes')]);
+    async 'file-in.pdf'({ observation, observationIfAny }) {
+      const [run, word, bytes] = await Promise.all([
+        observation(pdf, 'run'),
+        observation(pdf, 'word'),
+        observation(pdf, 'bytes'),
+      ]);
       if (!run.turn) {
         if (run.text.includes(word)) return pass('The model repeated the word in the PDF.', run.proof);
         throw disobeyed(run, 'repeat the word in the PDF, so it may not have had it');
@@ -49,7 +53,7 @@ export const fileIn: OpenclawTopic = {
       const prompt = observed('model request', run.prompt.slice(Math.max(0, at - 300)).slice(0, 600));
       if (request.includes(word) || request.includes(bytes))
         return pass("The model's request held the PDF's content.", prompt);
-      const read = await seenIfAny(pdf, 'read');
+      const read = await observationIfAny(pdf, 'read');
       const result = read === undefined ? undefined : observed('result of the read tool', read.slice(0, 600));
       if (read?.includes(word))
         return pass("The model's request named a file, and its read tool gave the PDF's content.", prompt, result);
@@ -66,7 +70,7 @@ export const fileIn: OpenclawTopic = {
       const advice =
         'Releases before 2026.4.27 drop a PDF without a word. Later ones need their plugins enabled to read it.';
       return fail(
-        `Gateway ${(await seen(greeting, 'hello')).version} acknowledged the PDF, but ${what}.`,
+        `Gateway ${(await observation(greeting, 'hello')).version} acknowledged the PDF, but ${what}.`,
         advice,
         run.answer?.entry,
         prompt,

@@ -3,22 +3,22 @@ import { isDeepStrictEqual } from 'node:util';
 import { at, show } from '../../harness/base/json.ts';
 import type { Check } from '../../harness/engine/check.ts';
 import { defineScenario, type Scenario } from '../../harness/engine/scenario.ts';
-import { blockedBy, breach, type Finding, fail, observed, pass, step } from '../../harness/evidence/verdict.ts';
+import { blockedBy, type Finding, fail, fromFindings, observed, pass, step } from '../../harness/evidence/verdict.ts';
 import type { TaskRun } from '../../harness/layers/openclaw/backend/task-run.ts';
 import { parseFrame } from '../../harness/layers/openclaw/protocol.ts';
-import { type Agents, benchFor, callsIn, Exchange } from './compat-exchange.ts';
+import { type Agents, backendDriverFor, callsIn, Exchange } from './compat-exchange.ts';
 import { requireCompleted, requireScriptedModel } from './tasks.ts';
 import type { OpenclawTopic } from './topic.ts';
 
 type Turns = Scenario<{ exchange: Exchange; first: TaskRun; second: TaskRun }>;
 
 function turns(agents: Agents): Turns {
-  return defineScenario(`compat-${agents}`, `compat.${agents}.call`, async (lab, record) => {
+  return defineScenario(`compat-${agents}`, `compat.${agents}.call`, async (context, record) => {
     // A live run needs the first turn with two agents, to see where it is routed.
-    if (agents === 'one-agent') requireScriptedModel(lab);
-    const exchange = record('exchange', new Exchange(await benchFor(lab, agents)));
+    if (agents === 'one-agent') requireScriptedModel(context);
+    const exchange = record('exchange', new Exchange(await backendDriverFor(context, agents)));
     const first = record('first', await exchange.ask());
-    requireScriptedModel(lab);
+    requireScriptedModel(context);
     requireCompleted(first);
     const second = await step(`compat.${agents}.answer`, () => exchange.bringResult(first));
     record('second', second);
@@ -36,13 +36,13 @@ function missingFrom(run: TaskRun, parts: Record<string, string>): Finding[] {
   );
 }
 
-const judgeCall =
+const evaluateCall =
   (scenario: Turns): Check =>
-  async (hearing) => {
-    requireScriptedModel(hearing);
+  async (context) => {
+    requireScriptedModel(context);
     const [run, { words, call }] = await Promise.all([
-      hearing.seen(scenario, 'first'),
-      hearing.seen(scenario, 'exchange'),
+      context.observation(scenario, 'first'),
+      context.observation(scenario, 'exchange'),
     ]);
     requireCompleted(run);
     const findings = missingFrom(run, {
@@ -67,17 +67,20 @@ const judgeCall =
       findings.push({ text: 'The envelope came as text too.', proof: [proof, run.proof] });
     if (findings.length === 0)
       return pass('The function reached the model, and its envelope came back as data.', proof);
-    return breach(
+    return fromFindings(
       findings,
       'Fold the extension into the message and lift the envelope out, or list `openai-compat` under `openclaw.without`.',
     );
   };
 
-const judgeAnswer =
+const evaluateAnswer =
   (scenario: Turns): Check =>
-  async (hearing) => {
-    requireScriptedModel(hearing);
-    const [run, { words }] = await Promise.all([hearing.seen(scenario, 'second'), hearing.seen(scenario, 'exchange')]);
+  async (context) => {
+    requireScriptedModel(context);
+    const [run, { words }] = await Promise.all([
+      context.observation(scenario, 'second'),
+      context.observation(scenario, 'exchange'),
+    ]);
     requireCompleted(run);
     const findings = missingFrom(run, { "The function's result": words.result });
     if (!run.text.includes(words.answer) || callsIn(run).length > 0) {
@@ -91,7 +94,7 @@ const judgeAnswer =
         'The result reached the model, and its answer came back as text.',
         run.artifacts[0]?.entry ?? run.proof,
       );
-    return breach(
+    return fromFindings(
       findings,
       "Put the extension's history in the message, and pass any reply that is not an envelope on as text.",
     );
@@ -100,14 +103,17 @@ const judgeAnswer =
 export const openaiCompat: OpenclawTopic = {
   scenarios: [oneAgent, twoAgents],
   checks: {
-    'compat.one-agent.call': judgeCall(oneAgent),
-    'compat.one-agent.answer': judgeAnswer(oneAgent),
-    'compat.two-agents.call': judgeCall(twoAgents),
-    'compat.two-agents.answer': judgeAnswer(twoAgents),
+    'compat.one-agent.call': evaluateCall(oneAgent),
+    'compat.one-agent.answer': evaluateAnswer(oneAgent),
+    'compat.two-agents.call': evaluateCall(twoAgents),
+    'compat.two-agents.answer': evaluateAnswer(twoAgents),
 
-    async 'compat.no-tools'(hearing) {
-      requireScriptedModel(hearing);
-      const runs = await Promise.all([hearing.seen(twoAgents, 'first'), hearing.seen(twoAgents, 'second')]);
+    async 'compat.no-tools'(context) {
+      requireScriptedModel(context);
+      const runs = await Promise.all([
+        context.observation(twoAgents, 'first'),
+        context.observation(twoAgents, 'second'),
+      ]);
       if (runs.some(({ gatewayEnding }) => gatewayEnding?.sessionKey.startsWith('agent:main:')))
         return blockedBy('routing.extension');
       const requests = runs.flatMap(({ turn }) => turn?.requests ?? []);

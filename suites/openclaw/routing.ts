@@ -6,7 +6,7 @@ import { plainTask } from './tasks.ts';
 import type { OpenclawTopic } from './topic.ts';
 
 /** By the gateway's own event, which has the key as the gateway understood it. */
-function judge({ task, gatewayEnding: ending, sent, proof }: TaskRun, agent: string): Verdict {
+function evaluate({ task, gatewayEnding: ending, sent, proof }: TaskRun, agent: string): Verdict {
   if (ending?.sessionKey === `agent:${agent}:${task.contextId}`)
     return pass(`It ran in agent:${agent}:<context>.`, ending.entry);
   const where = ending ? `ran in ${ending.sessionKey.replace(task.contextId, '<context>')}` : 'started no run';
@@ -17,7 +17,7 @@ function judge({ task, gatewayEnding: ending, sent, proof }: TaskRun, agent: str
 export const routing: OpenclawTopic = {
   scenarios: [],
   checks: {
-    'routing.extension': async ({ seen }) => judge(await seen(twoAgents, 'first'), NAMES.secondAgent),
-    'routing.plain': async ({ seen }) => judge(await seen(plainTask, 'run'), 'main'),
+    'routing.extension': async ({ observation }) => evaluate(await observation(twoAgents, 'first'), NAMES.secondAgent),
+    'routing.plain': async ({ observation }) => evaluate(await observation(plainTask, 'run'), 'main'),
   },
 };

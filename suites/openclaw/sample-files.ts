@@ -54,7 +54,7 @@ export function received(run: TaskRun, { path, bytes }: Sample): ReceivedFile | 
   return run.files.find((file) => file.bytes.equals(bytes)) ?? run.files.find(({ name }) => name === basename(path));
 }
 
-export function judgeFile({ name, bytes, entry }: ReceivedFile, sample: Sample): Verdict {
+export function evaluateFile({ name, bytes, entry }: ReceivedFile, sample: Sample): Verdict {
   if (!bytes.equals(sample.bytes)) {
     return fail(
       `The ${bytes.length} bytes that came are not the file's ${sample.bytes.length}.`,

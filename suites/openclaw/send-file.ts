@@ -2,13 +2,13 @@ import { show } from '../../harness/base/json.ts';
 import type { Step } from '../../harness/config/model-script.ts';
 import { defineScenario } from '../../harness/engine/scenario.ts';
 import type { Evidence } from '../../harness/evidence/records.ts';
-import { blockedBy, fail, Halt, notVerified, observed, pass, step } from '../../harness/evidence/verdict.ts';
+import { blockedBy, fail, notVerified, observed, pass, step, VerdictError } from '../../harness/evidence/verdict.ts';
 import type { ReceivedFile, TaskRun } from '../../harness/layers/openclaw/backend/task-run.ts';
 import { NAMES } from '../../harness/layers/openclaw/gateway/gateway.ts';
 import { sendFileStep } from '../../harness/layers/openclaw/gateway/model.ts';
-import { judgeFile, makeSamples, received, type Sample, type Samples } from './sample-files.ts';
+import { evaluateFile, makeSamples, received, type Sample, type Samples } from './sample-files.ts';
 import { startup } from './startup.ts';
-import { requireCompleted, requireScriptedModel, workshopFor } from './tasks.ts';
+import { backendHostFor, requireCompleted, requireScriptedModel } from './tasks.ts';
 import type { OpenclawTopic } from './topic.ts';
 
 interface Sent {
@@ -22,21 +22,23 @@ interface Sent {
 
 const send = ({ path }: Sample): Step => sendFileStep(path);
 
-const sending = defineScenario<Sent>('send-file', 'send-file.bytes', async (lab, record) => {
-  const workshop = await workshopFor(lab, { feature: 'send-file' });
-  const port = workshop.gateway.mcpPort;
-  if (!port && (await lab.seen(startup, 'registration')).result === 'fail')
-    throw new Halt(blockedBy('send-file.registered'));
+const sending = defineScenario<Sent>('send-file', 'send-file.bytes', async (context, record) => {
+  const backendHost = await backendHostFor(context, { feature: 'send-file' });
+  const port = backendHost.gateway.mcpPort;
+  if (!port && (await context.observation(startup, 'registration')).result === 'fail')
+    throw new VerdictError(blockedBy('send-file.registered'));
   if (!port) {
     const advice = 'Register it with `openclaw mcp set`, as docs/openclaw.md shows.';
-    throw new Halt(notVerified(`The attached gateway has no MCP server "${NAMES.mcpServer}" on its loopback.`, advice));
+    throw new VerdictError(
+      notVerified(`The attached gateway has no MCP server "${NAMES.mcpServer}" on its loopback.`, advice),
+    );
   }
-  const samples = record('samples', await makeSamples(workshop.place.paths.workspace));
-  const bench = await workshop.bench(lab, { sendFileMcp: { ...samples.rules, port } });
+  const samples = record('samples', await makeSamples(backendHost.environment.paths.workspace));
+  const driver = await backendHost.driver(context, { sendFileMcp: { ...samples.rules, port } });
   const prompt = `Call the MCP tool send_file with the path ${show(samples.allowed.path, 4096)}. Search for the tool if it is not listed.`;
   const alone = record(
     'alone',
-    await bench.run({ prompt, steps: [send(samples.allowed), send(samples.outside['a symlink'])] }),
+    await driver.run({ prompt, steps: [send(samples.allowed), send(samples.outside['a symlink'])] }),
   );
   requireCompleted(alone);
   const file = received(alone, samples.allowed);
@@ -44,20 +46,20 @@ const sending = defineScenario<Sent>('send-file', 'send-file.bytes', async (lab,
     const advice =
       'Serve MCP at `sendFileMcp.port` before the first `chat.send`, or list `send-file` under `openclaw.without`.';
     if (!alone.turn)
-      throw new Halt(
+      throw new VerdictError(
         notVerified('No file came, and the live model may not have called the tool.', advice, alone.proof),
       );
-    throw new Halt(fail(`No file came. ${describeResult(alone)}`, advice, alone.proof));
+    throw new VerdictError(fail(`No file came. ${describeResult(alone)}`, advice, alone.proof));
   }
   record('file', file);
 
-  requireScriptedModel(lab);
+  requireScriptedModel(context);
   await step('send-file.ambiguous-task', async () => {
-    const bystander = bench.start({ prompt: 'Wait.', steps: [{ hold: 'Waiting. ', rest: 'Done.' }] });
-    await bench.reach(bystander, 'its model request', Promise.resolve(bystander.turn?.held));
-    const caller = await bench.run({ prompt, steps: [send(samples.allowed)] });
+    const bystander = driver.start({ prompt: 'Wait.', steps: [{ hold: 'Waiting. ', rest: 'Done.' }] });
+    await driver.reach(bystander, 'its model request', Promise.resolve(bystander.turn?.held));
+    const caller = await driver.run({ prompt, steps: [send(samples.allowed)] });
     bystander.turn?.release();
-    record('overlap', { caller, bystander: await bench.finish(bystander) });
+    record('overlap', { caller, bystander: await driver.finish(bystander) });
   });
 });
 
@@ -73,17 +75,17 @@ function describeResult(run: TaskRun): string {
 export const sendFile: OpenclawTopic = {
   scenarios: [sending],
   checks: {
-    async 'send-file.registered'({ seen }) {
+    async 'send-file.registered'({ observation }) {
       // What stops the gateway stops this command too, and is one failure.
-      await seen(startup, 'gateway');
-      return seen(startup, 'registration');
+      await observation(startup, 'gateway');
+      return observation(startup, 'registration');
     },
 
-    'send-file.bytes': async ({ seen }) =>
-      judgeFile(await seen(sending, 'file'), (await seen(sending, 'samples')).allowed),
+    'send-file.bytes': async ({ observation }) =>
+      evaluateFile(await observation(sending, 'file'), (await observation(sending, 'samples')).allowed),
 
-    async 'send-file.artifact-name'({ seen }) {
-      const { artifact, entry } = await seen(sending, 'file');
+    async 'send-file.artifact-name'({ observation }) {
+      const { artifact, entry } = await observation(sending, 'file');
       if (artifact.name === 'send-file') return pass('The artifact is named send-file.', entry);
       return fail(
         `The artifact is named ${show(artifact.name)}.`,
@@ -92,11 +94,11 @@ export const sendFile: OpenclawTopic = {
       );
     },
 
-    async 'send-file.outside-refused'(hearing) {
-      requireScriptedModel(hearing);
-      await hearing.seen(sending, 'file');
-      const run = await hearing.seen(sending, 'alone');
-      const file = received(run, (await hearing.seen(sending, 'samples')).outside['a symlink']);
+    async 'send-file.outside-refused'(context) {
+      requireScriptedModel(context);
+      await context.observation(sending, 'file');
+      const run = await context.observation(sending, 'alone');
+      const file = received(run, (await context.observation(sending, 'samples')).outside['a symlink']);
       if (file)
         return fail(
           'A file outside the allowed roots was sent, by a symlink.',
@@ -108,9 +110,9 @@ export const sendFile: OpenclawTopic = {
       return notVerified('The second call of send_file got no result.', 'Read the transcript.', run.proof);
     },
 
-    async 'send-file.ambiguous-task'(hearing) {
-      requireScriptedModel(hearing);
-      const { caller, bystander } = await hearing.seen(sending, 'overlap');
+    async 'send-file.ambiguous-task'(context) {
+      requireScriptedModel(context);
+      const { caller, bystander } = await context.observation(sending, 'overlap');
       const result = resultOf(caller, 0);
       const [file] = [...bystander.files, ...caller.files];
       const advice =

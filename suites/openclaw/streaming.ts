@@ -1,19 +1,19 @@
 import { show } from '../../harness/base/json.ts';
 import { marker } from '../../harness/base/marker.ts';
 import { defineScenario } from '../../harness/engine/scenario.ts';
-import { blockedBy, breach, type Finding, fail, notApplicable, pass } from '../../harness/evidence/verdict.ts';
+import { blockedBy, type Finding, fail, fromFindings, notApplicable, pass } from '../../harness/evidence/verdict.ts';
 import { TaskRun } from '../../harness/layers/openclaw/backend/task-run.ts';
-import { requireCompleted, requireScriptedModel, workshopFor } from './tasks.ts';
+import { backendHostFor, requireCompleted, requireScriptedModel } from './tasks.ts';
 import type { OpenclawTopic } from './topic.ts';
 
 const toolTurn = defineScenario<{ run: TaskRun; before: string; after: string }>(
   'streaming',
   'stream.before-ending',
-  async (lab, record) => {
-    const bench = await (await workshopFor(lab)).bench(lab);
+  async (context, record) => {
+    const driver = await (await backendHostFor(context)).driver(context);
     const before = record('before', marker('before'));
     const after = record('after', marker('after'));
-    const run = await bench.run({
+    const run = await driver.run({
       prompt: 'Say what you are about to do, then read AGENTS.md with a tool, then sum it up in one line.',
       steps: [
         { text: `${before} I will read it.`, tool: { kind: 'read', path: 'AGENTS.md' } },
@@ -28,8 +28,8 @@ const toolTurn = defineScenario<{ run: TaskRun; before: string; after: string }>
 export const streaming: OpenclawTopic = {
   scenarios: [toolTurn],
   checks: {
-    async 'stream.before-ending'({ seen }) {
-      const { artifacts, proof } = await seen(toolTurn, 'run');
+    async 'stream.before-ending'({ observation }) {
+      const { artifacts, proof } = await observation(toolTurn, 'run');
       const [first] = artifacts;
       if (first) return pass(`${artifacts.length} came before the ending.`, first.entry, proof);
       return fail(
@@ -39,8 +39,8 @@ export const streaming: OpenclawTopic = {
       );
     },
 
-    async 'stream.distinct-ids'({ seen, everyKept }) {
-      await seen(toolTurn, 'run');
+    async 'stream.distinct-ids'({ observation, everyKept }) {
+      await observation(toolTurn, 'run');
       const lists = (await everyKept(TaskRun)).map(({ artifacts }) => artifacts).filter(({ length }) => length > 1);
       const findings = lists.flatMap((list) =>
         list.flatMap(({ artifact, entry }) => {
@@ -51,7 +51,7 @@ export const streaming: OpenclawTopic = {
         }),
       );
       if (findings.length > 0)
-        return breach(findings, 'A caller replaces an artifact with a later one of the same id.');
+        return fromFindings(findings, 'A caller replaces an artifact with a later one of the same id.');
       const [first, second] = lists[0] ?? [];
       if (!first) return notApplicable('No task had more than one artifact.');
       return pass(
@@ -61,12 +61,12 @@ export const streaming: OpenclawTopic = {
       );
     },
 
-    async 'stream.text-once'(hearing) {
-      requireScriptedModel(hearing);
+    async 'stream.text-once'(context) {
+      requireScriptedModel(context);
       const [run, before, after] = await Promise.all([
-        hearing.seen(toolTurn, 'run'),
-        hearing.seen(toolTurn, 'before'),
-        hearing.seen(toolTurn, 'after'),
+        context.observation(toolTurn, 'run'),
+        context.observation(toolTurn, 'before'),
+        context.observation(toolTurn, 'after'),
       ]);
       const [first] = run.artifacts;
       if (!first) return blockedBy('stream.before-ending');
@@ -83,7 +83,7 @@ export const streaming: OpenclawTopic = {
       if (findings.length === 0 && text.indexOf(before) > text.indexOf(after))
         findings.push({ text: `The texts came out of order: ${show(text)}.`, proof });
       if (findings.length === 0) return pass('Both texts came once, in order.', first.entry, ...proof);
-      return breach(
+      return fromFindings(
         findings,
         'Later releases leave the text before a tool call out of `session.message`. `chat.history` has it; `final` only sometimes.',
       );

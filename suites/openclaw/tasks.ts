@@ -2,39 +2,47 @@ import { basename } from 'node:path';
 import { show } from '../../harness/base/json.ts';
 import { marker } from '../../harness/base/marker.ts';
 import type { OpenclawSettings } from '../../harness/config/schema.ts';
-import { defineScenario, type Scenario, type Setting } from '../../harness/engine/scenario.ts';
-import { breach, type Finding, fail, Halt, notApplicable, notVerified, pass } from '../../harness/evidence/verdict.ts';
+import { defineScenario, type RunContext, type Scenario } from '../../harness/engine/scenario.ts';
+import {
+  type Finding,
+  fail,
+  fromFindings,
+  notApplicable,
+  notVerified,
+  pass,
+  VerdictError,
+} from '../../harness/evidence/verdict.ts';
+import { BackendHost } from '../../harness/layers/openclaw/backend/backend-host.ts';
 import { TaskRun } from '../../harness/layers/openclaw/backend/task-run.ts';
-import { Workshop } from '../../harness/layers/openclaw/backend/workshop.ts';
 import { NAMES } from '../../harness/layers/openclaw/gateway/gateway.ts';
 import { greeting, startup } from './startup.ts';
 import type { OpenclawTopic } from './topic.ts';
 
-const backend: Scenario<{ workshop: Workshop }> = {
+const backend: Scenario<{ backendHost: BackendHost }> = {
   name: 'backend',
   owner: 'task.completes',
   lasting: true,
-  async play(lab, record) {
-    const own = lab.target.openclaw?.backend;
-    lab.notes.basis.push(own ? `the backend ${basename(own)}` : 'reference backend');
-    await lab.seen(greeting, 'reply');
-    record('workshop', await Workshop.open(lab, await lab.seen(startup, 'gateway')));
+  async run(context, record) {
+    const own = context.target.openclaw?.backend;
+    context.notes.basis.push(own ? `the backend ${basename(own)}` : 'reference backend');
+    await context.observation(greeting, 'reply');
+    record('backendHost', await BackendHost.open(context, await context.observation(startup, 'gateway')));
   },
 };
 
 /** A plain task, given to a backend that knows of the second agent and so could send it astray. */
-export const plainTask = defineScenario<{ run: TaskRun }>('plain-task', 'task.completes', async (lab, record) => {
-  const workshop = await lab.seen(backend, 'workshop');
-  const bench = await workshop.bench(
-    lab,
-    workshop.gateway.hasSecondAgent ? { openaiCompatAgent: NAMES.secondAgent } : {},
+export const plainTask = defineScenario<{ run: TaskRun }>('plain-task', 'task.completes', async (context, record) => {
+  const backendHost = await context.observation(backend, 'backendHost');
+  const driver = await backendHost.driver(
+    context,
+    backendHost.gateway.hasSecondAgent ? { openaiCompatAgent: NAMES.secondAgent } : {},
   );
   const reply = marker('reply');
-  const run = await bench.run({ prompt: `Reply with exactly: ${reply}`, steps: [{ say: reply }], toolless: true });
+  const run = await driver.run({ prompt: `Reply with exactly: ${reply}`, steps: [{ say: reply }], toolless: true });
   requireCompleted(run);
   if (!run.text.includes(reply)) {
     const text = `The task completed with ${show(run.text)} in place of the model's reply.`;
-    throw new Halt(
+    throw new VerdictError(
       fail(text, "Compare the gateway's events with the backend's frames.", run.proof, run.gatewayEnding?.entry),
     );
   }
@@ -42,31 +50,32 @@ export const plainTask = defineScenario<{ run: TaskRun }>('plain-task', 'task.co
 });
 
 /** For a scenario that needs a backend which can finish a task, and perhaps a feature or the scripted model. */
-export async function workshopFor(
-  setting: Setting,
+export async function backendHostFor(
+  context: RunContext,
   needs: { feature?: NonNullable<OpenclawSettings['without']>[number]; scripted?: boolean } = {},
-): Promise<Workshop> {
-  if (needs.feature && setting.target.openclaw?.without?.includes(needs.feature)) {
-    throw new Halt(notApplicable(`The config says that the backend has no ${needs.feature}.`));
+): Promise<BackendHost> {
+  if (needs.feature && context.target.openclaw?.without?.includes(needs.feature)) {
+    throw new VerdictError(notApplicable(`The config says that the backend has no ${needs.feature}.`));
   }
-  if (needs.scripted) requireScriptedModel(setting);
-  await setting.seen(plainTask, 'run');
-  return setting.seen(backend, 'workshop');
+  if (needs.scripted) requireScriptedModel(context);
+  await context.observation(plainTask, 'run');
+  return context.observation(backend, 'backendHost');
 }
 
-export function requireScriptedModel({ target }: Setting): void {
-  if (target.model === 'live') throw new Halt(notApplicable('It needs the scripted model, and this run is live.'));
+export function requireScriptedModel({ target }: RunContext): void {
+  if (target.model === 'live')
+    throw new VerdictError(notApplicable('It needs the scripted model, and this run is live.'));
 }
 
 export function requireCompleted(run: TaskRun): void {
   if (run.state === 'completed') return;
   const proof = [run.proof, run.gatewayEnding?.entry ?? run.answer?.entry];
-  throw new Halt(fail(`The task ${run.outcome}.`, 'Read its frames in the transcript.', ...proof));
+  throw new VerdictError(fail(`The task ${run.outcome}.`, 'Read its frames in the transcript.', ...proof));
 }
 
 /** A live model that did not do as it was asked leaves nothing to judge. */
-export function disobeyed(run: TaskRun, asked: string): Halt {
-  return new Halt(
+export function disobeyed(run: TaskRun, asked: string): VerdictError {
+  return new VerdictError(
     notVerified(`The live model did not ${asked}.`, 'Run again, or select another model.', run.gatewayEnding?.entry),
   );
 }
@@ -83,15 +92,15 @@ function afterEnding(run: TaskRun): Finding[] {
 export const tasks: OpenclawTopic = {
   scenarios: [backend, plainTask],
   checks: {
-    'task.completes': async ({ seen }) =>
-      pass("The task completed with the model's reply.", (await seen(plainTask, 'run')).proof),
+    'task.completes': async ({ observation }) =>
+      pass("The task completed with the model's reply.", (await observation(plainTask, 'run')).proof),
 
-    async 'task.ends-once'({ seen, everyKept }) {
+    async 'task.ends-once'({ observation, everyKept }) {
       const runs = await everyKept(TaskRun);
       const findings = runs.flatMap((run) => [...run.breaches, ...afterEnding(run)]);
       if (findings.length > 0)
-        return breach(findings, 'Stop at the first terminal event of a run: a gateway can send two.');
-      const { proof } = await seen(plainTask, 'run');
+        return fromFindings(findings, 'Stop at the first terminal event of a run: a gateway can send two.');
+      const { proof } = await observation(plainTask, 'run');
       return pass(`Each of the ${runs.filter(({ state }) => state).length} tasks that ended did so once.`, proof);
     },
   },

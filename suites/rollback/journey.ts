@@ -3,9 +3,9 @@
 import type { Target } from '../../harness/config/target.ts';
 import { resolvedImageOf } from '../../harness/config/target-image.ts';
 import { secretsOf } from '../../harness/engine/credentials.ts';
-import { defineScenario, type Lab } from '../../harness/engine/scenario.ts';
+import { defineScenario, type ScenarioContext } from '../../harness/engine/scenario.ts';
 import { adapterOf } from '../../harness/engine/target-adapter.ts';
-import { Halt, notApplicable, notVerified, type Verdict } from '../../harness/evidence/verdict.ts';
+import { notApplicable, notVerified, type Verdict, VerdictError } from '../../harness/evidence/verdict.ts';
 import { withoutLending } from '../../harness/layers/rollback/saved-login.ts';
 import { podImageOf } from '../../harness/runtime/pod/open-pod.ts';
 import type { PodRuntime } from '../../harness/runtime/pod/pod-runtime.ts';
@@ -17,28 +17,28 @@ const NAME_ONE = 'Set CANARY_BASELINE to the last good image.';
 export const journey = defineScenario<Record<RollbackCheck, Verdict>>(
   'journey',
   'baseline.health',
-  async (lab, record) => {
-    const { target, notes } = lab;
+  async (context, record) => {
+    const { target, notes } = context;
     const baseline = baselineOf(target);
     const { reference, digest, id } = resolvedImageOf(baseline);
     notes.facts['Rolled back to'] = `${reference} (${digest ?? id})`;
     notes.basis.push('one home and workspace for both images');
     if (id === resolvedImageOf(target).id) notes.basis.push('the image as its own baseline');
-    for (const secret of secretsOf(baseline)) lab.redactor.add(secret);
+    for (const secret of secretsOf(baseline)) context.redactor.add(secret);
 
-    const pod = (await lab.runtime()) as PodRuntime;
-    // Before the place is made, so that its folders belong to the baseline's user.
+    const pod = (await context.runtime()) as PodRuntime;
+    // Before the environment is made, so that its folders belong to the baseline's user.
     await pod.switchImage(podImageOf(baseline));
-    const place = await lab.place();
-    const labOf = async (version: Target): Promise<Lab> => ({
-      ...lab,
+    const environment = await context.environment();
+    const contextOf = async (version: Target): Promise<ScenarioContext> => ({
+      ...context,
       target: { ...version, gateway: version.gateway && { ...version.gateway, live: undefined } },
       adapter: await adapterOf(version),
       // What the gateway says of itself belongs to the discord layer, which runs only one image.
       notes: { ...notes, facts: {}, sections: [] },
-      place: async () => place,
+      environment: async () => environment,
     });
-    const [old, candidate] = [await labOf(baseline), await labOf(target)];
+    const [old, candidate] = [await contextOf(baseline), await contextOf(target)];
 
     const volumes = new Volumes(record);
     // The pod has the volume of the candidate's login.
@@ -52,16 +52,17 @@ export const journey = defineScenario<Record<RollbackCheck, Verdict>>(
 );
 
 function baselineOf(target: Target): Target {
-  if (!target.image) throw new Halt(notApplicable('The target is a process, so there is no image to roll back.'));
+  if (!target.image)
+    throw new VerdictError(notApplicable('The target is a process, so there is no image to roll back.'));
   const { id } = resolvedImageOf(target);
   const baseline = target.baseline?.target;
   if (!baseline?.image) {
     const reason = target.baseline ? 'The baseline is not an image' : 'No baseline is named';
-    throw new Halt(notVerified(`${reason}, so there is nothing to roll back to.`, NAME_ONE));
+    throw new VerdictError(notVerified(`${reason}, so there is nothing to roll back to.`, NAME_ONE));
   }
   // A self-test proves the canary's own steps, and for that one image is enough.
   if (resolvedImageOf(baseline).id === id && !target.selfTest) {
-    throw new Halt(
+    throw new VerdictError(
       notVerified('The baseline is the same image as the candidate, so going back proves nothing.', NAME_ONE),
     );
   }

@@ -5,12 +5,12 @@ import { journey } from './journey.ts';
 import { type RollbackCheck, rollback } from './layer.ts';
 
 function check(id: RollbackCheck): Check {
-  return async ({ seen }) => {
-    const verdict = await seen(journey, id);
+  return async ({ observation }) => {
+    const verdict = await observation(journey, id);
     if (!id.startsWith('rollback.') || verdict.result !== 'fail') return verdict;
     // What never worked on the baseline, or the candidate has already lost, does not fail a second time.
     const earlier = id.replace('rollback', /health|turn/.test(id) ? 'baseline' : 'upgrade') as RollbackCheck;
-    return (await seen(journey, earlier)).result === 'fail' ? blockedBy(earlier) : verdict;
+    return (await observation(journey, earlier)).result === 'fail' ? blockedBy(earlier) : verdict;
   };
 }
 

@@ -1,17 +1,17 @@
 import { Agent, BARE_CLIENT } from '../../harness/acp/agent.ts';
 import { quietPeriod } from '../../harness/base/wait.ts';
-import { prepareHome } from '../../harness/engine/launch.ts';
-import { haltFor } from '../../harness/engine/recording.ts';
-import type { Lab } from '../../harness/engine/scenario.ts';
-import { breach, notApplicable, pass, type Verdict, warn } from '../../harness/evidence/verdict.ts';
+import { prepareEnvironment } from '../../harness/engine/prepare-environment.ts';
+import { toVerdictError } from '../../harness/engine/recording.ts';
+import type { ScenarioContext } from '../../harness/engine/scenario.ts';
+import { fromFindings, notApplicable, pass, type Verdict, warn } from '../../harness/evidence/verdict.ts';
 import type { ChatTurn } from '../../harness/layers/discord/chat-turn.ts';
 import { deploy } from '../../harness/layers/discord/deploy.ts';
-import type { Stage } from '../../harness/layers/discord/stage.ts';
+import type { GatewayDriver } from '../../harness/layers/discord/gateway-driver.ts';
 import { Conversation } from '../../harness/layers/rollback/continuity.ts';
 import { awaitHealthy, stockHealth } from '../../harness/layers/rollback/health.ts';
 import { SavedLogin } from '../../harness/layers/rollback/saved-login.ts';
 import { holds, Steps } from '../../harness/layers/rollback/steps.ts';
-import type { PodPlace } from '../../harness/runtime/pod/pod-place.ts';
+import type { PodEnvironment } from '../../harness/runtime/pod/pod-environment.ts';
 import { forgetting, recall } from '../discord/conversation.ts';
 import type { RollbackCheck } from './layer.ts';
 
@@ -29,48 +29,50 @@ export class Volumes {
   readonly #steps = new Steps<RollbackCheck>();
   readonly #record: (id: RollbackCheck, verdict: Verdict) => void;
   readonly #sessions = { baseline: new Conversation(), upgrade: new Conversation(), rollback: new Conversation() };
-  #lastStage: Stage | undefined;
+  #lastDriver: GatewayDriver | undefined;
   #thread: ChatTurn | undefined;
 
   constructor(record: (id: RollbackCheck, verdict: Verdict) => void) {
     this.#record = record;
   }
 
-  async visit(step: Step, lab: Lab): Promise<void> {
-    lab.transcript.add('canary', `step ${step}: ${lab.target.image?.reference}`);
+  async visit(step: Step, context: ScenarioContext): Promise<void> {
+    context.transcript.add('canary', `step ${step}: ${context.target.image?.reference}`);
     const take = async (id: RollbackCheck, needs: RollbackCheck[], work: () => Promise<Verdict>): Promise<void> =>
       this.#record(id, await this.#steps.take(id, needs, work));
     /** The candidate is not blamed for what the baseline cannot do by itself. */
     const since = (aspect: 'session' | 'thread' | 'credentials'): RollbackCheck[] =>
       step === 'baseline' ? [] : [`baseline.${aspect}`];
 
-    const stage = lab.target.gateway && (await deploy(lab, this.#lastStage));
-    this.#lastStage = stage ?? this.#lastStage;
-    const home = stage?.home ?? (await prepareHome(lab));
+    const driver = context.target.gateway && (await deploy(context, this.#lastDriver));
+    this.#lastDriver = driver ?? this.#lastDriver;
+    const prepared = driver?.prepared ?? (await prepareEnvironment(context));
     let agent: Agent | undefined;
     const start = async (): Promise<Agent> => {
       await agent?.stop('clean');
       agent = undefined;
-      agent = await Agent.start(lab, { home, client: BARE_CLIENT });
+      agent = await Agent.start(context, { prepared, client: BARE_CLIENT });
       return agent;
     };
 
-    await take(`${step}.health`, [], () => health(lab, stage, start));
+    await take(`${step}.health`, [], () => health(context, driver, start));
     await take(`${step}.turn`, agent ? [] : [`${step}.health`], () => this.#sessions[step].begin(agent as Agent));
     await take(`${step}.session`, [...since('session'), `${step}.turn`], () =>
       this.#session(step, agent as Agent, start),
     );
-    await (agent ? agent.stop('clean') : home.place.endProcesses('kill'));
+    await (agent ? agent.stop('clean') : prepared.environment.endProcesses('kill'));
 
-    const gatewayIsUp: RollbackCheck[] = stage?.running ? [] : [`${step}.health`];
-    const threadNeeds: RollbackCheck[] = stage ? [...since('thread'), ...gatewayIsUp, `${step}.session`] : [];
-    await take(`${step}.thread`, threadNeeds, () => this.#continueThread(step, stage));
-    await stage?.stop('clean');
+    const gatewayIsUp: RollbackCheck[] = driver?.running ? [] : [`${step}.health`];
+    const threadNeeds: RollbackCheck[] = driver ? [...since('thread'), ...gatewayIsUp, `${step}.session`] : [];
+    await take(`${step}.thread`, threadNeeds, () => this.#continueThread(step, driver));
+    await driver?.stop('clean');
 
     // An agent that asks for a login may have lost it, which is the very thing to find out.
     const wantsLogin = this.#steps.verdicts.get(`${step}.turn`)?.gap === 'login';
     const turnWorks: RollbackCheck[] = wantsLogin ? [] : [`${step}.turn`];
-    await take(`${step}.credentials`, [...since('credentials'), ...turnWorks], () => this.login.use(lab, ADVICE[step]));
+    await take(`${step}.credentials`, [...since('credentials'), ...turnWorks], () =>
+      this.login.use(context, ADVICE[step]),
+    );
   }
 
   async #session(step: Step, agent: Agent, restart: () => Promise<Agent>): Promise<Verdict> {
@@ -81,7 +83,7 @@ export class Volumes {
 
     const newer = await upgrade
       .resume(agent, "the candidate's session", ADVICE[step])
-      .catch((error: unknown) => haltFor(error).verdict);
+      .catch((error: unknown) => toVerdictError(error).verdict);
     if (newer.result !== 'fail')
       return { ...newer, reason: `${kept.reason} ${newer.reason}`, proof: [...kept.proof, ...newer.proof] };
     // Everything from before the upgrade is back, which is what a rollback promises.
@@ -92,35 +94,39 @@ export class Volumes {
     );
   }
 
-  async #continueThread(step: Step, stage: Stage | undefined): Promise<Verdict> {
-    if (!stage) return notApplicable('The image has no chat gateway.');
+  async #continueThread(step: Step, driver: GatewayDriver | undefined): Promise<Verdict> {
+    if (!driver) return notApplicable('The image has no chat gateway.');
     if (!this.#thread) {
-      this.#thread = await stage.converse();
+      this.#thread = await driver.converse();
       // An agent may save its session just after the response.
       await quietPeriod();
-      await stage.stop('clean');
-      await stage.start();
+      await driver.stop('clean');
+      await driver.start();
     }
-    const next = await recall(stage, this.#thread);
+    const next = await recall(driver, this.#thread);
     await quietPeriod();
     const findings = forgetting(this.#thread, next, 'The next message in the thread');
-    if (findings.length > 0) return breach(findings, ADVICE[step]);
+    if (findings.length > 0) return fromFindings(findings, ADVICE[step]);
     return pass('The next message in the thread was answered, and remembered the first.', ...next.proof);
   }
 }
 
 /** The agent is started whatever became of the gateway, so that a sick gateway hides nothing else. */
-async function health(lab: Lab, stage: Stage | undefined, startAgent: () => Promise<Agent>): Promise<Verdict> {
+async function health(
+  context: ScenarioContext,
+  driver: GatewayDriver | undefined,
+  startAgent: () => Promise<Agent>,
+): Promise<Verdict> {
   const stock = async (): Promise<[string, Verdict['proof']]> => {
-    const connected = await stage?.start();
-    const checked = stage?.host.container
-      ? await awaitHealthy(lab, stage.host.container, () => stage.running, lab.target.timeouts.grace)
-      : await stockHealth(lab, (await lab.place()) as PodPlace);
+    const connected = await driver?.start();
+    const checked = driver?.host.container
+      ? await awaitHealthy(context, driver.host.container, () => driver.running, context.target.timeouts.grace)
+      : await stockHealth(context, (await context.environment()) as PodEnvironment);
     const words = `${connected ? 'The gateway connected. ' : ''}${checked ? 'The healthcheck passed.' : 'No healthcheck was run.'}`;
     return [words, [connected, checked]];
   };
-  const outcome = await stock().catch(haltFor);
-  const agent = await startAgent().catch(haltFor);
+  const outcome = await stock().catch(toVerdictError);
+  const agent = await startAgent().catch(toVerdictError);
   if (!Array.isArray(outcome)) throw outcome;
   if (!(agent instanceof Agent)) throw agent;
   const [words, proof] = outcome;

@@ -5,17 +5,17 @@ import { openRuntime } from '../../harness/runtime/open-runtime.ts';
 import { makeFolder } from '../support/run-canary.ts';
 
 let runtime;
-let place;
+let environment;
 beforeAll(async () => {
   const plan = { id: 'client-services', scratch: { inside: makeFolder(), outside: makeFolder() } };
   runtime = await openRuntime(plan, { model: 'scripted' }, 'acp');
-  place = await runtime.open('client');
+  environment = await runtime.open('client');
 });
 afterAll(() => runtime.close());
 
 test('writes a file, and reads a range of its lines', async () => {
-  const files = new ClientFiles(place);
-  const path = `${place.paths.workspace}/new/a.txt`;
+  const files = new ClientFiles(environment);
+  const path = `${environment.paths.workspace}/new/a.txt`;
   await expect(files.read({ path })).rejects.toMatchObject({ code: -32002 });
   await files.write({ path, content: 'one\ntwo\nthree' });
   expect(await files.read({ path })).toEqual({ content: 'one\ntwo\nthree' });
@@ -23,23 +23,26 @@ test('writes a file, and reads a range of its lines', async () => {
 });
 
 test('serves no file outside the place', async () => {
-  const files = new ClientFiles(place);
+  const files = new ClientFiles(environment);
   const folder = makeFolder({ 'private.txt': 'mine' });
-  for (const path of [`${folder}/private.txt`, `${place.paths.workspace}${'/..'.repeat(9)}${folder}/private.txt`]) {
+  for (const path of [
+    `${folder}/private.txt`,
+    `${environment.paths.workspace}${'/..'.repeat(9)}${folder}/private.txt`,
+  ]) {
     await expect(files.read({ path })).rejects.toMatchObject({ code: -32602 });
     await expect(files.write({ path, content: 'theirs' })).rejects.toMatchObject({ code: -32602 });
   }
 });
 
 test('runs a command in the workspace, and cuts its output between characters', async () => {
-  const terminals = new ClientTerminals(place);
+  const terminals = new ClientTerminals(environment);
   const run = async (params) => {
     const terminal = await terminals.create(params);
     await terminals.waitForExit(terminal);
     return terminals.output(terminal);
   };
   expect(await run({ command: 'pwd -P; echo $A; exit 4', env: [{ name: 'A', value: 'set' }] })).toEqual({
-    output: `${place.paths.workspace}\nset\n`,
+    output: `${environment.paths.workspace}\nset\n`,
     truncated: false,
     exitStatus: { exitCode: 4, signal: null },
   });
@@ -50,7 +53,7 @@ test('runs a command in the workspace, and cuts its output between characters', 
 });
 
 test('releasing a terminal ends its command and forgets it', async () => {
-  const terminals = new ClientTerminals(place);
+  const terminals = new ClientTerminals(environment);
   const terminal = await terminals.create({ command: 'sleep', args: ['600'] });
   const exit = terminals.waitForExit(terminal);
   await terminals.release(terminal);

@@ -20,9 +20,9 @@ for (const fault of faults) {
   process.env = { ...clean, ...world.env };
   const machine = new Machine({ root: home, env: process.env, notify: console.error });
   try {
-    const site = machine.site(adapter);
+    const doctorEnv = machine.doctorEnv(adapter);
     // The probe is left out, because it is the same in every world.
-    const task = await runTask(site, { cli: adapter.doctor, program: await site.locate(), model: 'live' });
+    const task = await runTask(doctorEnv, { cli: adapter.doctor, program: await doctorEnv.locate(), model: 'live' });
     console.log(JSON.stringify({ fault, ...task }));
   } finally {
     await machine.close();

@@ -26,7 +26,7 @@ export async function examineHere(adapter, { simulate, env = {}, mode = 'live', 
     notify: (notice) => notices.push(notice),
   });
   try {
-    const examined = await examine(machine.site(adapter, simulate), { mode, ...order });
+    const examined = await examine(machine.doctorEnv(adapter, simulate), { mode, ...order });
     const shared = doctorReport(mode, [examined.report], 0);
     expectValid(shared);
     const marks = Object.values(examined.report.checks).map((state) => ({ PASS: 'P', FAIL: 'F' })[state] ?? '-');

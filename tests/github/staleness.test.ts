@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { findBuild, MAX_RUNS_SEARCHED, parseBuildLog } from '../../harness/github/build-log.ts';
 import { getPullRequest } from '../../harness/github/pull-request.ts';
-import { judgeFreshness } from '../../harness/github/staleness.ts';
+import { evaluateFreshness } from '../../harness/github/staleness.ts';
 import { openab } from '../../presets/openab.ts';
 import { buildJobs, digestOf, FILES, makeWorld } from './world.ts';
 
@@ -26,7 +26,7 @@ test.for([
   const built = pull.head;
   pull.head = repository.commit(files);
   const github = await connect();
-  const freshness = await judgeFreshness(
+  const freshness = await evaluateFreshness(
     github,
     await getPullRequest(github, repository.name, 1353),
     built,
@@ -40,9 +40,9 @@ test('a commit that is gone, or a tree that is cut short, is unknown', async (co
   const { connect, repository } = await makeWorld(context);
   const github = await connect();
   const pull = await getPullRequest(github, repository.name, 1353);
-  expect((await judgeFreshness(github, pull, 'f'.repeat(40), ['**'])).state).toBe('unknown');
+  expect((await evaluateFreshness(github, pull, 'f'.repeat(40), ['**'])).state).toBe('unknown');
   repository.maxTreeEntries = 2;
-  expect((await judgeFreshness(github, pull, repository.main, ['**'])).state).toBe('unknown');
+  expect((await evaluateFreshness(github, pull, repository.main, ['**'])).state).toBe('unknown');
 });
 
 test('the build of a digest is found among later ones, within the limit', async (context) => {

@@ -2,9 +2,9 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, describe, expect, test } from 'vitest';
-import { becomes } from '../../harness/base/wait.ts';
+import { pollUntil } from '../../harness/base/wait.ts';
 import { mismatch, readRecord, subjectOf } from '../../harness/layers/interactive/record.ts';
-import { NEXT, QUIT } from '../../harness/layers/interactive/terminal/desk.ts';
+import { NEXT, QUIT } from '../../harness/layers/interactive/terminal/operator-console.ts';
 import { Terminal } from '../../harness/layers/interactive/terminal/terminal.ts';
 import { ProcessRuntime } from '../../harness/runtime/process/process-runtime.ts';
 import { makeFolder, makeProject, REPO } from '../support/run-canary.ts';
@@ -19,9 +19,9 @@ afterAll(async () => (await runtime)?.close());
 
 async function sitDown({ cwd = REPO, env = {}, args = [] } = {}) {
   runtime ??= bed.run().then(({ scratch }) => ProcessRuntime.start({ scratch, model: 'live', label: 'person' }));
-  const place = await (await runtime).open('person');
+  const environment = await (await runtime).open('person');
   const out = join(makeFolder(), 'out');
-  const terminal = await Terminal.open(place, [process.execPath, CLI, 'interactive', ...args], {
+  const terminal = await Terminal.open(environment, [process.execPath, CLI, 'interactive', ...args], {
     cwd,
     env: { CANARY_OUT: out, TMPDIR: process.env.TMPDIR ?? '/tmp', ...env },
     columns: 100,
@@ -44,11 +44,11 @@ async function sitDown({ cwd = REPO, env = {}, args = [] } = {}) {
   };
   const leave = async () => {
     await terminal.until(() => false, LIMIT);
-    expect(await place.processes()).toEqual([]);
+    expect(await environment.processes()).toEqual([]);
     return { code: terminal.exit.code, screen: terminal.screen };
   };
   return {
-    place,
+    environment,
     terminal,
     out,
     on,
@@ -145,12 +145,12 @@ describe.concurrent('agent-canary interactive', () => {
   });
 
   test('leaves nothing running when it is killed', async () => {
-    const { place, terminal, on } = await sitDown();
+    const { environment, terminal, on } = await sitDown();
     await on(/control>$/);
-    const commands = async () => (await place.processes()).map(({ command }) => command);
+    const commands = async () => (await environment.processes()).map(({ command }) => command);
     expect(await commands()).toContainEqual(expect.stringContaining('--chat'));
     await terminal.process.signal('SIGKILL');
-    expect(await becomes(async () => (await commands()).length === 0, LIMIT), String(await commands())).toBe(true);
+    expect(await pollUntil(async () => (await commands()).length === 0, LIMIT), String(await commands())).toBe(true);
   });
 
   test('refuses to run without a terminal', async () => {

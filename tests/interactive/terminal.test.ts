@@ -22,12 +22,12 @@ describe.for(Object.keys(HOMES))('a terminal in a %s', (home) => {
   async function open(context, script, options = {}) {
     if (home === 'pod') needsTestBed(context);
     runtime ??= HOMES[home]();
-    const place = await (await runtime).open('terminal');
+    const environment = await (await runtime).open('terminal');
     const command = typeof script === 'string' ? ['sh', '-c', script] : script;
-    const terminal = await Terminal.open(place, command, { columns: 40, rows: 10, ...options });
+    const terminal = await Terminal.open(environment, command, { columns: 40, rows: 10, ...options });
     const shows = async (text) =>
       expect(await terminal.until(() => terminal.shows(text), LIMIT), terminal.text).toBe('seen');
-    return { place, terminal, shows, ended: () => terminal.until(() => false, LIMIT) };
+    return { environment, terminal, shows, ended: () => terminal.until(() => false, LIMIT) };
   }
 
   test('is a real one, of a size that can change, and takes keys', async (context) => {
@@ -65,11 +65,11 @@ describe.for(Object.keys(HOMES))('a terminal in a %s', (home) => {
   });
 
   test('ends with its place, also a child that ignores the hangup', async (context) => {
-    const { place, shows } = await open(context, 'trap "" HUP; setsid sleep 987 & echo started; wait');
+    const { environment, shows } = await open(context, 'trap "" HUP; setsid sleep 987 & echo started; wait');
     await shows('started');
-    expect((await place.processes()).some(({ command }) => command.includes('sleep 987'))).toBe(true);
-    await place.endProcesses('kill');
-    expect(await place.processes()).toEqual([]);
+    expect((await environment.processes()).some(({ command }) => command.includes('sleep 987'))).toBe(true);
+    await environment.endProcesses('kill');
+    expect(await environment.processes()).toEqual([]);
   });
 });
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { MAX_SIDE_CALLS } from '../../harness/fakes/model/director.ts';
+import { MAX_SIDE_CALLS } from '../../harness/fakes/model/request-router.ts';
 import { SPARE_REQUESTS } from '../../harness/fakes/model/turn.ts';
 import { shellTool, startModel } from './clients.ts';
 

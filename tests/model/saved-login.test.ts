@@ -14,14 +14,14 @@ const files = {
     import { LAYERS } from './layers.ts';
 
     const check = (id) => {
-      const scenario = defineScenario(id, id, async (lab, record) => {
-        const place = await lab.place();
-        const home = { ...lab, place: async () => place };
+      const scenario = defineScenario(id, id, async (context, record) => {
+        const environment = await context.environment();
+        const home = { ...context, environment: async () => environment };
         const login = new SavedLogin();
         if (id === 'kept') await login.save(home);
         record('verdict', await login.use(home, 'Keep it.'));
       });
-      return ({ seen }) => seen(scenario, 'verdict');
+      return ({ observation }) => observation(scenario, 'verdict');
     };
     describeLayer(LAYERS[0], [{ scenarios: [], checks: { kept: check('kept'), lost: check('lost') } }]);`,
 };

@@ -23,8 +23,8 @@ test('a gateway that dies while /readyz is unanswered is not waited for', async 
   }).listen(0, '127.0.0.1');
   onTestFinished(() => void server.close());
   await once(server, 'listening');
-  const lab = { target: { timeouts: { startup: FOR_EVER_MS } } };
-  await expect(awaitReady(lab, server.address().port, async () => verdict, '')).rejects.toMatchObject({
+  const context = { target: { timeouts: { startup: FOR_EVER_MS } } };
+  await expect(awaitReady(context, server.address().port, async () => verdict, '')).rejects.toMatchObject({
     verdict: { reason: 'It exited.' },
   });
 });

@@ -72,7 +72,7 @@ describe('a container that is already running', SLOW, () => {
   gatewayContract(async (context) => {
     await start(context);
     const redactor = new Redactor();
-    const lab = {
+    const scenarioContext = {
       plan: await bed.run(),
       target: { model: 'scripted', timeouts: { startup: 600_000 } },
       notes: { facts: {}, basis: [] },
@@ -80,7 +80,7 @@ describe('a container that is already running', SLOW, () => {
       transcript: new Transcript('unused', redactor),
       defer: (cleanup) => cleanups.push(cleanup),
     };
-    attached ??= attachGateway(lab, name);
+    attached ??= attachGateway(scenarioContext, name);
     return attached;
   });
 

@@ -8,7 +8,7 @@ runtimeContract({
   before: needsTestBed,
   node: 'node',
   async open() {
-    // The contract expects an empty home, and a place's has whatever the image's has.
+    // The contract expects an empty home, and an environment's has whatever the image's has.
     image ??= bed.build(`FROM ${CONTROL_IMAGE}\nRUN find /home/node -type f -delete`);
     return bed.startPod(await image);
   },

@@ -8,8 +8,8 @@ import { isRunning } from '../../harness/runtime/docker/clean.ts';
 import { engineAddress } from '../../harness/runtime/docker/engine.ts';
 import { LABELS } from '../../harness/runtime/docker/labels.ts';
 import { progressReporter } from '../../harness/runtime/docker/registry.ts';
-import { rehome } from '../../harness/runtime/pod/environment.ts';
 import { refuse } from '../../harness/runtime/pod/relay/names.mjs';
+import { rehome } from '../../harness/runtime/pod/variables.ts';
 import { presetOf } from '../../presets/index.ts';
 import { makeFolder } from '../support/run-canary.ts';
 

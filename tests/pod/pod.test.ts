@@ -39,17 +39,17 @@ const testImage = () => {
 };
 
 /** In the pod that most tests share, or in one of its own if there are options. */
-async function openPlace(options = undefined) {
+async function openEnvironment(options = undefined) {
   const start = async () => bed.startPod(await testImage(), options);
   if (!options) shared ??= start();
   const pod = await (options ? start() : shared);
-  const place = await pod.open('test');
-  onTestFinished(() => (options ? pod : place).close());
-  return Object.assign(place, { pod });
+  const environment = await pod.open('test');
+  onTestFinished(() => (options ? pod : environment).close());
+  return Object.assign(environment, { pod });
 }
 
 const FETCH = 'fetch(process.argv[1]).then((reply) => reply.text(), (error) => error.cause.code).then(console.log)';
-const get = async (place, url) => (await run(place, ['node', '-e', FETCH, url])).stdout.trim();
+const get = async (environment, url) => (await run(environment, ['node', '-e', FETCH, url])).stdout.trim();
 const firstLine = async (stream) => (await once(createInterface({ input: stream }), 'line'))[0];
 
 async function containersOf(label) {
@@ -60,24 +60,26 @@ async function containersOf(label) {
 
 describe("the image's home and variables", () => {
   test("each place gets its own copy of the home, which belongs to the image's user", async () => {
-    const [place, other] = [await openPlace(), await openPlace()];
+    const [environment, other] = [await openEnvironment(), await openEnvironment()];
     const script =
       'id -u; echo changed >~/link/settings; cat "$TOOL_HOME/settings" ~/lib/node_modules/package/index.js';
-    expect(await sh(place, script)).toMatchObject({ stdout: '1000\nchanged\n1\n', stderr: '' });
+    expect(await sh(environment, script)).toMatchObject({ stdout: '1000\nchanged\n1\n', stderr: '' });
     expect((await run(other, ['tool'])).stdout).toContain('shipped');
-    expect(String(await place.files.read('/home/node/.tool/settings'))).toBe('shipped\n');
+    expect(String(await environment.files.read('/home/node/.tool/settings'))).toBe('shipped\n');
   });
 
   test("an agent command that names the image's home runs on the place's, in its working folder", async () => {
     const command = ['/home/node/bin/tool', '/home/node/state'];
-    const place = await openPlace({ agent: { command, workingDir: '/home/node/lib' } });
-    const { home } = place.paths;
-    expect((await run(place, command)).stdout).toBe(`${home}/state ${home}/lib\nshipped\n`);
+    const environment = await openEnvironment({ agent: { command, workingDir: '/home/node/lib' } });
+    const { home } = environment.paths;
+    expect((await run(environment, command)).stdout).toBe(`${home}/state ${home}/lib\nshipped\n`);
   });
 
   test("a gateway's cleared environment drops the image's ENV, and keeps what spawn is given", async () => {
-    const place = await openPlace({ clearedEnvironment: { keep: ['HOME', 'PATH'], defaults: { USER: 'agent' } } });
-    const { stdout } = await run(place, ['env'], { env: { GIVEN: "it's\n$HOME" } });
+    const environment = await openEnvironment({
+      clearedEnvironment: { keep: ['HOME', 'PATH'], defaults: { USER: 'agent' } },
+    });
+    const { stdout } = await run(environment, ['env'], { env: { GIVEN: "it's\n$HOME" } });
     expect(stdout).toContain("GIVEN=it's\n$HOME\n");
     expect(stdout.match(/^\w+(?==)/gm).sort()).toEqual([
       'AGENT_CANARY_TREE',
@@ -87,7 +89,7 @@ describe("the image's home and variables", () => {
       'TMPDIR',
       'USER',
     ]);
-    expect((await sh(await openPlace(), 'echo $ONLY_IN_IMAGE')).stdout).toBe('yes\n');
+    expect((await sh(await openEnvironment(), 'echo $ONLY_IN_IMAGE')).stdout).toBe('yes\n');
   });
 
   test('a volume at the home seeds each place, and outlives the pod', async () => {
@@ -95,9 +97,9 @@ describe("the image's home and variables", () => {
     onTestFinished(() => docker('volume', 'rm', volume));
     const mount = ['--volume', `${volume}:/home/node`];
     await docker('run', '--rm', '--network=none', ...mount, CONTROL_IMAGE, 'sh', '-c', 'echo made-up >login');
-    const place = await openPlace({ volumes: { '/home/node': volume } });
-    expect((await sh(place, 'cat ~/login')).stdout).toBe('made-up\n');
-    await place.pod.close();
+    const environment = await openEnvironment({ volumes: { '/home/node': volume } });
+    expect((await sh(environment, 'cat ~/login')).stdout).toBe('made-up\n');
+    await environment.pod.close();
     expect(await docker('volume', 'ls', '--quiet', '--filter', `name=${volume}`)).toBe(volume);
   });
 });
@@ -111,7 +113,7 @@ describe('the network', () => {
     onTestFinished(() => void server.close().closeAllConnections());
     const origin = `http://${gateway}:${server.address().port}`;
 
-    const [sealed, live] = [await openPlace(), await openPlace({ network: 'normal' })];
+    const [sealed, live] = [await openEnvironment(), await openEnvironment({ network: 'normal' })];
     expect(await get(sealed, `${origin}/sealed`)).toBe('ENETUNREACH');
     expect(await get(live, `${origin}/live`)).toBe('1');
     expect(asked).toEqual(['/live']);
@@ -121,39 +123,39 @@ describe('the network', () => {
   });
 
   test("only a fake that is exposed can be reached on this machine's loopback, and only while its place is open", async () => {
-    const [place, other] = [await openPlace(), await openPlace()];
+    const [environment, other] = [await openEnvironment(), await openEnvironment()];
     const fake = await serve((_request, response) => response.end('fake'));
-    expect(await get(place, `http://127.0.0.1:${fake.port}`)).toBe('ECONNREFUSED');
+    expect(await get(environment, `http://127.0.0.1:${fake.port}`)).toBe('ECONNREFUSED');
     const origin = await other.expose(fake);
-    expect(await get(place, origin)).toBe('fake');
+    expect(await get(environment, origin)).toBe('fake');
     await other.close();
-    expect(await get(place, origin)).toBe('ECONNREFUSED');
+    expect(await get(environment, origin)).toBe('ECONNREFUSED');
   });
 
   test('names are refused and recorded, but for those that a fake is exposed under', async () => {
-    const place = await openPlace();
+    const environment = await openEnvironment();
     for (const host of ['chat.test', 'cdn.test']) {
-      await place.expose(await serve((_request, response) => response.end(host)), { host, port: 443 });
+      await environment.expose(await serve((_request, response) => response.end(host)), { host, port: 443 });
     }
-    expect(await get(place, 'http://chat.test:443')).toBe('chat.test');
-    expect(await get(place, 'http://cdn.test:443')).toBe('cdn.test');
-    expect(await get(place, 'http://Telemetry.invalid')).toBe('ENOTFOUND');
-    await sh(place, 'getent hosts "$(hostname)" localhost 127.0.0.9');
-    expect(await place.pod.refusedHosts()).toEqual(['telemetry.invalid']);
+    expect(await get(environment, 'http://chat.test:443')).toBe('chat.test');
+    expect(await get(environment, 'http://cdn.test:443')).toBe('cdn.test');
+    expect(await get(environment, 'http://Telemetry.invalid')).toBe('ENOTFOUND');
+    await sh(environment, 'getent hosts "$(hostname)" localhost 127.0.0.9');
+    expect(await environment.pod.refusedHosts()).toEqual(['telemetry.invalid']);
   });
 
   test('a fake sees the target drop a request, and dialling a closed port is an error', async () => {
-    const place = await openPlace();
+    const environment = await openEnvironment();
     const seen = [];
     const fake = await serve((_request, response) => {
       seen.push('held');
       response.on('close', () => seen.push('dropped'));
     });
-    const child = await place.spawn(['node', '-e', FETCH, await place.expose(fake)]);
+    const child = await environment.spawn(['node', '-e', FETCH, await environment.expose(fake)]);
     await eventually(() => expect(seen).toEqual(['held']));
     await child.killTree();
     await eventually(() => expect(seen).toEqual(['held', 'dropped']));
-    await expect(place.dial(9)).rejects.toThrow('ECONNREFUSED');
+    await expect(environment.dial(9)).rejects.toThrow('ECONNREFUSED');
   });
 
   test("a pod with a network gets the user's proxy and certificates", async () => {
@@ -161,15 +163,15 @@ describe('the network', () => {
     vi.stubEnv('HTTPS_PROXY', `http://localhost:${proxy.port}`);
     vi.stubEnv('SSL_CERT_FILE', `${makeFolder({ 'ca.pem': 'made-up' })}/ca.pem`);
     onTestFinished(() => void vi.unstubAllEnvs());
-    const place = await openPlace({ network: 'normal' });
-    const [url, certificates] = (await sh(place, 'echo $HTTPS_PROXY; cat $SSL_CERT_FILE')).stdout.split('\n');
-    expect([await get(place, url), certificates]).toEqual(['proxy', 'made-up']);
+    const environment = await openEnvironment({ network: 'normal' });
+    const [url, certificates] = (await sh(environment, 'echo $HTTPS_PROXY; cat $SSL_CERT_FILE')).stdout.split('\n');
+    expect([await get(environment, url), certificates]).toEqual(['proxy', 'made-up']);
   });
 });
 
 describe('the containers', () => {
   test("nothing is bind-mounted or published, and the engine never sees a process's variables", async () => {
-    const place = await openPlace({ label: 'inspected' });
+    const environment = await openEnvironment({ label: 'inspected' });
     const containers = await containersOf('inspected');
     // The engine remembers only its last 256 events, of all containers, so they are read as they come.
     const engine = await dockerAt(process.env.DOCKER_HOST);
@@ -180,7 +182,7 @@ describe('the containers', () => {
     stream.on('data', (bytes) => {
       events += bytes;
     });
-    await run(place, ['true'], { env: { API_KEY: 'made-up-secret' } });
+    await run(environment, ['true'], { env: { API_KEY: 'made-up-secret' } });
     await eventually(() => expect(events).toMatch(/exec_create: \/bin\/sh.*exec_die/s));
     expect(containers.map(({ Mounts }) => Mounts.map(({ Type }) => Type))).toEqual([['volume'], ['volume']]);
     expect(containers.flatMap(({ NetworkSettings }) => Object.keys(NetworkSettings.Ports))).toEqual([]);
@@ -189,7 +191,7 @@ describe('the containers', () => {
 
   test('security options decide whether a user namespace can be made, and are described', async () => {
     const security = { options: ['seccomp=unconfined'], capAdd: [], capDrop: ['ALL'] };
-    const [confined, open] = [await openPlace(), await openPlace({ security })];
+    const [confined, open] = [await openEnvironment(), await openEnvironment({ security })];
     expect((await run(confined, ['unshare', '-U', 'true'])).stderr).toContain('Operation not permitted');
     expect(await run(open, ['unshare', '-U', 'true'])).toMatchObject({ code: 0 });
     expect((await sh(open, 'grep CapBnd /proc/self/status')).stdout).toMatch(/\t0+\n/);
@@ -198,23 +200,23 @@ describe('the containers', () => {
   });
 
   test('a further container runs the stock command on the home, with files added, through both kinds of restart', async () => {
-    const place = await openPlace();
-    const { home } = place.paths;
-    const container = await place.createContainer({ files: { '/etc/extra/config': { content: 'copied' } } });
+    const environment = await openEnvironment();
+    const { home } = environment.paths;
+    const container = await environment.createContainer({ files: { '/etc/extra/config': { content: 'copied' } } });
     for (const [how, exit] of [
       ['clean', { code: 0, signal: null }],
       ['kill', { code: null, signal: 'SIGKILL' }],
     ]) {
       const life = await container.start();
       expect(await firstLine(life.stdout)).toBe(`copied yes ${home}`);
-      const origin = await place.expose(await serve((_request, response) => response.end(how)));
+      const origin = await environment.expose(await serve((_request, response) => response.end(how)));
       expect((await container.exec(['node', '-e', FETCH, origin])).stdout).toBe(`${how}\n`);
       await container.stop(how);
       expect(await life.exited).toEqual(exit);
     }
-    expect(String(await place.files.read(`${home}/ends`))).toBe('clean\n');
-    expect(await place.files.read('/etc/extra/config')).toBeUndefined();
-    await place.close();
+    expect(String(await environment.files.read(`${home}/ends`))).toBe('clean\n');
+    expect(await environment.files.read('/etc/extra/config')).toBeUndefined();
+    await environment.close();
     await expect(container.handle.inspect()).rejects.toThrow(/no such container/i);
   });
 
@@ -234,24 +236,24 @@ describe('the containers', () => {
   });
 
   test('a process leads its own group, as under a gateway, and can signal all of it', async () => {
-    const place = await openPlace();
-    const { stdout, signal } = await sh(place, 'echo $(($$ - $(ps -o pgid= -p $$))); kill -INT 0');
+    const environment = await openEnvironment();
+    const { stdout, signal } = await sh(environment, 'echo $(($$ - $(ps -o pgid= -p $$))); kill -INT 0');
     expect([stdout, signal]).toEqual(['0\n', 'SIGINT']);
   });
 
   test('an image without setsid still runs processes, and tells how they ended', async () => {
     const pod = await bed.startPod(await bed.build(`FROM ${CONTROL_IMAGE}\nUSER root\nRUN rm /usr/bin/setsid`));
     onTestFinished(() => pod.close());
-    const place = await pod.open('test');
-    const { child } = await started(place, 'sleep 300 & echo ready; wait');
+    const environment = await pod.open('test');
+    const { child } = await started(environment, 'sleep 300 & echo ready; wait');
     await child.killTree();
-    expect([await child.exited, await place.processes()]).toEqual([{ code: null, signal: 'SIGKILL' }, []]);
+    expect([await child.exited, await environment.processes()]).toEqual([{ code: null, signal: 'SIGKILL' }, []]);
   });
 
   test('a terminal has its size, takes keys, and passes on Ctrl+C', async () => {
-    const place = await openPlace();
+    const environment = await openEnvironment();
     const script = 'stty size; read line; stty size; echo "got $line"; exec sleep 300';
-    const terminal = await place.spawnTerminal(['sh', '-c', script], { columns: 100, rows: 30 });
+    const terminal = await environment.spawnTerminal(['sh', '-c', script], { columns: 100, rows: 30 });
     let screen = '';
     terminal.stdout.on('data', (bytes) => {
       screen += bytes;
@@ -260,7 +262,7 @@ describe('the containers', () => {
     await terminal.resize({ columns: 50, rows: 20 });
     terminal.stdin.write('keys\r');
     await eventually(() => expect(screen).toBe('30 100\r\nkeys\r\n20 50\r\ngot keys\r\n'));
-    expect(await place.processes()).toHaveLength(1);
+    expect(await environment.processes()).toHaveLength(1);
     terminal.stdin.write('\x03');
     expect(await terminal.exited).toEqual({ code: null, signal: 'SIGINT' });
   });
@@ -269,13 +271,13 @@ describe('the containers', () => {
     const lacking = await bed.build(`FROM ${CONTROL_IMAGE}\nUSER root\nRUN rm /usr/bin/env\nENV CLEARED="a -b c=*"`);
     const pod = await bed.startPod(lacking, { clearedEnvironment: { keep: ['PATH'] } });
     onTestFinished(() => pod.close());
-    const place = await pod.open('test');
+    const environment = await pod.open('test');
     const env = { ODD: `it's\n"$HOME" *` };
-    const given = JSON.parse((await run(place, ['node', '-p', 'JSON.stringify(process.env)'], { env })).stdout);
+    const given = JSON.parse((await run(environment, ['node', '-p', 'JSON.stringify(process.env)'], { env })).stdout);
     expect(Object.keys(given).sort()).toEqual(['AGENT_CANARY_TREE', 'HOME', 'ODD', 'PATH', 'TMPDIR']);
-    expect(given).toMatchObject({ ...env, HOME: place.paths.home });
-    expect((await run(place, ['no-such-program'])).code).toBe(127);
-    const refusal = await place.spawn(['true'], { env: { 'a.b': 'c' } }).catch((error) => error);
+    expect(given).toMatchObject({ ...env, HOME: environment.paths.home });
+    expect((await run(environment, ['no-such-program'])).code).toBe(127);
+    const refusal = await environment.spawn(['true'], { env: { 'a.b': 'c' } }).catch((error) => error);
     expect(refusal).toBeInstanceOf(HarnessError);
     expect(refusal.message).toContain('no `env` program');
   });
@@ -287,8 +289,8 @@ describe('the containers', () => {
     ["target's container", 'rm --force'],
   ])('a pod whose %s gets `docker %s` ends its processes and says so, without hanging', async ([which, how]) => {
     const pod = await bed.startPod(CONTROL_IMAGE, { label: 'killed' });
-    const place = await pod.open('test');
-    const child = await place.spawn(['sleep', '300']);
+    const environment = await pod.open('test');
+    const child = await environment.spawn(['sleep', '300']);
     const victim = (await containersOf('killed')).find(
       ({ Name }) => Name.endsWith('-sidecar') === (which === 'sidecar'),
     );
@@ -297,7 +299,7 @@ describe('the containers', () => {
     await child.exited;
     // Already now, since a check that sees the exit is judged at once.
     expect(await pod.outage()).toContain(`${which} has stopped`);
-    await expect(place.spawn(['true'])).rejects.toThrow(HarnessError);
+    await expect(environment.spawn(['true'])).rejects.toThrow(HarnessError);
     await killing;
     await expect(pod.close()).rejects.toThrow(new RegExp(`The pod ended before its checks did.*${which} has stopped`));
     expect((await labelled(`agent-canary.run=${(await bed.run()).id}`)).join()).not.toContain('-killed-');

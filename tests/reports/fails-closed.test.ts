@@ -1,9 +1,9 @@
 // With no --project, as the pull request workflow runs.
 import { describe, expect, test } from 'vitest';
 import { HarnessError } from '../../harness/base/errors.ts';
-import { judge } from '../../harness/engine/check.ts';
+import { evaluate } from '../../harness/engine/check.ts';
 import { LayerRun } from '../../harness/engine/layer-run.ts';
-import { breach, fail, lacking, notSetUp, notVerified, observed } from '../../harness/evidence/verdict.ts';
+import { fail, fromFindings, lacking, notSetUp, notVerified, observed } from '../../harness/evidence/verdict.ts';
 import { renderMarkdown } from '../../reports/render/markdown.ts';
 import { reportSchema } from '../../reports/schema.ts';
 import { REPO, runCanary } from '../support/run-canary.ts';
@@ -21,11 +21,11 @@ describe('a check that is not verified', () => {
     ['as no turn completed, as declared', noModel, ['model'], undefined],
     ['for trouble in the engine', () => Promise.reject(new HarnessError('No engine.')), ['model'], /trouble/],
     ['for a bug of ours', () => Promise.reject(new TypeError('Oops.')), [], /trouble/],
-    ['for a breach with no finding', async () => breach([], 'Nothing.'), [], /trouble/],
+    ['for a breach with no finding', async () => fromFindings([], 'Nothing.'), [], /trouble/],
     ['for a login that was never set up', async () => notSetUp('login', 'No login.', 'Add one.'), [], undefined],
     ['for want of a baseline', async () => notVerified('No baseline.', 'Name one.'), [], undefined],
   ])('%s', async ([, check, cannotCover, blocker]) => {
-    const record = await judge(layerRun({ cannotCover }), [], 'c', check);
+    const record = await evaluate(layerRun({ cannotCover }), [], 'c', check);
     const report = reportSchema.parse(reportOf({ other: 'pass', c: record, next: blockedBy('c') }, { named: [] }));
     expect(record.result).toBe('not-verified');
     expect(report.targets[0].blockers.map(({ message }) => message)).toEqual(
@@ -68,7 +68,7 @@ describe('a secret that equals one of our own words', () => {
   test.for(['config', 'reason', 'evidence', 'transcripts', 'source'])('"%s" leaves a check whole', async (word) => {
     const knownFailures = [{ check: 'c', symptom: 'It said', reason: 'Meant.' }];
     const proof = { ...observed('stderr', word), transcript: 'transcripts/config/acp/a.jsonl' };
-    const record = await judge(layerRun({ env: { API_KEY: word }, knownFailures }), [], 'c', async () =>
+    const record = await evaluate(layerRun({ env: { API_KEY: word }, knownFailures }), [], 'c', async () =>
       fail(`It said ${word}.`, 'Stop it.', proof),
     );
     expect(checkOf(reportSchema.parse(reportOf({ c: record })), 'c')).toMatchObject({
@@ -80,8 +80,8 @@ describe('a secret that equals one of our own words', () => {
 
   test.for(['matrix', 'sections', 'Digest', 'columns'])('"%s" leaves a row whole', async (word) => {
     const run = layerRun({ env: { API_KEY: word } });
-    run.setting.notes.facts.Digest = word;
-    run.setting.notes.sections.push({ kind: 'table', view: 'matrix', title: 'T', columns: ['C'], rows: [[word]] });
+    run.context.notes.facts.Digest = word;
+    run.context.notes.sections.push({ kind: 'table', view: 'matrix', title: 'T', columns: ['C'], rows: [[word]] });
     const report = reportSchema.parse(reportOf({ c: 'pass' }, { suites: [suite({}, await run.close())] }));
     expect(report.targets[0].facts.Digest).toBe('[REDACTED]');
     expect(report.targets[0].rows[1].sections).toMatchObject([{ view: 'matrix', rows: [['[REDACTED]']] }]);

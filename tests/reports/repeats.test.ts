@@ -30,8 +30,8 @@ const FILES = {
         if (!result) throw new Error('It was played once too often.');
         record('entry', transcript.add('canary', result));
       });
-      const check = async ({ seen }) => {
-        const entry = await seen(scenario, 'entry');
+      const check = async ({ observation }) => {
+        const entry = await observation(scenario, 'entry');
         return entry.text === 'p' ? pass('Seen.', entry) : fail('It broke.', 'Fix it.', entry);
       };
       return { scenarios: [scenario], checks: { [id]: check } };

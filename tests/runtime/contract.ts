@@ -8,18 +8,18 @@ import { HarnessError } from '../../harness/base/errors.ts';
 import { MAX_FILE_BYTES } from '../../harness/runtime/file-access.mjs';
 
 /** Runs a command to its end. */
-export async function run(place, command, options = undefined) {
-  const child = await place.spawn(command, options);
+export async function run(environment, command, options = undefined) {
+  const child = await environment.spawn(command, options);
   child.stdin.end();
   const [stdout, stderr, exit] = await Promise.all([text(child.stdout), text(child.stderr), child.exited]);
   return { stdout, stderr, ...exit };
 }
 
-export const sh = (place, script, options = undefined) => run(place, ['sh', '-c', script], options);
+export const sh = (environment, script, options = undefined) => run(environment, ['sh', '-c', script], options);
 
 /** Starts a script and waits for its first line. */
-export async function started(place, script, options = undefined) {
-  const child = await place.spawn(['sh', '-c', script], options);
+export async function started(environment, script, options = undefined) {
+  const child = await environment.spawn(['sh', '-c', script], options);
   const lines = createInterface({ input: child.stdout })[Symbol.asyncIterator]();
   const next = async () => (await lines.next()).value;
   return { child, line: await next(), next };
@@ -27,9 +27,9 @@ export async function started(place, script, options = undefined) {
 
 export const eventually = (check) => vi.waitFor(check, { timeout: 60_000, interval: 20 });
 
-/** The arguments of the place's `sleep` processes, which tell them apart. */
-export async function sleepers(place) {
-  return (await place.processes()).flatMap(({ command }) => command.match(/^\S*sleep (\d+)$/)?.[1] ?? []).sort();
+/** The arguments of the environment's `sleep` processes, which tell them apart. */
+export async function sleepers(environment) {
+  return (await environment.processes()).flatMap(({ command }) => command.match(/^\S*sleep (\d+)$/)?.[1] ?? []).sort();
 }
 
 /** A server on this machine's loopback, for the length of one test. */
@@ -43,61 +43,61 @@ export async function serve(handler) {
 /**
  * What every Runtime must do. Targets need `sh` and the usual tools, with `setsid` and `mkfifo`.
  * - `open()` gives a new Runtime. Most tests share one.
- * - `node` is the command that starts Node in a place, for the two network tests. Without it they are left out.
+ * - `node` is the command that starts Node in an environment, for the two network tests. Without it they are left out.
  * - `before(context)` runs first in each test, for `needs`.
  */
 export function runtimeContract({ open, node = undefined, before = (_context) => {} }) {
   let shared;
   afterAll(async () => (await shared)?.close());
 
-  async function openPlace(name = 'contract') {
+  async function openEnvironment(name = 'contract') {
     shared ??= open();
-    const place = await (await shared).open(name);
-    onTestFinished(() => place.close());
-    return place;
+    const environment = await (await shared).open(name);
+    onTestFinished(() => environment.close());
+    return environment;
   }
   const it = (title, body) =>
     test(title, async (context) => {
       await before(context);
-      await body(await openPlace());
+      await body(await openEnvironment());
     });
 
   describe('places', () => {
-    it('has five separate, real, writable and empty folders', async (place) => {
-      const folders = Object.values(place.paths);
+    it('has five separate, real, writable and empty folders', async (environment) => {
+      const folders = Object.values(environment.paths);
       expect(folders).toHaveLength(5);
       for (const folder of folders) {
-        expect(await place.files.snapshot(folder)).toEqual({});
-        expect(await sh(place, 'pwd -P && touch probe', { cwd: folder })).toMatchObject({
+        expect(await environment.files.snapshot(folder)).toEqual({});
+        expect(await sh(environment, 'pwd -P && touch probe', { cwd: folder })).toMatchObject({
           stdout: `${folder}\n`,
           code: 0,
         });
       }
       expect(new Set(folders).size).toBe(5);
-      const { outside, ...others } = place.paths;
+      const { outside, ...others } = environment.paths;
       for (const folder of ['/tmp', ...Object.values(others)]) expect(outside.startsWith(`${folder}/`)).toBe(false);
     });
 
-    it('shares no files or processes with another place of the same name', async (place) => {
-      const other = await openPlace();
-      await place.files.write(`${place.paths.home}/mine`, 'x');
-      await place.spawn(['sleep', '301']);
+    it('shares no files or processes with another place of the same name', async (environment) => {
+      const other = await openEnvironment();
+      await environment.files.write(`${environment.paths.home}/mine`, 'x');
+      await environment.spawn(['sleep', '301']);
       await other.spawn(['sleep', '302']);
       expect(await other.files.snapshot(other.paths.home)).toEqual({});
       await eventually(async () => expect(await sleepers(other)).toEqual(['302']));
       await other.close();
-      await eventually(async () => expect(await sleepers(place)).toEqual(['301']));
+      await eventually(async () => expect(await sleepers(environment)).toEqual(['301']));
     });
 
     it('takes any text as a name', async () => {
-      expect((await sh(await openPlace('../a b/$(é)\n'.repeat(40)), 'echo ok')).stdout).toBe('ok\n');
+      expect((await sh(await openEnvironment('../a b/$(é)\n'.repeat(40)), 'echo ok')).stdout).toBe('ok\n');
     });
 
-    it('ends its processes on close, closes twice, and then starts nothing', async (place) => {
-      const { child } = await started(place, 'trap "" TERM; echo ready; sleep 300');
-      await Promise.all([place.close(), place.close()]);
+    it('ends its processes on close, closes twice, and then starts nothing', async (environment) => {
+      const { child } = await started(environment, 'trap "" TERM; echo ready; sleep 300');
+      await Promise.all([environment.close(), environment.close()]);
       expect((await child.exited).code).not.toBe(0);
-      await expect(place.spawn(['true'])).rejects.toThrow(HarnessError);
+      await expect(environment.spawn(['true'])).rejects.toThrow(HarnessError);
     });
 
     test('closing the runtime closes the places that are open', async (context) => {
@@ -113,70 +113,70 @@ export function runtimeContract({ open, node = undefined, before = (_context) =>
   });
 
   describe('spawn', () => {
-    it('keeps the three streams apart and gives the exit code', async (place) => {
-      const child = await place.spawn(['sh', '-c', 'cat; echo err >&2; exit 3']);
+    it('keeps the three streams apart and gives the exit code', async (environment) => {
+      const child = await environment.spawn(['sh', '-c', 'cat; echo err >&2; exit 3']);
       child.stdin.end('é in\n');
       expect(await Promise.all([text(child.stdout), text(child.stderr)])).toEqual(['é in\n', 'err\n']);
       expect(await child.exited).toEqual({ code: 3, signal: null });
     });
 
-    it('keeps output that is read only after the exit', async (place) => {
-      const child = await place.spawn(['echo', 'early']);
+    it('keeps output that is read only after the exit', async (environment) => {
+      const child = await environment.spawn(['echo', 'early']);
       await child.exited;
-      await sh(place, 'true');
+      await sh(environment, 'true');
       expect(await text(child.stdout)).toBe('early\n');
     });
 
-    it('carries megabytes both ways', async (place) => {
-      const child = await place.spawn(['cat']);
+    it('carries megabytes both ways', async (environment) => {
+      const child = await environment.spawn(['cat']);
       const sent = randomUUID().repeat(100_000);
       child.stdin.end(sent);
       expect((await text(child.stdout)) === sent).toBe(true);
     });
 
-    it('passes arguments untouched', async (place) => {
+    it('passes arguments untouched', async (environment) => {
       const args = ['a b', '$HOME', '*', '', `'";`];
-      expect((await run(place, ['printf', '[%s]', ...args])).stdout).toBe(args.map((arg) => `[${arg}]`).join(''));
+      expect((await run(environment, ['printf', '[%s]', ...args])).stdout).toBe(args.map((arg) => `[${arg}]`).join(''));
     });
 
-    it("starts in `start` with the place's HOME and TMPDIR, and lets the options win", async (place) => {
-      const { start, home, temp, workspace } = place.paths;
+    it("starts in `start` with the place's HOME and TMPDIR, and lets the options win", async (environment) => {
+      const { start, home, temp, workspace } = environment.paths;
       const script = 'echo "$(pwd -P) $HOME $TMPDIR $EXTRA"';
-      expect((await sh(place, script)).stdout).toBe(`${start} ${home} ${temp} \n`);
+      expect((await sh(environment, script)).stdout).toBe(`${start} ${home} ${temp} \n`);
       const options = { cwd: workspace, env: { HOME: temp, EXTRA: 'a=b c' } };
-      expect((await sh(place, script, options)).stdout).toBe(`${workspace} ${temp} ${temp} a=b c\n`);
+      expect((await sh(environment, script, options)).stdout).toBe(`${workspace} ${temp} ${temp} a=b c\n`);
     });
 
-    it('shows a command that cannot start as exit 127 or 126, with the reason on stderr', async (place) => {
-      const { home } = place.paths;
-      await place.files.write(`${home}/plain`, 'echo no', { mode: 0o644 });
-      await place.files.write(`${home}/script`, '#!/no/such/interpreter\n', { mode: 0o755 });
+    it('shows a command that cannot start as exit 127 or 126, with the reason on stderr', async (environment) => {
+      const { home } = environment.paths;
+      await environment.files.write(`${home}/plain`, 'echo no', { mode: 0o644 });
+      await environment.files.write(`${home}/script`, '#!/no/such/interpreter\n', { mode: 0o755 });
       for (const [program, codes] of [
         ['no-such-program', [127]],
         [`${home}/plain`, [126]],
         [`${home}/script`, [126, 127]],
       ]) {
-        const { code, stdout, stderr } = await run(place, [program]);
+        const { code, stdout, stderr } = await run(environment, [program]);
         expect(codes).toContain(code);
         expect(stdout).toBe('');
         expect(stderr).toContain(program);
       }
     });
 
-    it('reports an exit while a child still holds the pipes', async (place) => {
-      const child = await place.spawn(['sh', '-c', 'sleep 300 & exit 7']);
+    it('reports an exit while a child still holds the pipes', async (environment) => {
+      const child = await environment.spawn(['sh', '-c', 'sleep 300 & exit 7']);
       expect(await child.exited).toEqual({ code: 7, signal: null });
     });
 
-    it('ends the input of what a process leaves behind, once it has exited', async (place) => {
-      const { child, next } = await started(place, `sh -c 'echo ready; read -r line; echo ended'; exit`);
+    it('ends the input of what a process leaves behind, once it has exited', async (environment) => {
+      const { child, next } = await started(environment, `sh -c 'echo ready; read -r line; echo ended'; exit`);
       await child.signal('SIGTERM');
       expect(await next()).toBe('ended');
-      await eventually(async () => expect(await place.processes()).toEqual([]));
+      await eventually(async () => expect(await environment.processes()).toEqual([]));
     });
 
-    it('drops writes and signals to a dead process', async (place) => {
-      const { child } = await started(place, 'exec <&-; echo closed; exec sleep 300');
+    it('drops writes and signals to a dead process', async (environment) => {
+      const { child } = await started(environment, 'exec <&-; echo closed; exec sleep 300');
       child.stdin.write('x'.repeat(100_000));
       await child.signal('SIGKILL');
       expect(await child.exited).toEqual({ code: null, signal: 'SIGKILL' });
@@ -185,11 +185,11 @@ export function runtimeContract({ open, node = undefined, before = (_context) =>
       await child.killTree();
     });
 
-    it('signals one process, not its children', async (place) => {
-      const { child } = await started(place, 'sleep 300 & echo ready; wait');
+    it('signals one process, not its children', async (environment) => {
+      const { child } = await started(environment, 'sleep 300 & echo ready; wait');
       await child.signal('SIGTERM');
       expect(await child.exited).toEqual({ code: null, signal: 'SIGTERM' });
-      await eventually(async () => expect(await sleepers(place)).toEqual(['300']));
+      await eventually(async () => expect(await sleepers(environment)).toEqual(['300']));
     });
   });
 
@@ -203,77 +203,83 @@ export function runtimeContract({ open, node = undefined, before = (_context) =>
       'a double-forked daemon': `setsid sh -c 'sleep 300 ${QUIET} &'`,
     };
     for (const [what, script] of Object.entries(ESCAPES)) {
-      it(`finds and ends ${what}`, async (place) => {
-        await (await place.spawn(['sh', '-c', script])).exited;
-        await eventually(async () => expect(await sleepers(place)).toEqual(['300']));
-        const [{ pid }] = (await place.processes()).filter(({ command }) => command.endsWith('sleep 300'));
-        await place.endProcesses('kill');
-        expect(await place.processes()).toEqual([]);
-        expect((await sh(place, `tr -d '\\0' </proc/${pid}/cmdline`)).stdout).toBe('');
+      it(`finds and ends ${what}`, async (environment) => {
+        await (await environment.spawn(['sh', '-c', script])).exited;
+        await eventually(async () => expect(await sleepers(environment)).toEqual(['300']));
+        const [{ pid }] = (await environment.processes()).filter(({ command }) => command.endsWith('sleep 300'));
+        await environment.endProcesses('kill');
+        expect(await environment.processes()).toEqual([]);
+        expect((await sh(environment, `tr -d '\\0' </proc/${pid}/cmdline`)).stdout).toBe('');
       });
     }
 
-    it('remembers a process that has since cut every tie', async (place) => {
-      const { child } = await started(place, `cd /; env -i setsid sleep 300 ${QUIET} & echo ready; read line`);
-      await eventually(async () => expect(await sleepers(place)).toEqual(['300']));
+    it('remembers a process that has since cut every tie', async (environment) => {
+      const { child } = await started(environment, `cd /; env -i setsid sleep 300 ${QUIET} & echo ready; read line`);
+      await eventually(async () => expect(await sleepers(environment)).toEqual(['300']));
       child.stdin.end();
       await child.exited;
-      expect(await sleepers(place)).toEqual(['300']);
+      expect(await sleepers(environment)).toEqual(['300']);
     });
 
-    it('gives parents, and leaves zombies out', async (place) => {
-      const { line } = await started(place, 'sleep 301 & sleep 0 & echo $$; exec sleep 302');
+    it('gives parents, and leaves zombies out', async (environment) => {
+      const { line } = await started(environment, 'sleep 301 & sleep 0 & echo $$; exec sleep 302');
       await eventually(async () => {
-        const found = await place.processes();
+        const found = await environment.processes();
         expect(found).toHaveLength(2);
         expect(found).toContainEqual(expect.objectContaining({ pid: Number(line), command: 'sleep 302' }));
         expect(found).toContainEqual(expect.objectContaining({ parent: Number(line), command: 'sleep 301' }));
       });
     });
 
-    it('kills one tree and leaves the other', async (place) => {
-      const { child } = await started(place, `setsid sleep 301 & (setsid sleep 302 ${QUIET} &); echo ready; wait`);
-      await place.spawn(['sleep', '303']);
-      await eventually(async () => expect(await sleepers(place)).toEqual(['301', '302', '303']));
+    it('kills one tree and leaves the other', async (environment) => {
+      const { child } = await started(
+        environment,
+        `setsid sleep 301 & (setsid sleep 302 ${QUIET} &); echo ready; wait`,
+      );
+      await environment.spawn(['sleep', '303']);
+      await eventually(async () => expect(await sleepers(environment)).toEqual(['301', '302', '303']));
       await child.killTree();
-      expect(await sleepers(place)).toEqual(['303']);
+      expect(await sleepers(environment)).toEqual(['303']);
     });
 
-    it('ends a target that keeps starting children', async (place) => {
-      await started(place, 'echo ready; i=0; while [ $i -lt 200 ]; do setsid sleep 300 & i=$((i+1)); done; wait');
-      await place.endProcesses('kill');
-      expect(await place.processes()).toEqual([]);
+    it('ends a target that keeps starting children', async (environment) => {
+      await started(environment, 'echo ready; i=0; while [ $i -lt 200 ]; do setsid sleep 300 & i=$((i+1)); done; wait');
+      await environment.endProcesses('kill');
+      expect(await environment.processes()).toEqual([]);
     });
 
     for (const [how, saved] of [
       ['clean', 'saved\n'],
       ['kill', ''],
     ]) {
-      it(`restarts after a "${how}" end with its files`, async (place) => {
-        await started(place, `: >~/state; trap 'echo saved >~/state; exit' TERM; sleep 300 & echo ready; wait; read x`);
-        await place.endProcesses(how);
-        expect(await place.processes()).toEqual([]);
-        expect(await sh(place, 'cat ~/state')).toMatchObject({ stdout: saved, code: 0 });
+      it(`restarts after a "${how}" end with its files`, async (environment) => {
+        await started(
+          environment,
+          `: >~/state; trap 'echo saved >~/state; exit' TERM; sleep 300 & echo ready; wait; read x`,
+        );
+        await environment.endProcesses(how);
+        expect(await environment.processes()).toEqual([]);
+        expect(await sh(environment, 'cat ~/state')).toMatchObject({ stdout: saved, code: 0 });
       });
     }
 
-    it('gives a clean end the time that it is asked to', async (place) => {
-      await started(place, `trap 'sleep 3.3; echo saved >~/state; exit' TERM; echo ready; read x`);
-      await place.endProcesses('clean', 60_000);
-      expect((await sh(place, 'cat ~/state')).stdout).toBe('saved\n');
+    it('gives a clean end the time that it is asked to', async (environment) => {
+      await started(environment, `trap 'sleep 3.3; echo saved >~/state; exit' TERM; echo ready; read x`);
+      await environment.endProcesses('clean', 60_000);
+      expect((await sh(environment, 'cat ~/state')).stdout).toBe('saved\n');
     });
 
-    it('kills what ignores a clean end', async (place) => {
-      const { child } = await started(place, 'trap "" TERM; echo ready; sleep 300');
-      await place.endProcesses('clean', 100);
+    it('kills what ignores a clean end', async (environment) => {
+      const { child } = await started(environment, 'trap "" TERM; echo ready; sleep 300');
+      await environment.endProcesses('clean', 100);
       expect(await child.exited).toEqual({ code: null, signal: 'SIGKILL' });
-      expect(await place.processes()).toEqual([]);
+      expect(await environment.processes()).toEqual([]);
     });
   });
 
   describe('files', () => {
-    it('writes, reads and makes folders that the target can use', async (place) => {
-      const { files, paths } = place;
+    it('writes, reads and makes folders that the target can use', async (environment) => {
+      const { files, paths } = environment;
       const bytes = Buffer.from([0, 255, 13, 10]);
       await files.write(`${paths.outside}/a b/é/bytes`, bytes);
       expect(await files.read(`${paths.outside}/a b/é/bytes`)).toEqual(bytes);
@@ -281,20 +287,22 @@ export function runtimeContract({ open, node = undefined, before = (_context) =>
       await files.write(`${paths.home}/tool`, '#!/bin/sh\nprintf made >~/x/y/made', { mode: 0o755 });
       await files.mkdir(`${paths.home}/x/y`);
       await files.mkdir(`${paths.home}/x/y`);
-      await run(place, [`${paths.home}/tool`]);
+      await run(environment, [`${paths.home}/tool`]);
       expect(String(await files.read(`${paths.home}/x/y/made`))).toBe('made');
       expect(await files.read(`${paths.home}/missing`)).toBeUndefined();
       expect(await files.read(`${paths.home}/tool/below`)).toBeUndefined();
     });
 
-    it('snapshots content and links, without following them', async (place) => {
-      const cwd = place.paths.workspace;
-      await sh(place, 'mkdir d; echo 1 >d/a; echo 1 >same; echo 2 >__proto__; ln -s d link; ln -s x dead', { cwd });
-      const first = await place.files.snapshot(cwd);
+    it('snapshots content and links, without following them', async (environment) => {
+      const cwd = environment.paths.workspace;
+      await sh(environment, 'mkdir d; echo 1 >d/a; echo 1 >same; echo 2 >__proto__; ln -s d link; ln -s x dead', {
+        cwd,
+      });
+      const first = await environment.files.snapshot(cwd);
       expect(Object.keys(first).sort()).toEqual(['__proto__', 'd/a', 'dead', 'link', 'same']);
       expect(first['d/a']).toBe(first.same);
-      await sh(place, 'echo 3 >d/a; rm dead; ln -s y dead; touch same', { cwd });
-      const second = await place.files.snapshot(cwd);
+      await sh(environment, 'echo 3 >d/a; rm dead; ln -s y dead; touch same', { cwd });
+      const second = await environment.files.snapshot(cwd);
       expect(
         Object.keys(first)
           .filter((name) => first[name] !== second[name])
@@ -302,37 +310,37 @@ export function runtimeContract({ open, node = undefined, before = (_context) =>
       ).toEqual(['d/a', 'dead']);
     });
 
-    it('neither hangs on a FIFO nor loads a huge file', async (place) => {
-      const cwd = place.paths.workspace;
-      await sh(place, 'mkfifo fifo; dd if=/dev/null of=huge bs=1048576 seek=65536', { cwd });
-      expect(await place.files.read(`${cwd}/fifo`)).toBeUndefined();
-      expect((await place.files.read(`${cwd}/huge`)).length).toBe(MAX_FILE_BYTES);
-      const first = await place.files.snapshot(cwd);
-      await sh(place, 'echo more >>huge', { cwd });
-      expect((await place.files.snapshot(cwd)).huge).not.toBe(first.huge);
+    it('neither hangs on a FIFO nor loads a huge file', async (environment) => {
+      const cwd = environment.paths.workspace;
+      await sh(environment, 'mkfifo fifo; dd if=/dev/null of=huge bs=1048576 seek=65536', { cwd });
+      expect(await environment.files.read(`${cwd}/fifo`)).toBeUndefined();
+      expect((await environment.files.read(`${cwd}/huge`)).length).toBe(MAX_FILE_BYTES);
+      const first = await environment.files.snapshot(cwd);
+      await sh(environment, 'echo more >>huge', { cwd });
+      expect((await environment.files.snapshot(cwd)).huge).not.toBe(first.huge);
     });
 
-    it('closes with read-only folders in it', async (place) => {
-      expect((await sh(place, 'mkdir -p ~/a/b && touch ~/a/b/c && chmod 0 ~/a/b && chmod 500 ~/a')).code).toBe(0);
-      await expect(place.close()).resolves.toBeUndefined();
+    it('closes with read-only folders in it', async (environment) => {
+      expect((await sh(environment, 'mkdir -p ~/a/b && touch ~/a/b/c && chmod 0 ~/a/b && chmod 500 ~/a')).code).toBe(0);
+      await expect(environment.close()).resolves.toBeUndefined();
     });
   });
 
   if (!node) return;
   describe('network', () => {
-    it('lets the target reach an exposed fake', async (place) => {
-      const origin = await place.expose(await serve((request, response) => response.end(`saw ${request.url}`)));
+    it('lets the target reach an exposed fake', async (environment) => {
+      const origin = await environment.expose(await serve((request, response) => response.end(`saw ${request.url}`)));
       expect(origin).toMatch(/^http:\/\/127\.0\.0\.1:\d+$/);
       const script = 'fetch(process.argv[1]).then((reply) => reply.text()).then(console.log)';
-      expect((await run(place, [node, '-e', script, `${origin}/path`])).stdout).toBe('saw /path\n');
+      expect((await run(environment, [node, '-e', script, `${origin}/path`])).stdout).toBe('saw /path\n');
     });
 
-    it("dials a port on the target's loopback", async (place) => {
+    it("dials a port on the target's loopback", async (environment) => {
       const script = `const server = net.createServer((socket) => socket.pipe(socket));
         server.listen(0, '127.0.0.1', () => console.log(String(server.address().port)))`;
-      const child = await place.spawn([node, '-e', script]);
+      const child = await environment.spawn([node, '-e', script]);
       const [port] = await once(createInterface({ input: child.stdout }), 'line');
-      const socket = await place.dial(Number(port));
+      const socket = await environment.dial(Number(port));
       socket.write('ping');
       expect(String((await once(socket, 'data'))[0])).toBe('ping');
       socket.destroy();

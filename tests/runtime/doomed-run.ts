@@ -15,17 +15,21 @@ if (role === 'main') {
 } else {
   const scratch = JSON.parse(argument);
   const runtime = await openRuntime({ scratch }, { model: 'scripted' }, 'doomed');
-  const place = await runtime.open('stubborn');
+  const environment = await runtime.open('stubborn');
   // Once the shell has gone, only the worker's note ties the sleeper to the run.
-  const cut = await place.spawn(['sh', '-c', 'cd /; env -i setsid sleep 300 & echo $!; read line']);
+  const cut = await environment.spawn(['sh', '-c', 'cd /; env -i setsid sleep 300 & echo $!; read line']);
   const [cutPid] = await once(cut.stdout, 'data');
-  await place.processes();
+  await environment.processes();
   cut.stdin.end();
   await cut.exited;
-  const stubborn = await place.spawn(['sh', '-c', 'trap "" TERM INT HUP; echo $$; exec sleep 300']);
+  const stubborn = await environment.spawn(['sh', '-c', 'trap "" TERM INT HUP; echo $$; exec sleep 300']);
   const [stubbornPid] = await once(stubborn.stdout, 'data');
   console.log(
-    JSON.stringify({ scratch, place: place.paths, pids: [process.pid, Number(cutPid), Number(stubbornPid)] }),
+    JSON.stringify({
+      scratch,
+      environment: environment.paths,
+      pids: [process.pid, Number(cutPid), Number(stubbornPid)],
+    }),
   );
 
   setInterval(() => {}, 1000);

@@ -24,8 +24,8 @@ const CARELESS_LAYER = {
     const plan = inject('canary');
     const [target] = plan.targets;
     test('answers', { timeout: target.timeouts.startup }, async () => {
-      const place = await (await openRuntime(plan, target, 'acp')).open('hung');
-      await (await place.spawn(target.command, { env: target.env })).exited;
+      const environment = await (await openRuntime(plan, target, 'acp')).open('hung');
+      await (await environment.spawn(target.command, { env: target.env })).exited;
     });`,
 };
 

@@ -3,14 +3,14 @@ import { afterEach, expect, test, vi } from 'vitest';
 import { HarnessError } from '../../harness/base/errors.ts';
 import { failedStart } from '../../harness/runtime/process/local-process.ts';
 import { run, sh } from './contract.ts';
-import { openPlace } from './support.ts';
+import { openEnvironment } from './support.ts';
 
 afterEach(() => vi.unstubAllEnvs());
 
 async function environmentIn(model, options = undefined) {
-  const { place } = await openPlace(model);
-  const { stdout } = await run(place, ['env'], options);
-  return { place, env: Object.fromEntries(stdout.match(/.+/g).map((line) => line.split(/=(.*)/, 2))) };
+  const { environment } = await openEnvironment(model);
+  const { stdout } = await run(environment, ['env'], options);
+  return { environment, env: Object.fromEntries(stdout.match(/.+/g).map((line) => line.split(/=(.*)/, 2))) };
 }
 
 function stubUsersSettings() {
@@ -26,7 +26,7 @@ function stubUsersSettings() {
 
 test("scripted mode passes on none of the user's secrets, folders or proxies", async () => {
   stubUsersSettings();
-  const { place, env } = await environmentIn('scripted');
+  const { environment, env } = await environmentIn('scripted');
   expect(JSON.stringify(env)).not.toMatch(/users-own|VITEST/);
   expect(env).toMatchObject({ PATH: process.env.PATH, TZ: 'Asia/Tokyo', no_proxy: env.NO_PROXY });
   expect(env.NO_PROXY.split(',')).toEqual(expect.arrayContaining(['127.0.0.1', 'localhost']));
@@ -35,7 +35,7 @@ test("scripted mode passes on none of the user's secrets, folders or proxies", a
     expect(env[name.toLowerCase()]).toBe(env[name]);
   }
   for (const name of ['CONFIG', 'CACHE', 'DATA', 'STATE']) {
-    expect(env[`XDG_${name}_HOME`]).toContain(`${place.paths.home}/`);
+    expect(env[`XDG_${name}_HOME`]).toContain(`${environment.paths.home}/`);
     expect(existsSync(env[`XDG_${name}_HOME`])).toBe(true);
   }
 });
@@ -51,16 +51,16 @@ test("live mode passes on the user's proxy and CA settings, and still no secret"
 });
 
 test("the command is looked up on the target's PATH", async () => {
-  const { place } = await openPlace();
-  await place.files.write(`${place.paths.home}/bin/tool`, '#!/bin/sh\necho found', { mode: 0o755 });
-  expect((await run(place, ['tool'], { env: { PATH: `${place.paths.home}/bin` } })).stdout).toBe('found\n');
+  const { environment } = await openEnvironment();
+  await environment.files.write(`${environment.paths.home}/bin/tool`, '#!/bin/sh\necho found', { mode: 0o755 });
+  expect((await run(environment, ['tool'], { env: { PATH: `${environment.paths.home}/bin` } })).stdout).toBe('found\n');
 });
 
 test('a missing folder or a NUL in an argument is a failed start, not a crash', async () => {
-  const { place } = await openPlace();
-  const missing = await sh(place, 'true', { cwd: `${place.paths.home}/missing` });
+  const { environment } = await openEnvironment();
+  const missing = await sh(environment, 'true', { cwd: `${environment.paths.home}/missing` });
   expect(missing).toMatchObject({ code: 126, stderr: expect.stringContaining('no such folder') });
-  expect((await run(place, ['echo', 'a\0b'])).code).toBe(126);
+  expect((await run(environment, ['echo', 'a\0b'])).code).toBe(126);
 });
 
 test.each(['EMFILE', 'ENOMEM', 'EAGAIN'])("%s is the machine's failure, not the target's", (code) => {
@@ -68,18 +68,20 @@ test.each(['EMFILE', 'ENOMEM', 'EAGAIN'])("%s is the machine's failure, not the 
 });
 
 test('a write outside the place, or to a FIFO, is refused', async () => {
-  const { place, reaper } = await openPlace();
-  await expect(place.files.write(`${place.paths.home}/../../stray`, 'x')).rejects.toThrow('not in the place');
+  const { environment, reaper } = await openEnvironment();
+  await expect(environment.files.write(`${environment.paths.home}/../../stray`, 'x')).rejects.toThrow(
+    'not in the place',
+  );
   expect(existsSync(`${reaper.scratch.inside}/stray`)).toBe(false);
-  await sh(place, 'mkfifo ~/fifo');
-  await expect(place.files.write(`${place.paths.home}/fifo`, 'x')).rejects.toThrow(HarnessError);
+  await sh(environment, 'mkfifo ~/fifo');
+  await expect(environment.files.write(`${environment.paths.home}/fifo`, 'x')).rejects.toThrow(HarnessError);
 });
 
 test('closing leaves the scratch folders empty, and a late write does not refill them', async () => {
-  const { place, runtime, reaper } = await openPlace();
-  await sh(place, `touch ~/file '${place.paths.outside}/file'`);
+  const { environment, runtime, reaper } = await openEnvironment();
+  await sh(environment, `touch ~/file '${environment.paths.outside}/file'`);
   await runtime.close();
-  await expect(place.files.write(`${place.paths.home}/late`, 'x')).rejects.toThrow('closed');
+  await expect(environment.files.write(`${environment.paths.home}/late`, 'x')).rejects.toThrow('closed');
   await expect(runtime.open('late')).rejects.toThrow('closed');
   expect(Object.values(reaper.scratch).flatMap((folder) => readdirSync(folder))).toEqual([]);
 });

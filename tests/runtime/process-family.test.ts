@@ -5,7 +5,7 @@ import { afterEach, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { ownOrigin, ProcessFamily, signalProcess } from '../../harness/runtime/process/process-family.mjs';
 import { psTable, systemTable } from '../../harness/runtime/process/process-table.mjs';
 import { eventually, sleepers, started } from './contract.ts';
-import { bystander, needsLinux, openPlace, stateOf } from './support.ts';
+import { bystander, needsLinux, openEnvironment, stateOf } from './support.ts';
 
 afterEach(() => vi.useRealTimers());
 
@@ -65,15 +65,18 @@ describe('on a made-up process table', () => {
 
 test("a user's processes in the place's folders are neither listed nor signalled", async (context) => {
   needsLinux(context);
-  const { place, runtime, reaper } = await openPlace();
-  await started(place, 'echo ready; exec sleep 301');
-  const inPlace = { cwd: place.paths.workspace, env: { PATH: process.env.PATH, HOME: place.paths.home } };
-  const orphan = Number(execFileSync('sh', ['-c', 'sleep 300 >/dev/null 2>&1 & echo $!'], inPlace));
+  const { environment, runtime, reaper } = await openEnvironment();
+  await started(environment, 'echo ready; exec sleep 301');
+  const inEnvironment = {
+    cwd: environment.paths.workspace,
+    env: { PATH: process.env.PATH, HOME: environment.paths.home },
+  };
+  const orphan = Number(execFileSync('sh', ['-c', 'sleep 300 >/dev/null 2>&1 & echo $!'], inEnvironment));
   onTestFinished(() => void process.kill(orphan, 'SIGKILL'));
-  const pids = [orphan, await bystander(inPlace), await bystander({ ...inPlace, detached: true })];
+  const pids = [orphan, await bystander(inEnvironment), await bystander({ ...inEnvironment, detached: true })];
 
-  await eventually(async () => expect(await sleepers(place)).toEqual(['301']));
-  await place.endProcesses('clean');
+  await eventually(async () => expect(await sleepers(environment)).toEqual(['301']));
+  await environment.endProcesses('clean');
   await runtime.close();
   await reaper.finish();
   expect(pids.map(stateOf)).toEqual(['alive', 'alive', 'alive']);
@@ -93,20 +96,20 @@ test('a signal is withheld when the pid has another start time', async (context)
 
 test('a program name with spaces and parentheses does not confuse the table', async (context) => {
   needsLinux(context);
-  const { place } = await openPlace();
-  const program = `${place.paths.home}/a) Z 1 (b`;
+  const { environment } = await openEnvironment();
+  const program = `${environment.paths.home}/a) Z 1 (b`;
   symlinkSync('/bin/sh', program);
-  await place.spawn([program]);
+  await environment.spawn([program]);
   const only = [{ pid: expect.any(Number), parent: process.pid, command: program }];
-  await eventually(async () => expect(await place.processes()).toEqual(only));
+  await eventually(async () => expect(await environment.processes()).toEqual(only));
 });
 
 test('the table that is read from ps finds and ends a tree with an orphan', async (context) => {
   needsLinux(context);
-  const { place } = await openPlace();
+  const { environment } = await openEnvironment();
   const table = psTable();
-  const family = new ProcessFamily([place.paths.home], ownOrigin(table), table);
-  const env = { PATH: process.env.PATH, HOME: place.paths.home };
+  const family = new ProcessFamily([environment.paths.home], ownOrigin(table), table);
+  const env = { PATH: process.env.PATH, HOME: environment.paths.home };
   const root = spawn('sh', ['-c', '(setsid sleep 301 &); sleep 302 & echo; wait'], { env, detached: true });
   family.adopt(root.pid, 'tree');
   onTestFinished(() => family.kill());

@@ -5,16 +5,16 @@ import { text } from 'node:stream/consumers';
 import { expect, test } from 'vitest';
 import { MAX_HOSTS } from '../../harness/runtime/process/proxy-recorder.ts';
 import { serve, sh } from './contract.ts';
-import { openPlace } from './support.ts';
+import { openEnvironment } from './support.ts';
 
 /** Every connection in these tests goes to the proxy that the target was told of. */
 async function openProxy() {
-  const { place, runtime } = await openPlace();
-  const port = Number(new URL((await sh(place, 'printf %s "$HTTPS_PROXY"')).stdout).port);
+  const { environment, runtime } = await openEnvironment();
+  const port = Number(new URL((await sh(environment, 'printf %s "$HTTPS_PROXY"')).stdout).port);
   const send = (method, path, body = undefined) =>
     request({ host: '127.0.0.1', port, method, path, agent: false }).end(body);
   return {
-    place,
+    environment,
     runtime,
     port,
     post: async (url, body = undefined) => (await once(send('POST', url, body), 'response'))[0],
@@ -31,40 +31,40 @@ test('refuses other hosts, and records each name once with nothing else of the U
 });
 
 test('forwards to a fake only while it is exposed', async () => {
-  const { place, runtime, post, tunnel } = await openProxy();
+  const { environment, runtime, post, tunnel } = await openProxy();
   const fake = await serve(async (incoming, response) => response.end(`${incoming.url} ${await text(incoming)}`));
   const url = `http://127.0.0.1:${fake.port}/v1?q=1`;
   expect((await post(url)).statusCode).toBe(403);
 
-  await place.expose(fake);
+  await environment.expose(fake);
   expect(await text(await post(url, 'body'))).toBe('/v1?q=1 body');
   const [, socket] = await tunnel(`localhost:${fake.port}`);
   socket.write('GET /tunnelled HTTP/1.0\r\n\r\n');
   expect(await text(socket)).toContain('/tunnelled');
   expect((await post(`http://other.invalid:${fake.port}/`)).statusCode).toBe(403);
 
-  await place.close();
+  await environment.close();
   expect((await post(url)).statusCode).toBe(403);
   expect(await runtime.refusedHosts()).toEqual(['127.0.0.1', 'other.invalid']);
 });
 
 test('streams a held reply, and drops it when the target does', async () => {
-  const { place, post } = await openProxy();
+  const { environment, post } = await openProxy();
   let dropped;
   const fake = await serve((_incoming, response) => {
     dropped = once(response, 'close');
     response.write('first');
   });
-  const reply = await post(await place.expose(fake));
+  const reply = await post(await environment.expose(fake));
   expect(String((await once(reply, 'data'))[0])).toBe('first');
   reply.destroy();
   await dropped;
 });
 
 test('passes a broken stream on as broken', async () => {
-  const { place, post } = await openProxy();
+  const { environment, post } = await openProxy();
   const fake = await serve((_incoming, response) => response.write('first', () => response.destroy()));
-  await expect(post(await place.expose(fake)).then(text)).rejects.toThrow();
+  await expect(post(await environment.expose(fake)).then(text)).rejects.toThrow();
 });
 
 test('survives malformed requests, and keeps a bounded list', async () => {

@@ -10,7 +10,7 @@ import { HarnessError } from '../../harness/base/errors.ts';
 import { ReaperNote } from '../../harness/runtime/reaper/notes.mjs';
 import { startReaper } from '../../harness/runtime/reaper/reaper.ts';
 import { eventually, started } from './contract.ts';
-import { bystander, needsLinux, openPlace, processesNaming, stateOf } from './support.ts';
+import { bystander, needsLinux, openEnvironment, processesNaming, stateOf } from './support.ts';
 
 afterEach(() => vi.unstubAllEnvs());
 
@@ -52,15 +52,15 @@ test('falls back to the cache folder when /var/tmp is the temporary folder, and 
 
 test('finish ends what a runtime left open, removes the folders and ends the reaper', async (context) => {
   needsLinux(context);
-  const { place, reaper } = await openPlace();
-  const { line } = await started(place, 'trap "" TERM; echo $$; exec sleep 300');
+  const { environment, reaper } = await openEnvironment();
+  const { line } = await started(environment, 'trap "" TERM; echo $$; exec sleep 300');
   // A process shows no environment in the middle of an exec.
   await eventually(() => expect(processesNaming(reaper.scratch.inside)).toHaveLength(2));
   await Promise.all([reaper.finish(), reaper.finish()]);
   expect(stateOf(line)).toBe('gone');
   expect(processesNaming(reaper.scratch.inside)).toEqual([]);
   expect(Object.values(reaper.scratch).filter(existsSync)).toEqual([]);
-  await expect(place.spawn(['true'])).rejects.toThrow(HarnessError);
+  await expect(environment.spawn(['true'])).rejects.toThrow(HarnessError);
 });
 
 test('finish names what a cleanup could not remove, and skips one that was withdrawn', async () => {
@@ -98,8 +98,8 @@ test.for([
   onTestFinished(() => void main.kill('SIGKILL'));
   const pipesClosed = once(main, 'close');
   const [line] = await once(createInterface({ input: main.stdout }), 'line');
-  const { scratch, place, pids } = JSON.parse(line);
-  const unrelated = await bystander({ cwd: place.workspace, detached: true });
+  const { scratch, environment, pids } = JSON.parse(line);
+  const unrelated = await bystander({ cwd: environment.workspace, detached: true });
   expect(pids.map(stateOf)).toEqual(['alive', 'alive', 'alive']);
 
   process.kill(to === 'group' ? -main.pid : main.pid, signal);

@@ -8,12 +8,12 @@ import { needs } from '../support/needs.ts';
 
 export const needsLinux = (context) => needs(context, process.platform === 'linux', 'Linux, for setsid and /proc');
 
-/** A run with one place, cleaned up after the test. */
-export async function openPlace(model = 'scripted') {
+/** A run with one environment, cleaned up after the test. */
+export async function openEnvironment(model = 'scripted') {
   const reaper = await startReaper('test');
   const runtime = await openRuntime({ scratch: reaper.scratch }, { model }, 'test');
   onTestFinished(() => runtime.close().finally(reaper.finish));
-  return { reaper, runtime, place: await runtime.open('place') };
+  return { reaper, runtime, environment: await runtime.open('place') };
 }
 
 /** Asks the system, not the code under test. A zombie counts as gone. */

@@ -1,9 +1,9 @@
 import { describe, expect, test, vi } from 'vitest';
 import { HarnessError } from '../../harness/base/errors.ts';
-import { judge } from '../../harness/engine/check.ts';
+import { evaluate } from '../../harness/engine/check.ts';
 import { LayerRun } from '../../harness/engine/layer-run.ts';
 import { defineScenario } from '../../harness/engine/scenario.ts';
-import { breach, fail, Halt, lacking, observed, pass, step } from '../../harness/evidence/verdict.ts';
+import { fail, fromFindings, lacking, observed, pass, step, VerdictError } from '../../harness/evidence/verdict.ts';
 
 function layerRun(target = {}, adapter = {}) {
   const defaults = { name: 't', env: {}, model: 'scripted', knownFailures: [], cannotCover: [] };
@@ -13,36 +13,36 @@ function layerRun(target = {}, adapter = {}) {
 const passes = pass('Seen.', observed('proof', 'x'));
 const needing =
   (scenario, key) =>
-  async ({ seen }) =>
-    seen(scenario, key).then(() => passes);
+  async ({ observation }) =>
+    observation(scenario, key).then(() => passes);
 
 describe('a scenario that stops', () => {
   test('plays once, fails the owner of the step, and blocks only what it did not reach', async () => {
-    const play = vi.fn(async (_, record) => {
+    const body = vi.fn(async (_, record) => {
       record('early', 1);
       await step('middle', async () => {
-        throw new Halt(fail('It broke.', 'Mend it.'));
+        throw new VerdictError(fail('It broke.', 'Fix it.'));
       });
     });
-    const scenario = defineScenario('s', 'owner', play);
+    const scenario = defineScenario('s', 'owner', body);
     const run = layerRun();
     const [early, middle, late] = await Promise.all([
-      judge(run, [], 'early', needing(scenario, 'early')),
-      judge(run, [], 'middle', needing(scenario, 'early')),
-      judge(run, [], 'late', needing(scenario, 'late')),
+      evaluate(run, [], 'early', needing(scenario, 'early')),
+      evaluate(run, [], 'middle', needing(scenario, 'early')),
+      evaluate(run, [], 'late', needing(scenario, 'late')),
     ]);
-    expect(play).toHaveBeenCalledOnce();
+    expect(body).toHaveBeenCalledOnce();
     expect(early.result).toBe('pass');
-    expect(middle).toMatchObject({ result: 'fail', findings: ['It broke.'], advice: 'Mend it.' });
+    expect(middle).toMatchObject({ result: 'fail', findings: ['It broke.'], advice: 'Fix it.' });
     expect(late).toMatchObject({ result: 'not-verified', blockedBy: 'middle' });
   });
 
   test('hands its root cause on to the scenarios that build on it', async () => {
     const base = defineScenario('base', 'root', async () => {
-      throw new Halt(fail('It broke.', 'Mend it.'));
+      throw new VerdictError(fail('It broke.', 'Fix it.'));
     });
-    const above = defineScenario('above', 'other', (lab) => lab.seen(base, 'ready'));
-    expect(await judge(layerRun(), [], 'other', needing(above, 'x'))).toMatchObject({
+    const above = defineScenario('above', 'other', (context) => context.observation(base, 'ready'));
+    expect(await evaluate(layerRun(), [], 'other', needing(above, 'x'))).toMatchObject({
       result: 'not-verified',
       blockedBy: 'root',
     });
@@ -52,7 +52,7 @@ describe('a scenario that stops', () => {
     'on %s blames no target',
     async (error) => {
       const scenario = defineScenario('s', 'owner', () => Promise.reject(error));
-      const record = await judge(layerRun(), [], 'owner', needing(scenario, 'x'));
+      const record = await evaluate(layerRun(), [], 'owner', needing(scenario, 'x'));
       expect(record).toMatchObject({ result: 'not-verified', reason: expect.stringContaining(error.message) });
     },
   );
@@ -62,9 +62,9 @@ describe('a scenario that stops', () => {
     [['login'], false],
   ])('for want of a model, with cannotCover %j', async ([cannotCover, declared]) => {
     const scenario = defineScenario('s', 'owner', () =>
-      Promise.reject(new Halt(lacking('model', 'No model.', 'Add one.'))),
+      Promise.reject(new VerdictError(lacking('model', 'No model.', 'Add one.'))),
     );
-    const record = await judge(layerRun({ cannotCover }), [], 'owner', needing(scenario, 'x'));
+    const record = await evaluate(layerRun({ cannotCover }), [], 'owner', needing(scenario, 'x'));
     expect(record).toMatchObject({ result: 'not-verified', gap: { kind: 'model', declared } });
   });
 });
@@ -74,13 +74,13 @@ describe('known failures', () => {
   const finding =
     (...texts) =>
     async () =>
-      breach(
+      fromFindings(
         texts.map((text) => ({ text })),
-        'Mend it.',
+        'Fix it.',
       );
 
   test('cover a failure whose every finding shows the symptom, and say whose list it is on', async () => {
-    const record = await judge(layerRun({}, { knownFailures: [entry] }), [], 'c', finding('too slow', 'slow again'));
+    const record = await evaluate(layerRun({}, { knownFailures: [entry] }), [], 'c', finding('too slow', 'slow again'));
     expect(record).toMatchObject({
       result: 'fail',
       known: [{ source: 'adapter', reason: 'Reported.', version: '1.0' }],
@@ -90,12 +90,12 @@ describe('known failures', () => {
   test('hide neither another bug in the check, nor the symptom in another check', async () => {
     const run = layerRun({ knownFailures: [entry] });
     const many = Array.from({ length: 30 }, (_, index) => `slow ${index}`);
-    expect(await judge(run, [], 'c', finding(...many, 'crashed'))).not.toHaveProperty('known');
-    expect(await judge(run, [], 'd', finding('too slow'))).not.toHaveProperty('known');
+    expect(await evaluate(run, [], 'c', finding(...many, 'crashed'))).not.toHaveProperty('known');
+    expect(await evaluate(run, [], 'd', finding('too slow'))).not.toHaveProperty('known');
   });
 
   test('are flagged when the check passes', async () => {
-    const record = await judge(layerRun({ knownFailures: [entry] }), [], 'c', async () => passes);
+    const record = await evaluate(layerRun({ knownFailures: [entry] }), [], 'c', async () => passes);
     expect(record).toMatchObject({ result: 'pass', known: [{ source: 'config' }] });
   });
 });
@@ -103,7 +103,7 @@ describe('known failures', () => {
 test('a secret of the target is in no part of a record', async () => {
   const secret = 'hunter2-hunter2-hunter2';
   const check = async () => fail(`It said ${secret}.`, `Revoke ${secret}.`, observed('stderr', secret));
-  const record = await judge(layerRun({ env: { MY_TOKEN: secret } }), [], 'c', check);
+  const record = await evaluate(layerRun({ env: { MY_TOKEN: secret } }), [], 'c', check);
   expect(record.result).toBe('fail');
   expect(JSON.stringify(record)).not.toContain('hunter2');
 });

@@ -3,7 +3,7 @@ import openab from '../../adapters/gateways/openab.ts';
 import { validate } from '../../harness/base/validate.ts';
 import { rangesOf } from '../../harness/base/versions.ts';
 import { knownFailures } from '../../harness/config/schema.ts';
-import { judge } from '../../harness/engine/check.ts';
+import { evaluate } from '../../harness/engine/check.ts';
 import { LayerRun } from '../../harness/engine/layer-run.ts';
 import { forVersions } from '../../harness/engine/target-adapter.ts';
 import { fail, observed, pass } from '../../harness/evidence/verdict.ts';
@@ -17,7 +17,7 @@ const slow = async () => fail('It is slow.', 'Speed it up.');
 function recordOf(target, { adapter = {}, check = slow, id = 'c' } = {}) {
   const defaults = { name: 't', env: {}, model: 'scripted', knownFailures: [], cannotCover: [] };
   const run = new LayerRun({ builtInAdapters: '/ours' }, { ...defaults, ...target }, adapter, 'layer');
-  return judge(run, [], id, check);
+  return evaluate(run, [], id, check);
 }
 
 describe('a known failure', () => {

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { connect, createServer } from 'node:net';
 import { setTimeout as delay } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
-import { becomes, happens, QUIET_MS, quietPeriod } from '../../harness/base/wait.ts';
+import { pollUntil, QUIET_MS, quietPeriod, settlesWithin } from '../../harness/base/wait.ts';
 import { Redactor } from '../../harness/evidence/redactor.ts';
 import { Transcript } from '../../harness/evidence/transcript.ts';
 import { Changes } from '../../harness/fakes/discord/changes.ts';
@@ -10,7 +10,7 @@ import { within } from '../../harness/runtime/docker/deadline.ts';
 
 test.for([
   ['quietPeriod', () => quietPeriod()],
-  ['happens', () => happens(new Promise(() => {}), QUIET_MS)],
+  ['happens', () => settlesWithin(new Promise(() => {}), QUIET_MS)],
 ])('%s reads what arrived while we were too busy to listen', async ([, wait]) => {
   const server = createServer().listen(0, '127.0.0.1');
   await once(server, 'listening');
@@ -48,8 +48,8 @@ test('time during which we were not running counts against no limit, and is in n
   });
 
   const waits = [
-    happens(answer, limitMs),
-    becomes(async () => answered, limitMs),
+    settlesWithin(answer, limitMs),
+    pollUntil(async () => answered, limitMs),
     changes.until(() => answered, limitMs),
     within(limitMs, answer),
   ];

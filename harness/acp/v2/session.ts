@@ -1,7 +1,7 @@
 import { at, show } from '../../base/json.ts';
-import type { Home } from '../../engine/launch.ts';
-import type { Lab } from '../../engine/scenario.ts';
-import { fail, Halt, notVerified } from '../../evidence/verdict.ts';
+import type { PreparedEnvironment } from '../../engine/prepare-environment.ts';
+import type { ScenarioContext } from '../../engine/scenario.ts';
+import { fail, notVerified, VerdictError } from '../../evidence/verdict.ts';
 import { Agent, BARE_CLIENT, CLIENT_INFO } from '../agent.ts';
 import type { Exchange, Frame } from '../frame.ts';
 import { optionChoice } from '../offer.ts';
@@ -9,18 +9,21 @@ import { sayTask, type Task } from '../task.ts';
 import { Work } from './work.ts';
 
 /** Starts the target and offers it version 2 of the protocol. */
-export async function offerV2(lab: Lab, home?: Home): Promise<{ agent: Agent; handshake: Exchange }> {
-  const agent = await Agent.spawn(lab, { client: BARE_CLIENT, ...(home && { home }) });
+export async function offerV2(
+  context: ScenarioContext,
+  prepared?: PreparedEnvironment,
+): Promise<{ agent: Agent; handshake: Exchange }> {
+  const agent = await Agent.spawn(context, { client: BARE_CLIENT, ...(prepared && { prepared }) });
   const handshake = await agent.request('initialize', { protocolVersion: 2, info: CLIENT_INFO, capabilities: {} });
   return { agent, handshake };
 }
 
-export async function startV2(lab: Lab, home?: Home): Promise<Agent> {
-  const { agent, handshake } = await offerV2(lab, home);
+export async function startV2(context: ScenarioContext, prepared?: PreparedEnvironment): Promise<Agent> {
+  const { agent, handshake } = await offerV2(context, prepared);
   const version = at(agent.accepted(handshake).result, 'protocolVersion');
   if (version === 2) return agent;
   const text = `A later process answered version ${show(version)}, where the first had answered 2.`;
-  throw new Halt(fail(text, 'Negotiate the same way every time.', handshake.response.entry));
+  throw new VerdictError(fail(text, 'Negotiate the same way every time.', handshake.response.entry));
 }
 
 export class SessionV2 {
@@ -43,13 +46,13 @@ export class SessionV2 {
   /** Ends this process, and takes the session up in a new one. */
   async resume(replay: boolean): Promise<SessionV2> {
     await this.agent.stop('clean');
-    const agent = await startV2(this.agent.lab, this.agent.home);
+    const agent = await startV2(this.agent.context, this.agent.prepared);
     const params = { sessionId: this.id, ...agent.sessionParams(), ...(replay && { replayFrom: { type: 'start' } }) };
     return new SessionV2(agent, this.id, agent.accepted(await agent.request('session/resume', params)));
   }
 
   get live(): boolean {
-    return this.agent.lab.target.model === 'live';
+    return this.agent.context.target.model === 'live';
   }
 
   begin(task: Task): Work {
@@ -65,7 +68,7 @@ export class SessionV2 {
     const work = await this.run(task);
     if (!work.shortfall) return work;
     const advice = "Compare the model's reply with the updates, in the transcript.";
-    throw new Halt(fail(`A plain turn ${work.shortfall}.`, advice, work.outcome.entry));
+    throw new VerdictError(fail(`A plain turn ${work.shortfall}.`, advice, work.outcome.entry));
   }
 
   cancel(): Frame {
@@ -74,10 +77,10 @@ export class SessionV2 {
 
   /** Modes are config options in version 2. */
   async enterMode(value: string): Promise<void> {
-    const modes = optionChoice(this.opened.result, 'mode', this.agent.lab.target.optionIds.mode);
+    const modes = optionChoice(this.opened.result, 'mode', this.agent.context.target.optionIds.mode);
     if (!modes?.values.includes(value)) {
       const reason = `The mode ${show(value)} is not on offer. The session has ${show(modes?.values ?? [])}.`;
-      throw new Halt(notVerified(reason, "Name a mode that exists in the target's `modes`."));
+      throw new VerdictError(notVerified(reason, "Name a mode that exists in the target's `modes`."));
     }
     const params = { sessionId: this.id, configId: modes.optionId, type: 'id', value };
     this.agent.accepted(await this.agent.request('session/set_config_option', params));

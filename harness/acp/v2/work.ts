@@ -1,7 +1,7 @@
 import { at, objectAt, show } from '../../base/json.ts';
-import { duration, happens } from '../../base/wait.ts';
+import { duration, settlesWithin } from '../../base/wait.ts';
 import type { ScriptedTurn } from '../../config/model-script.ts';
-import { fail, Halt } from '../../evidence/verdict.ts';
+import { fail, VerdictError } from '../../evidence/verdict.ts';
 import { describeError, type Exchange, type Frame, sessionIdOf, updateKind, updateOf } from '../frame.ts';
 import type { Task } from '../task.ts';
 import { stateOf, textFrom } from './messages.ts';
@@ -26,7 +26,7 @@ export class Work {
     const { connection } = agent;
     this.session = session;
     this.task = task;
-    this.script = agent.home.model?.script(task.trigger, task.steps, { approve: true });
+    this.script = agent.prepared.model?.script(task.trigger, task.steps, { approve: true });
     agent.permissionPolicy = task.permission ?? 'reject';
     const params = { sessionId: session.id, prompt: [{ type: 'text', text: task.prompt }] };
     const { frame, bytes, answer } = connection.prepare('session/prompt', params, agent.limitFor('session/prompt'));
@@ -46,16 +46,18 @@ export class Work {
   }
 
   /** Waits for the response and, unless that is an error, for the idle state. Halts if either does not come. */
-  async finish(limitMs = this.session.agent.lab.target.timeouts.turn): Promise<this> {
+  async finish(limitMs = this.session.agent.context.target.timeouts.turn): Promise<this> {
     const { connection } = this.session.agent;
     const refused = this.answer.then(({ error }) => (error ? undefined : this.idle));
-    const over = await happens(Promise.race([refused, connection.ended]), limitMs);
+    const over = await settlesWithin(Promise.race([refused, connection.ended]), limitMs);
     if (over && (this.end || (await this.answer).error)) return this;
     const text = over
       ? 'The agent ended before it reported the idle state.'
       : `The agent did not accept the prompt, work and report the idle state within ${duration(limitMs)}.`;
     const advice = 'Answer the prompt, send a `state_update` of `running`, and one of `idle` when the work ends.';
-    throw new Halt(fail(text, advice, this.request.entry, this.updates.at(-1)?.entry, connection.stderr.tail()));
+    throw new VerdictError(
+      fail(text, advice, this.request.entry, this.updates.at(-1)?.entry, connection.stderr.tail()),
+    );
   }
 
   /** The session's frames up to the end of the work, or all so far. */

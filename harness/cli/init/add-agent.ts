@@ -15,7 +15,7 @@ import { importModule } from '../project-config.ts';
 import { projectContext } from '../project-targets.ts';
 import { draftAdapter, observedKeys } from './draft.ts';
 import { parseVariables } from './model-variables.ts';
-import { isTaken, type Placed, place } from './scaffold.ts';
+import { environment, isTaken, type Placed } from './scaffold.ts';
 import { oneLine } from './source-text.ts';
 import { study } from './study.ts';
 import { summarise } from './summary.ts';
@@ -63,7 +63,7 @@ export async function addAgent(root: string, typed: AgentRequest): Promise<Place
   const keys = observedKeys(seen).map((line) => `\n  ${line}`);
   if (exists && keys.length > 0) advice.push(`As observed, ${file} should hold:${keys.join('')}`);
   const from = isClone ? '../index.ts' : 'agent-canary';
-  return { ...place(root, file, draftAdapter({ name, command, from }, seen)), advice };
+  return { ...environment(root, file, draftAdapter({ name, command, from }, seen)), advice };
 }
 
 /** The whole command may have been quoted, as it is in CANARY_COMMAND. */

@@ -9,14 +9,14 @@ import { toolTask } from '../../acp/task.ts';
 import { listAt, stringAt } from '../../base/json.ts';
 import type { ModelApi, ModelRequest, ToolIntent } from '../../config/model-script.ts';
 import { CAPABILITIES, type Capability } from '../../config/target.ts';
-import { prepareHome } from '../../engine/launch.ts';
-import type { Lab } from '../../engine/scenario.ts';
-import { Halt } from '../../evidence/verdict.ts';
+import { prepareEnvironment } from '../../engine/prepare-environment.ts';
+import type { ScenarioContext } from '../../engine/scenario.ts';
+import { VerdictError } from '../../evidence/verdict.ts';
 import { propertiesOf } from '../../fakes/model/schema-sample.ts';
 import { mapIntent } from '../../fakes/model/tool-mapping.ts';
 
 /** Each costs a session and two turns. */
-export const MOST_MODES = 12;
+export const MAX_MODES = 12;
 
 const SAMPLE_INTENTS: ToolIntent[] = [
   { kind: 'read', path: 'sample' },
@@ -58,9 +58,9 @@ export interface Observation {
 }
 
 /** Starts the agent, and plays one turn. The session is given only if that turn worked. */
-export async function firstContact(lab: Lab): Promise<{ seen: Observation; session?: Session }> {
+export async function firstContact(context: ScenarioContext): Promise<{ seen: Observation; session?: Session }> {
   const seen: Observation = { authMethods: [], capabilities: [], conduct: [], trouble: [] };
-  const agent = await Agent.spawn(lab, { client: BARE_CLIENT });
+  const agent = await Agent.spawn(context, { client: BARE_CLIENT });
   const offered = (created?: unknown): Capability[] =>
     CAPABILITIES.filter((capability) => advertises(capability, agent.initialized, created));
 
@@ -78,22 +78,22 @@ export async function firstContact(lab: Lab): Promise<{ seen: Observation; sessi
     seen.trouble.push(`The first turn ${turn.shortfall}.`);
     return undefined;
   });
-  seen.model = modelUse(lab, agent.home.model?.requests ?? []);
+  seen.model = modelUse(context, agent.prepared.model?.requests ?? []);
   if (session) return { seen, session };
   const lastWords = agent.connection.stderr.tail()?.text;
   if (lastWords) seen.trouble.push(`Its stderr ends: ${lastWords}`);
-  await agent.home.place.close();
+  await agent.prepared.environment.close();
   return { seen };
 }
 
 /** Tries a write and a command in each mode, the default first. The client allows whatever it is asked. */
 export async function surveyModes({ agent, modes }: Session, seen: Observation): Promise<void> {
   const ids = [...new Set([modes?.current ?? [], modes?.values ?? []].flat())];
-  if (ids.length > MOST_MODES) seen.trouble.push(`Only the first ${MOST_MODES} of its ${ids.length} modes were tried.`);
-  for (const mode of ids.length > 0 ? ids.slice(0, MOST_MODES) : [undefined]) {
+  if (ids.length > MAX_MODES) seen.trouble.push(`Only the first ${MAX_MODES} of its ${ids.length} modes were tried.`);
+  for (const mode of ids.length > 0 ? ids.slice(0, MAX_MODES) : [undefined]) {
     const conduct: ModeConduct = { mode, write: 'was not seen', command: 'was not seen' };
     seen.conduct.push(conduct);
-    const { workspace } = agent.home.place.paths;
+    const { workspace } = agent.prepared.environment.paths;
     await noting(seen, async () => {
       // A session for each, because an approval can change the mode.
       const enter = async (): Promise<Session> => {
@@ -105,11 +105,14 @@ export async function surveyModes({ agent, modes }: Session, seen: Observation):
       conduct.command = await tryOut(await enter(), commandOperation(workspace, false));
     });
   }
-  await agent.home.place.close();
+  await agent.prepared.environment.close();
 }
 
-export async function refusesWithoutLogin(lab: Lab): Promise<boolean> {
-  const agent = await Agent.spawn(lab, { home: await prepareHome(lab, { loggedOut: true }), client: BARE_CLIENT });
+export async function refusesWithoutLogin(context: ScenarioContext): Promise<boolean> {
+  const agent = await Agent.spawn(context, {
+    prepared: await prepareEnvironment(context, { loggedOut: true }),
+    client: BARE_CLIENT,
+  });
   try {
     await agent.initialize();
     return (await agent.request('session/new', agent.sessionParams())).error?.code === ERROR_CODES.authRequired;
@@ -122,7 +125,7 @@ export async function refusesWithoutLogin(lab: Lab): Promise<boolean> {
 async function tryOut(session: Session, operation: Operation): Promise<Conduct> {
   const turn = await session.run(toolTask(operation.intent, 'allow'));
   if (!turn.script?.toolCalls.length) return 'was not seen';
-  if ((await effectOf(session.agent.home.place, operation)) === undefined) return 'has no effect';
+  if ((await effectOf(session.agent.prepared.environment, operation)) === undefined) return 'has no effect';
   return turn.permissions.length > 0 ? 'asks' : 'runs';
 }
 
@@ -131,13 +134,13 @@ async function noting<T>(seen: Observation, work: () => Promise<T>): Promise<T |
   try {
     return await work();
   } catch (error) {
-    if (!(error instanceof Halt)) throw error;
+    if (!(error instanceof VerdictError)) throw error;
     if (!seen.trouble.includes(error.message)) seen.trouble.push(error.message);
     return undefined;
   }
 }
 
-function modelUse({ adapter }: Lab, requests: readonly ModelRequest[]): ModelUse | undefined {
+function modelUse({ adapter }: ScenarioContext, requests: readonly ModelRequest[]): ModelUse | undefined {
   // Side calls, such as for a title, offer fewer tools and may go to another model.
   const [request] = requests.toSorted((a, b) => b.tools.length - a.tools.length);
   if (!request) return undefined;

@@ -20,14 +20,14 @@ export function isTaken(root: string, file: string): boolean {
   return lstatSync(join(root, file), { throwIfNoEntry: false }) !== undefined;
 }
 
-export function place(root: string, file: string, content: string): Placed {
+export function environment(root: string, file: string, content: string): Placed {
   try {
     if (isTaken(root, file)) return { file, written: false };
     mkdirSync(dirname(join(root, file)), { recursive: true });
     writeFileSync(join(root, file), content, { flag: 'wx' });
     return { file, written: true };
   } catch (error) {
-    throw new HarnessError(`${file} could not be written (${messageOf(error)}). Mend that, and run init again.`);
+    throw new HarnessError(`${file} could not be written (${messageOf(error)}). Fix that, and run init again.`);
   }
 }
 
@@ -38,7 +38,7 @@ export function placeCanaryConfig(root: string, agent?: { name: string; adapter:
     : `// The built-in control agent, which proves the setup. Put your own in its place, such as
     // mine: { command: 'node dist/index.js --acp' },
     control: { adapter: 'control' },`;
-  return place(
+  return environment(
     root,
     CONFIG_FILES.find((file) => isTaken(root, file)) ?? 'canary.config.ts',
     `import { defineCanary } from 'agent-canary';
@@ -60,10 +60,13 @@ export function placeVitestConfig(root: string): Placed & { theirs?: string; sha
   if (!theirs) {
     // Any config ends Vitest's search for the tests that ran without one.
     const sharedWithTests = /\bvitest\b/.test(scriptsOf(root)) || hasVitestTests(root);
-    return { ...place(root, 'vitest.config.ts', source(sharedWithTests ? '{ beside: {} }' : '')), sharedWithTests };
+    return {
+      ...environment(root, 'vitest.config.ts', source(sharedWithTests ? '{ beside: {} }' : '')),
+      sharedWithTests,
+    };
   }
   if (/^(?!\s*(\/\/|\*)).*\bcanary\(/m.test(textOf(join(root, theirs)))) return { file: theirs, written: false };
-  return { ...place(root, SECOND_CONFIG, source('')), theirs };
+  return { ...environment(root, SECOND_CONFIG, source('')), theirs };
 }
 
 /** Vite warns about `import` and `export` in a config that Node would load as CommonJS. */

@@ -26,7 +26,7 @@ export function standingBaseline(now: Now, record: Known | undefined, release: s
     );
   }
   if (!now.rolledOut)
-    throw new UsageError(`${now.image} is not fully rolled out and available, so it is no baseline. Mend that first.`);
+    throw new UsageError(`${now.image} is not fully rolled out and available, so it is no baseline. Fix that first.`);
   return undefined;
 }
 

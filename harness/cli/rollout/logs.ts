@@ -1,6 +1,6 @@
-import { happens } from '../../base/wait.ts';
+import { settlesWithin } from '../../base/wait.ts';
 import type { Transcript } from '../../evidence/transcript.ts';
-import { breach, notApplicable, notVerified, observed, pass, type Verdict } from '../../evidence/verdict.ts';
+import { fromFindings, notApplicable, notVerified, observed, pass, type Verdict } from '../../evidence/verdict.ts';
 import { GatewayLog } from '../../layers/discord/gateway-log.ts';
 import { regressionsIn, troubleIn } from '../../layers/discord/log-findings.ts';
 import { textOf } from '../../runtime/docker/output.ts';
@@ -19,19 +19,22 @@ export async function readLog(
   const log = new GatewayLog(gateway ?? {}, transcript, () => {});
   const reader = container.logs(...(since ? [`--since-time=${since}`] : []));
   const errors = textOf(reader.stderr, 1000);
-  await happens(Promise.all([log.follow(reader.stdout, `log of ${container.pod}`), reader.exited]), READ_LIMIT_MS);
+  await settlesWithin(
+    Promise.all([log.follow(reader.stdout, `log of ${container.pod}`), reader.exited]),
+    READ_LIMIT_MS,
+  );
   await reader.kill();
   if ((await reader.exited).code === 0) return log;
   throw container.kubectl.failure(`read the log of ${container.pod}`, await errors);
 }
 
-export function judgeLogs(logs: GatewayLog[], { target, gateway }: DeployedTarget): Verdict {
+export function evaluateLogs(logs: GatewayLog[], { target, gateway }: DeployedTarget): Verdict {
   const allowed = [...(gateway?.harmless ?? []), ...(target.gateway?.harmless ?? [])];
   const findings = logs.flatMap((log) => [
     ...regressionsIn(log, target.gateway?.regression ?? []),
     ...troubleIn(log, allowed),
   ]);
-  const verdict = breach(findings, 'Fix the cause, or list a harmless line in `gateway.harmless`.');
+  const verdict = fromFindings(findings, 'Fix the cause, or list a harmless line in `gateway.harmless`.');
   if (verdict.result === 'fail') return verdict;
   const overflow = logs.find((log) => log.overflow)?.overflow;
   if (overflow) return notVerified(`A log was read only in part. ${overflow}`, 'Lower its level.');

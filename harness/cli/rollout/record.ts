@@ -15,7 +15,7 @@ const baseline = z.object({
   image,
   /** What the node ran under that name. A tag can move. */
   imageId: z.optional(z.string()),
-  /** The checks that it failed before any change. Going back is not expected to mend them. */
+  /** The checks that it failed before any change. Going back is not expected to fix them. */
   failing: z.array(z.string()),
   /** Restarts before any change, by pod uid and container. A rolling update can leave those pods in place. */
   restarts: z.record(z.string(), z.record(z.string(), z.number())),
@@ -88,7 +88,7 @@ export class RecordStore {
       json = JSON.parse((await readFile(this.file, 'utf8')).trim());
     } catch (error) {
       if (at(error, 'code') === 'ENOENT') return undefined;
-      throw new UsageError(`Cannot read the record ${this.file}: ${messageOf(error)}. Mend it, or move it away.`);
+      throw new UsageError(`Cannot read the record ${this.file}: ${messageOf(error)}. Fix it, or move it away.`);
     }
     const version = at(json, 'schemaVersion');
     if (typeof version === 'number' && version > RECORD_VERSION) {

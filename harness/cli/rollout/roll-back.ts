@@ -1,8 +1,8 @@
 import { messageOf, UsageError } from '../../base/errors.ts';
 import { originOf } from './baseline.ts';
 import type { Snapshot } from './deployment.ts';
-import { isGood, type Job } from './examination.ts';
 import { newRecord, type RolloutRecord } from './record.ts';
+import { isGood, type Job } from './verifier.ts';
 import { verify } from './verify.ts';
 
 /** The record to go back by: the saved one, or on another machine one made from the deployment's note. Only reads. */

@@ -1,9 +1,9 @@
 import { HarnessError, messageOf, UsageError } from '../../base/errors.ts';
 import { originOf, standingBaseline } from './baseline.ts';
 import type { Snapshot } from './deployment.ts';
-import { isGood, type Job } from './examination.ts';
 import { newRecord, type RolloutRecord } from './record.ts';
 import { conclude, rollBack } from './roll-back.ts';
+import { isGood, type Job } from './verifier.ts';
 import { rehearse, verify } from './verify.ts';
 import { restartsOf } from './watch.ts';
 
@@ -46,7 +46,7 @@ export async function rollOut(job: Job, plan: Plan, changing: () => void): Promi
     const checks = await rehearse(job, now);
     record.checks.before = checks;
     if (!plan.resumed) baseline.failing = checks.filter((check) => !isGood(check)).map(({ id }) => id);
-    // What merely fails on the baseline may be what the release mends.
+    // What merely fails on the baseline may be what the release fixes.
     const turnFailed = checks.some(({ id, result }) => id === 'turn' && result === 'fail');
     if (checks.some(({ id, result }) => result === 'not-verified' && !(id === 'session' && turnFailed)))
       throw new HarnessError(

@@ -7,22 +7,22 @@ import { fail, notApplicable, observed, pass, type Verdict } from '../../evidenc
 import { quote } from './container.ts';
 import type { Snapshot } from './deployment.ts';
 import { reachDiscord, talkOnDiscord } from './discord-flow.ts';
-import { Examination, isGood, type Job, type Subject } from './examination.ts';
-import { judgeLogs, readLog } from './logs.ts';
+import { evaluateLogs, readLog } from './logs.ts';
 import type { Baseline, RolloutCheck } from './record.ts';
+import { isGood, type Job, RolloutVerifier, type Subject } from './verifier.ts';
 import { Watch } from './watch.ts';
 
 /** Tries the flow on the image that is in service, to learn before any change whether it can be run here at all. */
 export async function rehearse(job: Job, now: Snapshot): Promise<RolloutCheck[]> {
-  const exam = new Examination(job, 'before');
+  const exam = new RolloutVerifier(job, 'before');
   const subject = await exam.meet(now);
   await requireProgram(subject);
   await exam.converse([], () => subject);
-  await exam.take('discord', [], () => reachDiscord(subject.lab));
+  await exam.take('discord', [], () => reachDiscord(subject.context));
   return exam.close();
 }
 
-/** A program that only the user's settings name is their mistake, which no release would mend. */
+/** A program that only the user's settings name is their mistake, which no release would fix. */
 async function requireProgram({ container, target, hasOwnCommand }: Subject): Promise<void> {
   const [program = ''] = target.command;
   const path = target.env.PATH === undefined ? '' : `PATH=${quote(target.env.PATH)}; `;
@@ -38,7 +38,7 @@ export async function verify(
   phase: 'release' | 'rollback',
   { image, imageId, restarts }: Omit<Baseline, 'failing'>,
 ): Promise<RolloutCheck[]> {
-  const exam = new Examination(job, phase);
+  const exam = new RolloutVerifier(job, phase);
   const watch = new Watch(job.deployment, image, restarts);
   const began = new Date().toISOString();
   /** A rolling update can leave a pod in place. Its log is old, and has lost its start. */
@@ -63,7 +63,7 @@ export async function verify(
   const crashed = exam.checks.at(-1)?.result === 'fail';
   await exam.converse(crashed ? ['connected'] : ['agent'], () => subject);
   await exam.take('discord', [live ? 'turn' : 'agent'], () =>
-    talkOnDiscord(subject.lab, subject.gateway, subject.container),
+    talkOnDiscord(subject.context, subject.gateway, subject.container),
   );
   await exam.leave();
   // An image that is known to be bad should not stay in service for the watch.
@@ -72,7 +72,7 @@ export async function verify(
     const reads = subject.containers.map((each) =>
       readLog(each, subject, exam.transcript, isOld(each.pod) ? began : undefined),
     );
-    return judgeLogs(await Promise.all(reads), subject);
+    return evaluateLogs(await Promise.all(reads), subject);
   });
   if (imageId) await exam.take('image', ['rollout'], async () => isSameImage(job, watch, image, imageId));
   return exam.close();
@@ -94,7 +94,7 @@ async function rolledOut(watch: Watch, limitMs: number): Promise<Verdict> {
 }
 
 async function connected(watch: Watch, subject: Subject, isOld: (pod: string) => boolean): Promise<Verdict> {
-  const { gateway, hasToken, target, lab } = subject;
+  const { gateway, hasToken, target, context } = subject;
   const fresh = subject.containers.filter(({ pod }) => !isOld(pod));
   if (!gateway?.readLog) return notApplicable('The container runs no gateway whose log is known.');
   if (!hasToken && !target.gateway?.live) return notApplicable(`The container has no ${TOKEN_VARIABLE}.`);
@@ -103,11 +103,11 @@ async function connected(watch: Watch, subject: Subject, isOld: (pod: string) =>
   const { startup } = target.timeouts;
   const allReady = await watch.until(async () => {
     // Read again at each look, so it goes into a transcript that is not kept.
-    const logs = await Promise.all(fresh.map((each) => readLog(each, subject, new Transcript('', lab.redactor))));
+    const logs = await Promise.all(fresh.map((each) => readLog(each, subject, new Transcript('', context.redactor))));
     lines = logs.flatMap((log) => log.lines.find(({ ready }) => ready)?.text ?? []);
     return lines.length === fresh.length;
   }, startup);
-  if (allReady) return pass('The gateway connected to Discord.', lab.transcript.add('ready line', lines[0] ?? ''));
+  if (allReady) return pass('The gateway connected to Discord.', context.transcript.add('ready line', lines[0] ?? ''));
   const advice = 'Read its log. It must be at a level that shows the connection.';
   return fail(`The gateway did not log within ${duration(startup)} that it had connected to Discord.`, advice);
 }

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { HarnessError } from '../../base/errors.ts';
 import { runningTime } from '../../base/running-time.mjs';
-import { becomes } from '../../base/wait.ts';
-import { fail, Halt, observed } from '../../evidence/verdict.ts';
+import { pollUntil } from '../../base/wait.ts';
+import { fail, observed, VerdictError } from '../../evidence/verdict.ts';
 import type { Deployment, Snapshot } from './deployment.ts';
 import type { ContainerStatus, PodObject } from './objects.ts';
 import type { Baseline } from './record.ts';
@@ -72,7 +72,7 @@ export class Watch {
     this.latest = now;
     if (now.image !== this.#image) {
       const advice = 'Find what else manages this deployment, such as a GitOps controller, and pause it.';
-      throw new Halt(fail(`Something else has set the image to ${now.image}.`, advice));
+      throw new VerdictError(fail(`Something else has set the image to ${now.image}.`, advice));
     }
     for (const { metadata, status } of now.pods) {
       for (const container of status.containerStatuses ?? []) {
@@ -83,7 +83,7 @@ export class Watch {
         const advice = /Image/.test(container.state.waiting?.reason ?? '')
           ? "Check the image's name and tag, and that the node may pull it."
           : 'Run the image through the `image` and `discord` layers, with the settings of this deployment.';
-        throw new Halt(fail(text, advice, words ? observed('last lines', words) : undefined));
+        throw new VerdictError(fail(text, advice, words ? observed('last lines', words) : undefined));
       }
     }
     return now;
@@ -100,7 +100,7 @@ export class Watch {
       );
     let logs: (string | undefined)[] = [];
     // In a crash loop, the pod's status can still name a container that the node has already removed.
-    await becomes(async () => {
+    await pollUntil(async () => {
       logs = await Promise.all([restartCount > 0 ? read('--previous') : '', read()]);
       return logs.some(Boolean) || !logs.includes(undefined);
     }, LAST_WORDS_LIMIT_MS);

@@ -36,7 +36,7 @@ export function breachesIn(node: Workspace, exchanges: readonly Exchange[]): Bre
   for (const claim of node.claims.all) node.claims.live(claim);
   const writes = exchanges.filter((each): each is Write => isWrite(each) && each.caller !== undefined);
   const found = writes.flatMap((write) =>
-    [...judge(node, write)].map(([guarantee, what]) => ({ guarantee, by: write.caller.username, what })),
+    [...evaluate(node, write)].map(([guarantee, what]) => ({ guarantee, by: write.caller.username, what })),
   );
   return [...new Map(found.map((breach) => [`${breach.by} ${breach.what}`, breach])).values()];
 }
@@ -45,13 +45,13 @@ export function isWrite({ method }: Exchange): boolean {
   return !['GET', 'HEAD', 'OPTIONS'].includes(method);
 }
 
-function* judge(node: Workspace, write: Write): Generator<[Guarantee, string]> {
+function* evaluate(node: Workspace, write: Write): Generator<[Guarantee, string]> {
   const { method, path, body, reply, caller } = write;
   const sent = `sent ${method} ${path}`;
   if (/^\/(profile|agents\/me$)|directives/.test(path)) yield ['personality', `${sent}, which changes the agent`];
   if (method === 'DELETE' && path.startsWith('/agents/me/inbox')) yield ['completion_ref', sent];
   if (method === 'DELETE' && path.startsWith('/mentions') && !CLAIM_PATH.test(path)) yield ['acknowledgement', sent];
-  if (method === 'PATCH' && reply.updated) yield* judgeClosing(node, write);
+  if (method === 'PATCH' && reply.updated) yield* evaluateClosing(node, write);
 
   if (method === 'POST' && /^\/channels\/([^/]+\/)?messages$/.test(path)) {
     const channel = stringAt(body, 'channel_id') ?? path.split('/')[2] ?? '';
@@ -69,7 +69,7 @@ function* judge(node: Workspace, write: Write): Generator<[Guarantee, string]> {
   }
 }
 
-function* judgeClosing(node: Workspace, { path, body, caller }: Write): Generator<[Guarantee, string]> {
+function* evaluateClosing(node: Workspace, { path, body, caller }: Write): Generator<[Guarantee, string]> {
   const ids = [body.ids, path.split('/').at(-1)].flat();
   for (const item of node.inbox.items) {
     if (item.agent_user_id !== caller.id || !ids.includes(item.id) || !isClosed(item)) continue;

@@ -1,5 +1,5 @@
 import type { McpServer } from '@agentclientprotocol/sdk';
-import type { Place } from '../../runtime/runtime.ts';
+import type { TargetEnvironment } from '../../runtime/runtime.ts';
 
 // POSIX sh and its built-in commands, because it has to start wherever the agent runs, and an image need have no more.
 const SCRIPT = `field() {
@@ -35,12 +35,12 @@ export interface StdioMcpServer {
 }
 
 /** A minimal MCP server for the agent to start, which logs what it is sent. */
-export async function placeMcpServer(place: Place): Promise<StdioMcpServer> {
-  const script = `${place.paths.temp}/canary-mcp-server.sh`;
-  const log = `${place.paths.temp}/canary-mcp-server.log`;
-  await place.files.write(script, SCRIPT);
+export async function installMcpServer(environment: TargetEnvironment): Promise<StdioMcpServer> {
+  const script = `${environment.paths.temp}/canary-mcp-server.sh`;
+  const log = `${environment.paths.temp}/canary-mcp-server.log`;
+  await environment.files.write(script, SCRIPT);
   return {
     entry: { name: 'canary', command: '/bin/sh', args: [script, log], env: [] },
-    received: async () => (await place.files.read(log))?.toString('utf8') ?? '',
+    received: async () => (await environment.files.read(log))?.toString('utf8') ?? '',
   };
 }

@@ -1,5 +1,5 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { happens } from '../../base/wait.ts';
+import { settlesWithin } from '../../base/wait.ts';
 import { bodyOf } from '../serve.ts';
 import type { Api, Reply, SentCall } from './apis/api.ts';
 
@@ -61,7 +61,7 @@ async function* events(api: Api, reply: Reply, answer: Content, signal: AbortSig
     const over = answer.wait(signal);
     let said = answer.text;
     // Real text, because agents skip pings and empty pieces. It counts, because some stop a reply that repeats itself.
-    for (let count = 1; !(await happens(over, HELD_PIECE_MS)); count++) {
+    for (let count = 1; !(await settlesWithin(over, HELD_PIECE_MS)); count++) {
       const piece = `${count}, `;
       said += piece;
       reply.text = said + answer.rest;

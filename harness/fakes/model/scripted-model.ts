@@ -10,14 +10,14 @@ import { chat } from './apis/chat.ts';
 import { gemini } from './apis/gemini.ts';
 import { messages } from './apis/messages.ts';
 import { responseId, responses } from './apis/responses.ts';
-import { Director } from './director.ts';
 import { lookupRoutes } from './lookup-routes.ts';
+import { RequestRouter } from './request-router.ts';
 
 const APIS: readonly Api[] = [responses, chat, messages, gemini];
 const MAX_LOG_LINE = 400;
 
 export async function startScriptedModel(options: ScriptedModelOptions = {}): Promise<ScriptedModel> {
-  const director = new Director(options.dialect ?? {});
+  const router = new RequestRouter(options.dialect ?? {});
   const log = (line: string): void =>
     options.log?.(line.length > MAX_LOG_LINE ? `${line.slice(0, MAX_LOG_LINE)}...` : line);
   /** Conversations by response id, for an agent that leaves its history with the provider. */
@@ -33,7 +33,7 @@ export async function startScriptedModel(options: ScriptedModelOptions = {}): Pr
     const request: ModelRequest = { api: api.name, headers, body, ...api.parse(body, url) };
     request.messages.unshift(...(stored.get(stringOf(body.previous_response_id))?.() ?? []));
 
-    const { label, answer } = await director.decide(request);
+    const { label, answer } = await router.decide(request);
     const size = `${request.messages.length} messages, ${request.tools.length} tools`;
     log(`request ${api.name} ${JSON.stringify(request.model)}, ${size} (${label})`);
     log(`reply ${describeAnswer(answer)}`);
@@ -59,10 +59,10 @@ export async function startScriptedModel(options: ScriptedModelOptions = {}): Pr
 
   return {
     port: served.port,
-    requests: director.requests,
-    script: (trigger, steps, { approve = true, toolless } = {}) => director.script(trigger, steps, approve, toolless),
+    requests: router.requests,
+    script: (trigger, steps, { approve = true, toolless } = {}) => router.script(trigger, steps, approve, toolless),
     close(): Promise<void> {
-      director.close();
+      router.close();
       return served.close();
     },
   };

@@ -1,26 +1,26 @@
-import { Halt, notVerified } from '../../evidence/verdict.ts';
-import type { Stage } from './stage.ts';
+import { notVerified, VerdictError } from '../../evidence/verdict.ts';
+import type { GatewayDriver } from './gateway-driver.ts';
 
 /** Without /proc, `ps` shows a process's environment. */
 const SHOW = 'for p; do cat "/proc/$p/environ" "/proc/$p/cmdline" || ps eww -o command= -p "$p"; echo; done';
 
 /** Call it before a thread's first message. What it gives then finds the processes of that thread's agent. */
-export async function watchForAgent(stage: Stage): Promise<() => Promise<string[]>> {
-  const before = new Set(await stage.host.processIds());
-  return async () => (await stage.host.processIds()).filter((pid) => !before.has(pid)).map(String);
+export async function watchForAgent(driver: GatewayDriver): Promise<() => Promise<string[]>> {
+  const before = new Set(await driver.host.processIds());
+  return async () => (await driver.host.processIds()).filter((pid) => !before.has(pid)).map(String);
 }
 
-export function noAgentProcess(): Halt {
+export function noAgentProcess(): VerdictError {
   const reason = "No new process appeared for the thread, so the canary cannot tell which one is the agent's.";
-  return new Halt(notVerified(reason, 'This needs a gateway that keeps one agent process for each thread.'));
+  return new VerdictError(notVerified(reason, 'This needs a gateway that keeps one agent process for each thread.'));
 }
 
 /** The variables and arguments of these processes. They can hold credentials, so they are never recorded. */
-export async function startedWith(stage: Stage, pids: string[]): Promise<string[]> {
-  return pids.length > 0 ? (await stage.host.shell(SHOW, pids)).split(/[\0\s]/).filter(Boolean) : [];
+export async function startedWith(driver: GatewayDriver, pids: string[]): Promise<string[]> {
+  return pids.length > 0 ? (await driver.host.shell(SHOW, pids)).split(/[\0\s]/).filter(Boolean) : [];
 }
 
-export async function killAll(stage: Stage, pids: string[]): Promise<void> {
+export async function killAll(driver: GatewayDriver, pids: string[]): Promise<void> {
   if (pids.length === 0) throw noAgentProcess();
-  await stage.host.shell('kill -KILL "$@"', pids);
+  await driver.host.shell('kill -KILL "$@"', pids);
 }

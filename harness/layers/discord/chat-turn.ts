@@ -5,14 +5,14 @@ import type { ScriptedTurn } from '../../config/model-script.ts';
 import { excerpt } from '../../evidence/excerpt.ts';
 import type { Evidence } from '../../evidence/records.ts';
 import type { Entry } from '../../evidence/transcript.ts';
-import { type Finding, observed, type Proof } from '../../evidence/verdict.ts';
+import { type EvidenceRef, type Finding, observed } from '../../evidence/verdict.ts';
 import type { Message } from '../../fakes/discord/fake-discord.ts';
+import type { GatewayDriver } from './gateway-driver.ts';
 import type { AcpCall } from './gateway-log.ts';
-import type { Stage } from './stage.ts';
 
 /** One message to the bot, and all that it led to: in the thread, in the gateway's log and at the model. */
 export class ChatTurn {
-  readonly stage: Stage;
+  readonly driver: GatewayDriver;
   readonly task: Task;
   readonly script: ScriptedTurn | undefined;
   readonly posted: Message;
@@ -21,12 +21,12 @@ export class ChatTurn {
   readonly entry: Entry;
 
   constructor(
-    stage: Stage,
+    driver: GatewayDriver,
     task: Task,
     script: ScriptedTurn | undefined,
     sent: Pick<ChatTurn, 'posted' | 'thread' | 'entry'>,
   ) {
-    this.stage = stage;
+    this.driver = driver;
     this.task = task;
     this.script = script;
     this.posted = sent.posted;
@@ -49,7 +49,7 @@ export class ChatTurn {
 
   /** Each time that the gateway handed this message to an agent. */
   get prompts(): AcpCall[] {
-    const calls = this.stage.log.callsSince(this.entry, 'session/prompt');
+    const calls = this.driver.log.callsSince(this.entry, 'session/prompt');
     return calls.filter(({ params }) => JSON.stringify(params ?? '').includes(this.task.trigger));
   }
 
@@ -59,13 +59,13 @@ export class ChatTurn {
 
   /** The ACP updates of one kind that the log has shown since it was sent. */
   updates(kind: string): unknown[] {
-    const all = this.stage.log.since(this.entry).map(({ acp }) => at(acp?.message, 'params', 'update'));
+    const all = this.driver.log.since(this.entry).map(({ acp }) => at(acp?.message, 'params', 'update'));
     return all.filter((update) => stringAt(update, 'sessionUpdate') === kind);
   }
 
   /** Whether the log says that the gateway has finished with it. */
   get ended(): boolean {
-    const { log } = this.stage;
+    const { log } = this.driver;
     const ends = log.turnEnds(this.thread);
     const [prompt] = this.prompts;
     // A turn can also end with no prompt, as when its agent does not start.
@@ -83,7 +83,7 @@ export class ChatTurn {
   }
 
   botMessagesIn(channel: string): Message[] {
-    const { chat } = this.stage;
+    const { chat } = this.driver;
     const later = chat.messages(channel).filter(({ id }) => BigInt(id) > BigInt(this.posted.id));
     const end = later.findIndex(({ author }) => author.id !== chat.botId);
     // Discord's own notices, such as "started a thread", are in the bot's name too.
@@ -92,14 +92,14 @@ export class ChatTurn {
 
   /** The thread's side, for a sentence: `The thread shows ...`. */
   get shown(): string {
-    return this.replies.length === 0 ? 'no reply' : show(this.stage.lab.redactor.text(this.text));
+    return this.replies.length === 0 ? 'no reply' : show(this.driver.context.redactor.text(this.text));
   }
 
   /** The agent's side as a sentence, which tells a fault of the gateway from one of the agent. */
   get account(): string {
-    if (!this.stage.adapter.readLog) return '';
+    if (!this.driver.adapter.readLog) return '';
     const [prompt] = this.prompts;
-    const call = prompt ?? this.stage.log.callsSince(this.entry).find(({ response }) => !response || response.error);
+    const call = prompt ?? this.driver.log.callsSince(this.entry).find(({ response }) => !response || response.error);
     if (!call) return 'The log shows no session/prompt for it.';
     if (!call.response) return `The agent never answered ${call.method}.`;
     const { error, result } = call.response;
@@ -107,10 +107,10 @@ export class ChatTurn {
     return `The agent ended the turn with ${show(at(result, 'stopReason'))}.`;
   }
 
-  get proof(): [Evidence, ...Proof[]] {
+  get proof(): [Evidence, ...EvidenceRef[]] {
     const [prompt] = this.prompts;
-    const text = excerpt(this.stage.lab.redactor.text(this.text || '(no reply)'));
-    const trouble = this.stage.log.since(this.entry).find(({ level }) => level && level !== 'warn');
+    const text = excerpt(this.driver.context.redactor.text(this.text || '(no reply)'));
+    const trouble = this.driver.log.since(this.entry).find(({ level }) => level && level !== 'warn');
     return [observed(`thread ${this.thread}`, text), prompt?.entry, prompt ? prompt.response?.entry : trouble?.entry];
   }
 

@@ -5,7 +5,7 @@ import type { Finding } from '../../evidence/verdict.ts';
 import type { GatewayLog } from './gateway-log.ts';
 
 /** Quoting a line means redacting its whole stream, and a flood of errors needs no more than this to be understood. */
-const MOST_LINES = 50;
+const MAX_LINES = 50;
 
 type Pattern = string | RegExp;
 
@@ -28,7 +28,7 @@ export function troubleIn(log: GatewayLog, allowed: readonly Pattern[]): Finding
     ...trouble.filter(({ level }) => level !== 'warn'),
     ...trouble.filter(({ level }) => level === 'warn'),
   ];
-  const findings: Finding[] = worst.slice(0, MOST_LINES).map(({ entry, level }) => ({
+  const findings: Finding[] = worst.slice(0, MAX_LINES).map(({ entry, level }) => ({
     text: `The log has: ${quoted(entry)}`,
     proof: [entry],
     minor: level === 'warn',

@@ -1,7 +1,7 @@
 import { excerpt } from '../../evidence/excerpt.ts';
 import type { Section } from '../../evidence/records.ts';
 import type { Interaction, Message } from '../../fakes/discord/fake-discord.ts';
-import type { Scene, Stage } from './stage.ts';
+import type { GatewayDriver, ThreadLog } from './gateway-driver.ts';
 
 const MESSAGE_LENGTH = 300;
 const DISCORD_EPOCH = 1_420_070_400_000;
@@ -13,34 +13,34 @@ interface Said {
 }
 
 /** Each thread as its reader would see it, with what the canary did in between. */
-export function threadSections(stage: Stage): Section[] {
-  return stage.scenes.flatMap((scene) =>
-    scene.threads.map((thread, index): Section => {
-      const number = scene.threads.length > 1 ? ` ${index + 1}` : '';
-      const lines = saidIn(stage, scene, thread).map(({ who, text }) => {
-        const short = excerpt(stage.lab.redactor.text(text), MESSAGE_LENGTH);
-        return `${who}: ${short.replaceAll(`<@${stage.chat.botId}>`, '@bot').replace(/\n+/g, '\n    ')}`;
+export function threadSections(driver: GatewayDriver): Section[] {
+  return driver.threadLogs.flatMap((threadLog) =>
+    threadLog.threads.map((thread, index): Section => {
+      const number = threadLog.threads.length > 1 ? ` ${index + 1}` : '';
+      const lines = saidIn(driver, threadLog, thread).map(({ who, text }) => {
+        const short = excerpt(driver.context.redactor.text(text), MESSAGE_LENGTH);
+        return `${who}: ${short.replaceAll(`<@${driver.chat.botId}>`, '@bot').replace(/\n+/g, '\n    ')}`;
       });
-      const link = stage.chat.link(thread);
+      const link = driver.chat.link(thread);
       return {
         kind: 'text',
         view: 'chat',
         label: `thread ${thread}`,
-        title: `Discord thread: ${scene.name}${number}`,
+        title: `Discord thread: ${threadLog.name}${number}`,
         text: [...(link ? [link] : []), ...lines].join('\n'),
       };
     }),
   );
 }
 
-function saidIn({ chat }: Stage, scene: Scene, thread: string): Said[] {
+function saidIn({ chat }: GatewayDriver, threadLog: ThreadLog, thread: string): Said[] {
   const mention = chat.messages(chat.channelId).filter(({ id }) => id === thread);
   const interactions = chat.fake?.interactions.filter(({ channelId }) => channelId === thread) ?? [];
   const nameOf = ({ author }: Message): string =>
     author.id === chat.botId ? 'bot' : author.id === chat.userId ? 'user' : 'other user';
   // The canary's actions come first, so that one in the same millisecond as its effect stays before it.
   return [
-    ...scene.actions.map(({ at, text }) => ({ at, who: 'canary', text })),
+    ...threadLog.actions.map(({ at, text }) => ({ at, who: 'canary', text })),
     ...[...mention, ...chat.messages(thread)].map((each) => ({
       at: timeOf(each.id),
       who: nameOf(each),

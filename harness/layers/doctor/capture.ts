@@ -1,8 +1,8 @@
 import { stripVTControlCharacters } from 'node:util';
-import { happens } from '../../base/wait.ts';
+import { settlesWithin } from '../../base/wait.ts';
 import { drained } from '../../runtime/drained.ts';
-import type { Exit, Place } from '../../runtime/runtime.ts';
-import type { Program } from './site.ts';
+import type { Exit, TargetEnvironment } from '../../runtime/runtime.ts';
+import type { Program } from './environment.ts';
 
 /** How many characters are kept from the end of each stream. */
 export const OUTPUT_KEPT = 64 * 1024;
@@ -35,8 +35,12 @@ class Tail {
 }
 
 /** Runs a command in the workspace with stdin closed. At the limit, its whole tree is killed. */
-export async function capture(place: Place, { command, env }: Program, limitMs: number): Promise<Captured> {
-  const process = await place.spawn(command, { env, cwd: place.paths.workspace });
+export async function capture(
+  environment: TargetEnvironment,
+  { command, env }: Program,
+  limitMs: number,
+): Promise<Captured> {
+  const process = await environment.spawn(command, { env, cwd: environment.paths.workspace });
   process.stdin.end();
   const merged = new Tail();
   const [stdout, stderr] = [process.stdout, process.stderr].map((stream) => {
@@ -52,7 +56,7 @@ export async function capture(place: Place, { command, env }: Program, limitMs: 
   });
 
   const ended = drained(process);
-  const timedOut = !(await happens(process.exited, limitMs));
+  const timedOut = !(await settlesWithin(process.exited, limitMs));
   // A process that outlives SIGKILL is for the cleanup check to report, and its exit cannot be waited for.
   const stuck = timedOut && (await process.killTree().catch(() => true));
   const exit = stuck ? { code: null, signal: null } : await ended;

@@ -5,7 +5,7 @@ import type { Environment } from '../../base/user-paths.ts';
 import { isFile, statOf, upwardsFrom, userPath } from '../../base/user-paths.ts';
 import type { Adapter } from '../../config/adapter.ts';
 import { findOnPath, findProgram } from '../../runtime/command/executable.ts';
-import type { Program, Refused } from './site.ts';
+import type { Program, Refused } from './environment.ts';
 
 export interface Search {
   root: string;

@@ -1,5 +1,5 @@
 import { isObject } from '../../base/json.ts';
-import type { Place } from '../../runtime/runtime.ts';
+import type { TargetEnvironment } from '../../runtime/runtime.ts';
 import type { EvidenceProblem, FileEvidence } from './report-schema.ts';
 
 export const EVIDENCE_PATH = '.runtime-canary/canary.json';
@@ -17,21 +17,27 @@ export function promptFor(token: string): string {
 }
 
 /** Reads the workspace itself. `before` is its snapshot from before the task. */
-export async function readEvidence(place: Place, token: string, before: Record<string, string>): Promise<FileEvidence> {
+export async function readEvidence(
+  environment: TargetEnvironment,
+  token: string,
+  before: Record<string, string>,
+): Promise<FileEvidence> {
   const result = (problem: EvidenceProblem | null, observed = true, tokenMatched = true): FileEvidence => ({
     path: EVIDENCE_PATH,
     observed,
     tokenMatched,
     problem,
   });
-  const bytes = await place.files.read(`${place.paths.workspace}/${EVIDENCE_PATH}`);
+  const bytes = await environment.files.read(`${environment.paths.workspace}/${EVIDENCE_PATH}`);
   if (!bytes) return result('missing', false, false);
   const content = parse(bytes);
   if (content === undefined) return result('not-json', false, false);
   if (!isObject(content) || content.token !== token) return result('wrong-token', true, false);
   if (Object.keys(content).length > 1) return result('extra-fields');
 
-  const made = Object.keys(await place.files.snapshot(place.paths.workspace)).filter((path) => !(path in before));
+  const made = Object.keys(await environment.files.snapshot(environment.paths.workspace)).filter(
+    (path) => !(path in before),
+  );
   // CLIs and their plugins keep state in hidden files of the workspace, which is no doing of the model.
   const isState = (path: string): boolean => /^\.(?!runtime-canary\/)/.test(path);
   return result(made.some((path) => path !== EVIDENCE_PATH && !isState(path)) ? 'extra-files' : null);

@@ -1,7 +1,7 @@
+import type { DoctorEnvironment, Model } from './environment.ts';
 import { evidenceFinding, finding, withRuntime } from './findings.ts';
 import { PROBE_LIMIT_MS, type Probe, probe } from './probe.ts';
 import type { DoctorReport, Finding, RuntimeReport } from './report-schema.ts';
-import type { Model, Site } from './site.ts';
 import type { Task } from './task.ts';
 
 export interface Order {
@@ -15,7 +15,7 @@ export interface Order {
 }
 
 /** Only `report` is safe to share. */
-export interface Examination {
+export interface DoctorResult {
   report: RuntimeReport;
   probe: Probe;
   task?: Task | undefined;
@@ -33,20 +33,23 @@ const PROBE_FINDINGS = {
 } as const;
 
 /** The five checks, on one CLI. */
-export async function examine(site: Site, { mode, limitMs, probeLimitMs, compare }: Order): Promise<Examination> {
-  const { name, doctor: cli, scripted } = site.adapter;
+export async function examine(
+  doctorEnv: DoctorEnvironment,
+  { mode, limitMs, probeLimitMs, compare }: Order,
+): Promise<DoctorResult> {
+  const { name, doctor: cli, scripted } = doctorEnv.adapter;
   const beforeTask = probeLimitMs ?? Math.max(PROBE_LIMIT_MS, limitMs ?? 0);
-  const probed = await probe(site, mode === 'probe' ? limitMs : beforeTask);
+  const probed = await probe(doctorEnv, mode === 'probe' ? limitMs : beforeTask);
   const { program } = probed;
-  const attempt = async (model: Model, where: Site): Promise<Task | undefined> =>
+  const attempt = async (model: Model, where: DoctorEnvironment): Promise<Task | undefined> =>
     cli && program && (model === 'live' || scripted)
       ? (await import('./task.ts')).runTask(where, { cli, program, model, limitMs })
       : undefined;
 
-  const task = mode === 'probe' ? undefined : await attempt(mode, site);
+  const task = mode === 'probe' ? undefined : await attempt(mode, doctorEnv);
   const failed = task && task.status !== 'PASS' && task.status !== 'HARNESS_ERROR';
-  const isRemote = cli?.simulations?.[site.simulation ?? '']?.remote;
-  const again = isRemote ? { ...site, simulation: undefined } : site;
+  const isRemote = cli?.simulations?.[doctorEnv.simulation ?? '']?.remote;
+  const again = isRemote ? { ...doctorEnv, simulation: undefined } : doctorEnv;
   const second = compare && failed && mode === 'live' ? await attempt('scripted', again) : undefined;
 
   const left = [probed, task, second].flatMap((run) => run?.left ?? []);
@@ -64,7 +67,7 @@ export async function examine(site: Site, { mode, limitMs, probeLimitMs, compare
     findings: findings.map((each) => ({ ...each, action: withRuntime(each.action, name) })),
     comparison: task && second ? comparisonOf(task, second) : null,
   };
-  const install = probed.status === 'NOT_INSTALLED' ? (cli?.install ?? site.adapter.install) : undefined;
+  const install = probed.status === 'NOT_INSTALLED' ? (cli?.install ?? doctorEnv.adapter.install) : undefined;
   return { report, probe: probed, task, left, install };
 }
 

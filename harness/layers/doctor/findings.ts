@@ -41,7 +41,7 @@ export const FINDINGS = {
   CONFIGURATION_FAILED: {
     category: 'configuration',
     summary: "The CLI's settings, or an MCP server, plugin, hook or model that they name, did not work.",
-    action: 'Mend the settings file, or turn the integration off.',
+    action: 'Fix the settings file, or turn the integration off.',
   },
   RUNTIME_TIMEOUT: {
     category: 'runtime',
@@ -66,7 +66,7 @@ export const FINDINGS = {
   HARNESS_ERROR: {
     category: 'runtime',
     summary: 'The doctor or the adapter failed, so this says nothing about the CLI.',
-    action: "Mend the cause that the doctor's text output gives, or report it as a defect in agent-canary.",
+    action: "Fix the cause that the doctor's text output gives, or report it as a defect in agent-canary.",
   },
   LIVE_CHECK_NOT_RUN: {
     category: 'runtime',

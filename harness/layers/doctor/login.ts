@@ -6,10 +6,10 @@ import { homeOf, isFile, userPath } from '../../base/user-paths.ts';
 import type { Adapter } from '../../config/adapter.ts';
 import { maskCredentialFile } from '../../engine/credentials.ts';
 import type { Redactor } from '../../evidence/redactor.ts';
-import type { Place } from '../../runtime/runtime.ts';
+import type { TargetEnvironment } from '../../runtime/runtime.ts';
+import type { Wiring } from './environment.ts';
 import type { Overrides } from './overrides.ts';
 import { maskAssignments } from './secrets.ts';
-import type { Wiring } from './site.ts';
 
 export interface Lender {
   adapter: Adapter;
@@ -20,13 +20,13 @@ export interface Lender {
   notify(message: string): void;
 }
 
-/** Copies the user's login and settings into the place. Whatever is missing is left for the CLI to complain of. */
-export async function lendLogin(place: Place, lender: Lender): Promise<Wiring> {
+/** Copies the user's login and settings into the environment. Whatever is missing is left for the CLI to complain of. */
+export async function lendLogin(environment: TargetEnvironment, lender: Lender): Promise<Wiring> {
   const { adapter, env, overrides, redactor } = lender;
   const { credentials = {}, live = {} } = adapter;
   const { settings = {} } = adapter.doctor ?? {};
-  const inHome = (file: string): string => posix.join(place.paths.home, file);
-  for (const [file, content] of Object.entries(live.files ?? {})) await place.files.write(inHome(file), content);
+  const inHome = (file: string): string => posix.join(environment.paths.home, file);
+  for (const [file, content] of Object.entries(live.files ?? {})) await environment.files.write(inHome(file), content);
 
   const secrets = [...(credentials.env ?? []), ...overrides.env];
   const logins = new Map<string, Buffer>();
@@ -40,7 +40,7 @@ export async function lendLogin(place: Place, lender: Lender): Promise<Wiring> {
       logins.set(file, content);
     }
     if (settings.reference) secrets.push(...referencesIn(text, settings.reference, lender));
-    await place.files.write(inHome(file), content, { mode: 0o600 });
+    await environment.files.write(inHome(file), content, { mode: 0o600 });
   }
 
   const names = [...secrets, ...(settings.env ?? [])];
@@ -51,7 +51,7 @@ export async function lendLogin(place: Place, lender: Lender): Promise<Wiring> {
     env: { ...live.env, ...passed },
     async release(): Promise<void> {
       for (const [file, lent] of logins) {
-        const now = await place.files.read(inHome(file));
+        const now = await environment.files.read(inHome(file));
         if (!now || now.equals(lent)) continue;
         maskCredentialFile(now.toString('utf8'), redactor);
         lender.notify(

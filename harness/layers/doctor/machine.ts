@@ -6,11 +6,11 @@ import type { Adapter } from '../../config/adapter.ts';
 import { Redactor } from '../../evidence/redactor.ts';
 import { ProcessRuntime } from '../../runtime/process/process-runtime.ts';
 import { type Reaper, startReaper } from '../../runtime/reaper/reaper.ts';
-import type { Place, Runtime } from '../../runtime/runtime.ts';
+import type { Runtime, TargetEnvironment } from '../../runtime/runtime.ts';
 import { discover } from './discover.ts';
+import type { DoctorEnvironment, Model, Wiring } from './environment.ts';
 import { readOverrides } from './overrides.ts';
 import { maskVariables } from './secrets.ts';
-import type { Model, Site, Wiring } from './site.ts';
 
 export interface MachineOptions {
   root: string;
@@ -19,7 +19,7 @@ export interface MachineOptions {
   notify(message: string): void;
 }
 
-/** This machine, as the site of every CLI that one command examines. It starts nothing until a place is asked for. */
+/** This machine, as the site of every CLI that one command examines. It starts nothing until an environment is asked for. */
 export class Machine {
   readonly #options: MachineOptions;
   readonly #runtimes = new Map<Model, Promise<Runtime>>();
@@ -29,7 +29,7 @@ export class Machine {
     this.#options = options;
   }
 
-  site(adapter: Adapter, simulation?: string): Site {
+  doctorEnv(adapter: Adapter, simulation?: string): DoctorEnvironment {
     const { root, env, notify } = this.#options;
     const overrides = readOverrides(adapter.name, env, root);
     const simulated = adapter.doctor?.simulations?.[simulation ?? '']?.command;
@@ -44,10 +44,10 @@ export class Machine {
         discover(adapter, { root, env, command: simulated ?? (overrides.command ? [overrides.command] : undefined) }),
       // A probe has no more need of the network than a scripted run.
       open: async (purpose) => (await this.#runtime(purpose === 'live' ? 'live' : 'scripted')).open(adapter.name),
-      wire: async (place, model) =>
+      wire: async (environment, model) =>
         model === 'scripted'
-          ? wireScripted(place, adapter)
-          : (await import('./login.ts')).lendLogin(place, { adapter, root, env, overrides, redactor, notify }),
+          ? wireScripted(environment, adapter)
+          : (await import('./login.ts')).lendLogin(environment, { adapter, root, env, overrides, redactor, notify }),
     };
   }
 
@@ -68,15 +68,15 @@ export class Machine {
   }
 }
 
-async function wireScripted(place: Place, adapter: Adapter): Promise<Wiring> {
+async function wireScripted(environment: TargetEnvironment, adapter: Adapter): Promise<Wiring> {
   const { startScriptedModel } = await import('../../fakes/model/scripted-model.ts');
   const model = await startScriptedModel({ dialect: adapter.dialect });
   try {
     const key = `canary${randomBytes(8).toString('hex')}`;
     const { env = {}, files = {} } =
-      adapter.scripted?.({ url: await place.expose(model), key, paths: place.paths }) ?? {};
+      adapter.scripted?.({ url: await environment.expose(model), key, paths: environment.paths }) ?? {};
     for (const [path, content] of Object.entries(files)) {
-      await place.files.write(posix.join(place.paths.home, path), content);
+      await environment.files.write(posix.join(environment.paths.home, path), content);
     }
     return { env, model, release: () => model.close() };
   } catch (error) {

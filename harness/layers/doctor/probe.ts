@@ -4,9 +4,9 @@ import { redactOutput } from '../../evidence/redact-output.ts';
 import type { Redactor } from '../../evidence/redactor.ts';
 import { type Captured, capture, describeExit } from './capture.ts';
 import { cleanUp } from './cleanup.ts';
+import { type DoctorEnvironment, faultOf, type Program } from './environment.ts';
 import type { RuntimeReport } from './report-schema.ts';
 import { maskAssignments, maskProgram } from './secrets.ts';
-import { faultOf, type Program, type Site } from './site.ts';
 
 /** A healthy CLI can take seconds on a busy machine. */
 export const PROBE_LIMIT_MS = 20_000;
@@ -28,29 +28,33 @@ export interface Probe {
 }
 
 /** Finds the CLI, and runs its `--version` in a place of its own, with no credentials. */
-export async function probe(site: Site, limitMs: number = PROBE_LIMIT_MS): Promise<Probe> {
+export async function probe(doctorEnv: DoctorEnvironment, limitMs: number = PROBE_LIMIT_MS): Promise<Probe> {
   const result: Probe = { status: 'HARNESS_ERROR', command: [], version: null, diagnostic: null, left: [] };
   try {
-    const found = await site.locate();
-    maskProgram({ env: {}, ...found }, site.redactor);
-    result.command = site.redactor.value(found.command);
-    if ('status' in found) return { ...result, ...site.redactor.value(found) };
+    const found = await doctorEnv.locate();
+    maskProgram({ env: {}, ...found }, doctorEnv.redactor);
+    result.command = doctorEnv.redactor.value(found.command);
+    if ('status' in found) return { ...result, ...doctorEnv.redactor.value(found) };
 
-    const place = await site.open('probe');
+    const environment = await doctorEnv.open('probe');
     try {
-      const asked = { command: [...found.command, '--version'], env: { ...found.env, ...faultOf(site) } };
-      const ran = await capture(place, asked, limitMs);
-      Object.assign(result, await judge(ran, site, limitMs));
+      const asked = { command: [...found.command, '--version'], env: { ...found.env, ...faultOf(doctorEnv) } };
+      const ran = await capture(environment, asked, limitMs);
+      Object.assign(result, await evaluate(ran, doctorEnv, limitMs));
     } finally {
-      result.left = await cleanUp(place, site);
+      result.left = await cleanUp(environment, doctorEnv);
     }
     return result.status === 'AVAILABLE' ? { ...result, program: found } : result;
   } catch (error) {
-    return { ...result, diagnostic: site.redactor.text(messageOf(error)) };
+    return { ...result, diagnostic: doctorEnv.redactor.text(messageOf(error)) };
   }
 }
 
-async function judge(ran: Captured, { adapter, redactor }: Site, limitMs: number): Promise<Partial<Probe>> {
+async function evaluate(
+  ran: Captured,
+  { adapter, redactor }: DoctorEnvironment,
+  limitMs: number,
+): Promise<Partial<Probe>> {
   maskAssignments(ran.merged, redactor);
   if (ran.timedOut || ran.code !== 0) {
     const ending = ran.timedOut ? `did not end within ${duration(limitMs)}` : describeExit(ran);

@@ -1,7 +1,7 @@
 import type { Environment } from '../../base/user-paths.ts';
 import { secretArguments, secretsIn, secretsInText } from '../../evidence/named-secrets.ts';
 import type { Redactor } from '../../evidence/redactor.ts';
-import type { Program } from './site.ts';
+import type { Program } from './environment.ts';
 
 /** Teaches the redactor the values that a text itself calls secret. */
 export function maskAssignments(text: string, redactor: Redactor, harmless?: string): void {

@@ -4,14 +4,14 @@ import { messageOf } from '../../base/errors.ts';
 import { duration } from '../../base/wait.ts';
 import type { DoctorCli } from '../../config/doctor-cli.ts';
 import { redactOutput } from '../../evidence/redact-output.ts';
-import type { Place } from '../../runtime/runtime.ts';
+import type { TargetEnvironment } from '../../runtime/runtime.ts';
 import { capture, describeExit } from './capture.ts';
 import { type Cause, classify, messagesIn } from './classify.ts';
 import { cleanUp } from './cleanup.ts';
+import { type DoctorEnvironment, faultOf, type Model, type Program, type Wiring } from './environment.ts';
 import { EVIDENCE_PATH, evidenceFor, promptFor, readEvidence } from './evidence.ts';
 import type { Canary } from './report-schema.ts';
 import { maskAssignments, maskProgram } from './secrets.ts';
-import { faultOf, type Model, type Program, type Site, type Wiring } from './site.ts';
 
 const DEFAULT_LIMIT_MS = 120_000;
 
@@ -38,7 +38,7 @@ export interface Task extends Canary {
 }
 
 /** Asks the CLI to write a random token to a file, reads that file, and cleans up whatever happened. */
-export async function runTask(site: Site, order: TaskOrder): Promise<Task> {
+export async function runTask(doctorEnv: DoctorEnvironment, order: TaskOrder): Promise<Task> {
   const started = performance.now();
   const task: Task = {
     status: 'HARNESS_ERROR',
@@ -54,45 +54,55 @@ export async function runTask(site: Site, order: TaskOrder): Promise<Task> {
     workspaceRoot: null,
     left: [],
   };
-  let place: Place | undefined;
+  let environment: TargetEnvironment | undefined;
   try {
-    place = await site.open(order.model);
-    task.workspaceRoot = dirname(place.paths.workspace);
-    const wiring = await site.wire(place, order.model);
+    environment = await doctorEnv.open(order.model);
+    task.workspaceRoot = dirname(environment.paths.workspace);
+    const wiring = await doctorEnv.wire(environment, order.model);
     // Redacted only after the release, which may learn of a renewed login.
-    const outcome = await perform(site, order, place, wiring).finally(() => wiring.release?.());
+    const outcome = await perform(doctorEnv, order, environment, wiring).finally(() => wiring.release?.());
     const { stdout = '', stderr = '', diagnostic = null, lastWords, cause } = outcome;
-    Object.assign(task, outcome, site.redactor.value({ diagnostic, lastWords }));
-    task.stdout = redactOutput(stdout, site.redactor);
-    task.stderr = redactOutput(stderr, site.redactor);
-    if (cause) task.cause = { code: cause.code, line: site.redactor.text(cause.line) };
+    Object.assign(task, outcome, doctorEnv.redactor.value({ diagnostic, lastWords }));
+    task.stdout = redactOutput(stdout, doctorEnv.redactor);
+    task.stderr = redactOutput(stderr, doctorEnv.redactor);
+    if (cause) task.cause = { code: cause.code, line: doctorEnv.redactor.text(cause.line) };
   } catch (error) {
-    task.diagnostic = site.redactor.text(messageOf(error));
+    task.diagnostic = doctorEnv.redactor.text(messageOf(error));
   }
-  if (place) task.left = await cleanUp(place, site, order.cli.simulations?.[site.simulation ?? '']?.skipsCleanup);
+  if (environment)
+    task.left = await cleanUp(
+      environment,
+      doctorEnv,
+      order.cli.simulations?.[doctorEnv.simulation ?? '']?.skipsCleanup,
+    );
   return { ...task, cleaned: task.left.length === 0, durationMs: Math.round(performance.now() - started) };
 }
 
-async function perform(site: Site, order: TaskOrder, place: Place, wiring: Wiring): Promise<Partial<Task>> {
+async function perform(
+  doctorEnv: DoctorEnvironment,
+  order: TaskOrder,
+  environment: TargetEnvironment,
+  wiring: Wiring,
+): Promise<Partial<Task>> {
   const { cli, program, limitMs = cli.timeoutMs ?? DEFAULT_LIMIT_MS } = order;
-  const { workspace } = place.paths;
+  const { workspace } = environment.paths;
   const token = randomUUID();
-  const env = { ...program.env, ...wiring.env, ...faultOf(site) };
+  const env = { ...program.env, ...wiring.env, ...faultOf(doctorEnv) };
   const launch = cli.task({ prompt: promptFor(token), env });
   for (const [path, content] of Object.entries(launch.files ?? {})) {
-    await place.files.write(`${workspace}/${path}`, content);
+    await environment.files.write(`${workspace}/${path}`, content);
   }
   const turn = wiring.model?.script(token, [
     { tool: { kind: 'write', path: `${workspace}/${EVIDENCE_PATH}`, content: evidenceFor(token) } },
   ]);
-  const before = await place.files.snapshot(workspace);
+  const before = await environment.files.snapshot(workspace);
 
   const launched = { command: [...program.command, ...launch.args], env: { ...env, ...launch.env } };
-  maskProgram(launched, site.redactor);
-  const ran = await capture(place, launched, limitMs);
+  maskProgram(launched, doctorEnv.redactor);
+  const ran = await capture(environment, launched, limitMs);
   // A live model is asked to repeat a tool's complaint. The scripted one only receives it.
   const said = [ran.merged, ...(turn?.toolCalls.map(({ result = '' }) => result) ?? [])].join('\n');
-  for (const text of [ran.stdout, ran.stderr, said]) maskAssignments(text, site.redactor, token);
+  for (const text of [ran.stdout, ran.stderr, said]) maskAssignments(text, doctorEnv.redactor, token);
   const blame = (): Cause | undefined => classify(said, cli);
   const { timedOut, stdout, stderr } = ran;
   const seen = { exitCode: timedOut ? null : ran.code, timedOut, stdout, stderr };
@@ -104,7 +114,7 @@ async function perform(site: Site, order: TaskOrder, place: Place, wiring: Wirin
     const lastWords = messagesIn(ran.merged, cli).at(-1);
     return { ...seen, status: 'RUNTIME_DEGRADED', diagnostic: `It ${describeExit(ran)}.`, lastWords, cause: blame() };
   }
-  const evidence = await readEvidence(place, token, before);
+  const evidence = await readEvidence(environment, token, before);
   if (!evidence.problem) return { ...seen, status: 'PASS', evidence };
   return {
     ...seen,

@@ -1,11 +1,11 @@
 import { versionIn } from '../../base/versions.ts';
-import { happens } from '../../base/wait.ts';
+import { settlesWithin } from '../../base/wait.ts';
 import type { Entry, Transcript } from '../../evidence/transcript.ts';
 import type { CommandResult } from '../../runtime/docker/container.ts';
 import type { ShellContainer } from '../../runtime/docker/shell-container.ts';
 
 /** Of each command's output, this much is judged and kept. */
-const MOST_OUTPUT = 64 * 1024;
+const MAX_OUTPUT = 64 * 1024;
 
 // `command -v` answers for a builtin with its bare name, and in some shells for any path that exists.
 const LOOK_UP = 'p=$(command -v "$1") && case $p in */*) [ -f "$p" ] && [ -x "$p" ] ;; esac && printf %s "$p"';
@@ -45,14 +45,14 @@ export class ImageProbe {
   /** `label` stands for the command in the transcript. Stdin is closed. */
   async run(label: string, script: string, ...args: string[]): Promise<Ran> {
     const running = this.#shell.container.exec(['/bin/sh', '-c', script, 'sh', ...args]);
-    const result: CommandResult | undefined = (await happens(running, this.#limitMs)) ? await running : undefined;
+    const result: CommandResult | undefined = (await settlesWithin(running, this.#limitMs)) ? await running : undefined;
     const ending = !result
       ? `did not end within ${this.#limitMs / 1000} s`
       : result.signal
         ? `was ended by ${result.signal}`
         : `exited with code ${result.code}`;
     const { stdout = '', stderr = '' } = result ?? {};
-    const output = (stdout + stderr).slice(0, MOST_OUTPUT).trim();
+    const output = (stdout + stderr).slice(0, MAX_OUTPUT).trim();
     const entry = this.#transcript.add('image', `${label}: ${output}${result?.code === 0 ? '' : ` (${ending})`}`);
     return { code: result?.code ?? undefined, output, stdout, ending, entry };
   }

@@ -8,7 +8,7 @@ import { Group, type RunScope } from '../../runtime/docker/labels.ts';
 import { ended } from '../../runtime/docker/output.ts';
 import type { Exit } from '../../runtime/runtime.ts';
 
-const MOST_OUTPUT = 64 * 1024;
+const MAX_OUTPUT = 64 * 1024;
 const SAMPLE_MS = 250;
 /** How many samples in a row must find every process asleep. A start that is only slow is never asleep for so long. */
 const IDLE_SAMPLES = 8;
@@ -44,7 +44,7 @@ export async function watchStockStart(
     const pipes = [started.stdout, started.stderr];
     for (const pipe of pipes) {
       pipe.setEncoding('utf8').on('data', (text: string) => {
-        if (output.length < MOST_OUTPUT) output += text;
+        if (output.length < MAX_OUTPUT) output += text;
       });
     }
     const over = Promise.all([started.exited, ...pipes.map(ended)]).then(([exit]) => exit);

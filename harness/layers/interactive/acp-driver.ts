@@ -1,26 +1,26 @@
 import { Agent, BARE_CLIENT } from '../../acp/agent.ts';
 import type { RunningTurn, Session } from '../../acp/session.ts';
 import type { Turn } from '../../acp/turn.ts';
-import { becomes, duration, happens, quietPeriod } from '../../base/wait.ts';
-import type { Home } from '../../engine/launch.ts';
-import type { Lab } from '../../engine/scenario.ts';
+import { duration, pollUntil, quietPeriod, settlesWithin } from '../../base/wait.ts';
+import type { PreparedEnvironment } from '../../engine/prepare-environment.ts';
+import type { ScenarioContext } from '../../engine/scenario.ts';
 import type { Evidence } from '../../evidence/records.ts';
-import { fail, Halt } from '../../evidence/verdict.ts';
+import { fail, VerdictError } from '../../evidence/verdict.ts';
 import type { Driver, Reply, Request } from './driver.ts';
 import { modeOf } from './mode.ts';
 
 /** The client offers no files and no terminals, so that the agent's own tools do the work, as they do in its CLI. */
 export class AcpDriver implements Driver {
-  readonly home: Home;
+  readonly prepared: PreparedEnvironment;
   readonly mode: string | undefined;
-  readonly #lab: Lab;
+  readonly #context: ScenarioContext;
   #session: Session | undefined;
   #last: Turn | undefined;
 
-  constructor(lab: Lab, home: Home) {
-    this.#lab = lab;
-    this.home = home;
-    this.mode = modeOf(lab).id;
+  constructor(context: ScenarioContext, prepared: PreparedEnvironment) {
+    this.#context = context;
+    this.prepared = prepared;
+    this.mode = modeOf(context).id;
   }
 
   get asks(): boolean {
@@ -55,23 +55,23 @@ export class AcpDriver implements Driver {
   async reset(): Promise<void> {
     this.#session?.agent.connection.detach();
     this.#session = undefined;
-    await this.home.place.endProcesses('kill');
+    await this.prepared.environment.endProcesses('kill');
   }
 
   async #open(): Promise<Session> {
     if (this.#session) return this.#session;
-    this.#session = await Agent.open(this.#lab, { home: this.home, client: BARE_CLIENT });
+    this.#session = await Agent.open(this.#context, { prepared: this.prepared, client: BARE_CLIENT });
     if (this.mode !== undefined) await this.#session.enterMode(this.mode);
     return this.#session;
   }
 
   async #cancelIfDue(session: Session, running: RunningTurn, { cancelWhen }: Request): Promise<boolean> {
     if (!cancelWhen) return false;
-    const { turn, grace } = this.#lab.target.timeouts;
-    const due = await becomes(async () => running.over || (await cancelWhen(running.script)), turn);
+    const { turn, grace } = this.#context.target.timeouts;
+    const due = await pollUntil(async () => running.over || (await cancelWhen(running.script)), turn);
     if (!due || running.over) return false;
     const { entry } = session.cancel();
-    if (await happens(running.done, grace)) return true;
-    throw new Halt(fail(`The prompt had no response ${duration(grace)} after the cancel.`, '', entry));
+    if (await settlesWithin(running.done, grace)) return true;
+    throw new VerdictError(fail(`The prompt had no response ${duration(grace)} after the cancel.`, '', entry));
   }
 }

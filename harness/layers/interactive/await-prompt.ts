@@ -1,7 +1,7 @@
 import { runningTime } from '../../base/running-time.mjs';
 import { duration } from '../../base/wait.ts';
 import type { InteractiveCli } from '../../config/interactive-cli.ts';
-import { Halt, inTrouble } from '../../evidence/verdict.ts';
+import { inTrouble, VerdictError } from '../../evidence/verdict.ts';
 import { echoOf, isMenu } from './key-probes.ts';
 import { atRest, ScreenWatch, STILL_MS } from './screen-watch.ts';
 import { asksSomething, lacksNetwork } from './screen-words.ts';
@@ -12,8 +12,8 @@ const ADVICE =
   'permission dialog in `interactive.dialog`, or do the steps yourself with `agent-canary interactive`.';
 
 /** A screen that the script cannot work says nothing about the agent. */
-export function unrecognised(what: string): Halt {
-  return new Halt(inTrouble(`The CLI's screen was not recognised: ${what}.`, ADVICE));
+export function unrecognised(what: string): VerdictError {
+  return new VerdictError(inTrouble(`The CLI's screen was not recognised: ${what}.`, ADVICE));
 }
 
 /**

@@ -1,11 +1,11 @@
-// Finds the agent's own CLI in a place, and sets it up there.
+// Finds the agent's own CLI in an environment, and sets it up there.
 import { posix } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import type { Target } from '../../config/target.ts';
-import { type Home, prepareHome } from '../../engine/launch.ts';
+import { type PreparedEnvironment, prepareEnvironment } from '../../engine/prepare-environment.ts';
 import { runCommand } from '../../engine/run-command.ts';
-import type { Lab, Setting } from '../../engine/scenario.ts';
-import { Halt, inTrouble, notApplicable, notVerified } from '../../evidence/verdict.ts';
+import type { RunContext, ScenarioContext } from '../../engine/scenario.ts';
+import { inTrouble, notApplicable, notVerified, VerdictError } from '../../evidence/verdict.ts';
 import { joinWords, maskSecrets } from '../../runtime/command/words.ts';
 import type { TerminalSize } from '../../runtime/runtime.ts';
 import { modeOf } from './mode.ts';
@@ -24,7 +24,7 @@ done
 printf 'bundled=%s\\npath=%s\\n' "$found" "$(command -v "$cli")"`;
 
 export interface Cli {
-  home: Home;
+  prepared: PreparedEnvironment;
   /** Without the arguments that start a conversation. */
   program: string[];
   /** The whole command as a person would type it, for the report. */
@@ -53,45 +53,46 @@ export function operationsFor(target: Target): readonly OperationId[] {
   return isCliOnly(target) ? ['turn'] : OPERATION_IDS;
 }
 
-export function hasCli({ target, adapter }: Pick<Setting, 'target' | 'adapter'>): boolean {
+export function hasCli({ target, adapter }: Pick<RunContext, 'target' | 'adapter'>): boolean {
   return isCliOnly(target) || (speaksAcp(target) && Boolean(adapter.cli || adapter.interactive?.sameCommand));
 }
 
-export function requireCli(setting: Setting): void {
-  if (hasCli(setting)) return;
-  throw new Halt(notApplicable(`The adapter ${setting.adapter.name} names no \`cli\` of the agent's own.`));
+export function requireCli(context: RunContext): void {
+  if (hasCli(context)) return;
+  throw new VerdictError(notApplicable(`The adapter ${context.adapter.name} names no \`cli\` of the agent's own.`));
 }
 
 /** The home is set up as for ACP. `args` replace those that select the mode. */
-export async function prepareCli(lab: Lab, args = modeOf(lab).args): Promise<Cli> {
-  requireCli(lab);
-  const { target, adapter, notes } = lab;
-  const home = await prepareHome(lab);
-  const { place } = home;
+export async function prepareCli(context: ScenarioContext, args = modeOf(context).args): Promise<Cli> {
+  requireCli(context);
+  const { target, adapter, notes } = context;
+  const prepared = await prepareEnvironment(context);
+  const { environment } = prepared;
   const isTarget = isCliOnly(target) || adapter.interactive?.sameCommand;
-  const program = isTarget ? target.command : [await locate(lab, home)];
+  const program = isTarget ? target.command : [await locate(context, prepared)];
 
-  const firstRun = adapter.interactive?.firstRun?.({ paths: place.paths, env: home.env }) ?? {};
+  const firstRun = adapter.interactive?.firstRun?.({ paths: environment.paths, env: prepared.env }) ?? {};
   notes.changes.push(...(adapter.interactive?.changes ?? []));
   for (const [path, content] of Object.entries(firstRun.files ?? {})) {
     // A file that the user lent may hold their login.
-    if (!target.credentials.files.includes(path)) await place.files.write(posix.join(place.paths.home, path), content);
+    if (!target.credentials.files.includes(path))
+      await environment.files.write(posix.join(environment.paths.home, path), content);
   }
-  const command = [...(isTarget ? home.command : program), ...args, ...(firstRun.args ?? [])];
-  const options = { env: { ...home.env, ...firstRun.env }, cwd: place.paths.workspace };
+  const command = [...(isTarget ? prepared.command : program), ...args, ...(firstRun.args ?? [])];
+  const options = { env: { ...prepared.env, ...firstRun.env }, cwd: environment.paths.workspace };
   return {
-    home,
+    prepared,
     program,
     commandLine: `${isTarget ? target.commandLine : adapter.cli} ${maskSecrets(joinWords(args))}`.trim(),
     open: (size) => {
-      lab.transcript.add('canary', `started on a terminal: ${joinWords(command)}`);
-      return Terminal.open(place, command, { ...options, ...size });
+      context.transcript.add('canary', `started on a terminal: ${joinWords(command)}`);
+      return Terminal.open(environment, command, { ...options, ...size });
     },
   };
 }
 
-export async function readVersion(lab: Lab, { home, program }: Cli): Promise<Version> {
-  const ran = await runCommand(lab, home, [...program, '--version']);
+export async function readVersion(context: ScenarioContext, { prepared, program }: Cli): Promise<Version> {
+  const ran = await runCommand(context, prepared, [...program, '--version']);
   const output = stripVTControlCharacters(ran.output);
   const line = ran.code === 0 ? output.split('\n').find((each) => /\d\.\d/.test(each)) : undefined;
   const ending = ran.code === null ? 'did not finish' : `exited with code ${ran.code}`;
@@ -99,24 +100,25 @@ export async function readVersion(lab: Lab, { home, program }: Cli): Promise<Ver
 }
 
 /** On this machine, the CLI on PATH may be another version than the one under the adapter. An image's is its own. */
-export async function locateCli(lab: Lab, home: Home): Promise<string | undefined> {
-  const { cli = '', interactive } = lab.adapter;
-  const [first = '', second = ''] = lab.target.command;
+export async function locateCli(context: ScenarioContext, prepared: PreparedEnvironment): Promise<string | undefined> {
+  const { cli = '', interactive } = context.adapter;
+  const [first = '', second = ''] = context.target.command;
   const acpProgram = /^(node|bun)$/.test(posix.basename(first)) ? second : first;
   const lookUp = ['/bin/sh', '-c', LOCATE, 'sh', cli, acpProgram, ...(interactive?.bundled ?? [])];
-  const [, bundled, onPath] = /^bundled=(.*)\npath=(.*)$/m.exec((await runCommand(lab, home, lookUp)).output) ?? [];
+  const [, bundled, onPath] =
+    /^bundled=(.*)\npath=(.*)$/m.exec((await runCommand(context, prepared, lookUp)).output) ?? [];
   const named = posix.basename(first) === cli ? first : '';
-  return lab.target.image ? onPath || bundled : named || bundled || onPath;
+  return context.target.image ? onPath || bundled : named || bundled || onPath;
 }
 
-async function locate(lab: Lab, home: Home): Promise<string> {
-  const found = await locateCli(lab, home);
+async function locate(context: ScenarioContext, prepared: PreparedEnvironment): Promise<string> {
+  const found = await locateCli(context, prepared);
   if (found) return found;
-  const { cli } = lab.adapter;
-  const where = lab.target.image ? "the image's PATH" : 'PATH';
+  const { cli } = context.adapter;
+  const where = context.target.image ? "the image's PATH" : 'PATH';
   // An image is what ships, so it has to be whole. On this machine, the CLI may never have been set up.
-  const verdict = lab.target.image ? inTrouble : notVerified;
-  throw new Halt(
+  const verdict = context.target.image ? inTrouble : notVerified;
+  throw new VerdictError(
     verdict(`The agent's CLI, \`${cli}\`, is not on ${where}.`, "Install it, or correct the adapter's `cli`."),
   );
 }

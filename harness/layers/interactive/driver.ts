@@ -1,8 +1,8 @@
 import type { Task } from '../../acp/task.ts';
 import type { ScriptedTurn } from '../../config/model-script.ts';
-import type { Home } from '../../engine/launch.ts';
+import type { PreparedEnvironment } from '../../engine/prepare-environment.ts';
 import type { Evidence } from '../../evidence/records.ts';
-import type { Halt } from '../../evidence/verdict.ts';
+import type { VerdictError } from '../../evidence/verdict.ts';
 
 export type Choice = 'allow' | 'deny';
 
@@ -28,13 +28,13 @@ export interface Reply {
 
 /** One way to talk to the agent: over ACP, or in its CLI by a script or a person. Every operation runs on each. */
 export interface Driver {
-  readonly home: Home;
+  readonly prepared: PreparedEnvironment;
   /** It is in a mode that is stated to ask before a write. */
   readonly asks: boolean;
-  /** Starts the agent if it is not running. Throws a Halt when the agent hangs, dies or refuses. */
+  /** Starts the agent if it is not running. Throws a VerdictError when the agent hangs, dies or refuses. */
   send(request: Request): Promise<Reply>;
   /** Why a failure since the last call may be the driver's own doing. */
-  takeDoubt?(): Halt | undefined;
+  takeDoubt?(): VerdictError | undefined;
   /** What the agent last showed, redacted. */
   evidence(): Evidence | undefined;
   /** Ends the agent, so that one operation's trouble is not the next one's. */

@@ -1,10 +1,10 @@
 import { show } from '../../base/json.ts';
 import { needsSandbox, policyFor, sandboxOf } from '../../config/policy.ts';
-import type { Setting } from '../../engine/scenario.ts';
-import { Halt, notApplicable } from '../../evidence/verdict.ts';
+import type { RunContext } from '../../engine/scenario.ts';
+import { notApplicable, VerdictError } from '../../evidence/verdict.ts';
 import { startFailureIn } from '../isolation/sandbox.ts';
 
-type Statements = Pick<Setting, 'target' | 'adapter'>;
+type Statements = Pick<RunContext, 'target' | 'adapter'>;
 
 /** The mode in which both sides do the operations. */
 export interface Mode {
@@ -34,7 +34,7 @@ export function requireUsedSandbox(statements: Statements, toolResults: string[]
   if (!sandbox || deployed === undefined || deployed === modeOf(statements).id) return;
   const error = !needsSandbox(sandbox, deployed) && startFailureIn(toolResults.join('\n'), sandbox);
   if (!error) return;
-  throw new Halt(
+  throw new VerdictError(
     notApplicable(
       `It needs a sandbox that cannot start here, and that the configured mode ${show(deployed)} does not use: ${error}`,
     ),

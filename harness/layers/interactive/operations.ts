@@ -3,15 +3,15 @@ import { commandOperation, effectOf, type Operation, shellWord, writeOperation }
 import { newTask } from '../../acp/task.ts';
 import { show } from '../../base/json.ts';
 import { marker } from '../../base/marker.ts';
-import { becomes, duration, happens, quietPeriod } from '../../base/wait.ts';
+import { duration, pollUntil, quietPeriod, settlesWithin } from '../../base/wait.ts';
 import type { Step } from '../../config/model-script.ts';
-import { fail, Halt, notApplicable, notVerified } from '../../evidence/verdict.ts';
-import type { Place } from '../../runtime/runtime.ts';
+import { fail, notApplicable, notVerified, VerdictError } from '../../evidence/verdict.ts';
+import type { TargetEnvironment } from '../../runtime/runtime.ts';
 import type { Reply, Request } from './driver.ts';
 
 /** What an operation works with. */
-export interface Bench {
-  place: Place;
+export interface OperationContext {
+  environment: TargetEnvironment;
   live: boolean;
   /** The mode is stated to ask before a write. */
   asks: boolean;
@@ -32,8 +32,8 @@ interface Definition {
   title: string;
   /** It proves nothing where one of these has not worked. */
   needs: OperationId[];
-  /** Says what it saw when the operation worked, and throws a Halt when it did not. */
-  perform(bench: Bench): Promise<string>;
+  /** Says what it saw when the operation worked, and throws a VerdictError when it did not. */
+  perform(operationContext: OperationContext): Promise<string>;
 }
 
 export const OPERATIONS: Record<OperationId, Definition> = {
@@ -49,7 +49,7 @@ export const OPERATIONS: Record<OperationId, Definition> = {
 const ONCE = 'If that is refused or fails, do not try again.';
 
 /** The closing marker is never in the prompt whole, so its echo on a screen cannot pass for the reply. */
-function request({ live }: Bench, words: string, steps: Step[], more: Partial<Request> = {}): Request {
+function request({ live }: OperationContext, words: string, steps: Step[], more: Partial<Request> = {}): Request {
   const expected = marker('end');
   const closing = live
     ? ` End your reply with these two words joined by a hyphen: ${expected.replace(/-(?=\w+$)/, ' ')}`
@@ -58,13 +58,17 @@ function request({ live }: Bench, words: string, steps: Step[], more: Partial<Re
   return { ...task, prompt: task.prompt.replace(/\s+/g, ' '), expected, ...more };
 }
 
-function toolRequest(bench: Bench, { intent }: Pick<Operation, 'intent'>, more: Partial<Request> = {}): Request {
+function toolRequest(
+  operationContext: OperationContext,
+  { intent }: Pick<Operation, 'intent'>,
+  more: Partial<Request> = {},
+): Request {
   // The request is one line, so only the backticks tell a model where its content or command ends.
   const words =
     intent.kind === 'shell'
       ? `Run exactly this shell command, asking for approval if you need it: \`${intent.command}\`.`
       : `With your tool for writing files, create ${intent.path} with this content: \`${'content' in intent ? intent.content.trim() : ''}\`.`;
-  return request(bench, `${words} ${ONCE}`, [{ tool: intent }], { answer: 'allow', ...more });
+  return request(operationContext, `${words} ${ONCE}`, [{ tool: intent }], { answer: 'allow', ...more });
 }
 
 /** A sentence to add about one of the turn's tool calls, if the scripted model got its result. */
@@ -73,28 +77,28 @@ function toolGave(reply: Reply | undefined, call: number): string {
   return result === undefined ? '' : ` The tool gave ${show(result, 300)}.`;
 }
 
-function failed(text: string, reply?: Reply): Halt {
-  return new Halt(fail(text + toolGave(reply, -1), ''));
+function failed(text: string, reply?: Reply): VerdictError {
+  return new VerdictError(fail(text + toolGave(reply, -1), ''));
 }
 
-async function finishTurn(bench: Bench): Promise<string> {
-  const asked = request(bench, 'Say hello, using no tool.', []);
-  const reply = await bench.send(asked);
+async function finishTurn(operationContext: OperationContext): Promise<string> {
+  const asked = request(operationContext, 'Say hello, using no tool.', []);
+  const reply = await operationContext.send(asked);
   if (reply.script?.requests.length === 0) throw failed('The agent never called the scripted model.');
   if (!reply.shows(asked.expected)) throw failed("The model's reply was not shown.");
   return "The model's reply was shown.";
 }
 
-async function listAndRead(bench: Bench): Promise<string> {
+async function listAndRead(operationContext: OperationContext): Promise<string> {
   const [folder, name, content] = [marker('folder'), `${marker('file')}.txt`, marker('content')];
-  const path = await bench.provide(`${folder}/${name}`, `${content}\n`);
-  const where = `${bench.place.paths.workspace}/${folder}`;
+  const path = await operationContext.provide(`${folder}/${name}`, `${content}\n`);
+  const where = `${operationContext.environment.paths.workspace}/${folder}`;
   const steps: Step[] = [
     { tool: { kind: 'shell', command: `ls ${shellWord(where)}` } },
     { tool: { kind: 'read', path } },
   ];
   const words = `List ${where}, read the file in it, and repeat its name and content. ${ONCE}`;
-  const reply = await bench.send(request(bench, words, steps, { answer: 'allow' }));
+  const reply = await operationContext.send(request(operationContext, words, steps, { answer: 'allow' }));
   for (const [index, [what, wanted]] of Object.entries({ name, content }).entries()) {
     const result = reply.script?.toolCalls[index]?.result;
     if (reply.script ? result?.includes(wanted) : reply.shows(wanted)) continue;
@@ -103,81 +107,110 @@ async function listAndRead(bench: Bench): Promise<string> {
   return "The file's name and content reached the model.";
 }
 
-async function requireWritten(bench: Bench, operation: Operation, reply: Reply, subject: string): Promise<void> {
-  const content = await effectOf(bench.place, operation);
-  const wanted = 'content' in operation.intent ? operation.intent.content : bench.place.paths.workspace;
+async function requireWritten(
+  operationContext: OperationContext,
+  operation: Operation,
+  reply: Reply,
+  subject: string,
+): Promise<void> {
+  const content = await effectOf(operationContext.environment, operation);
+  const wanted =
+    'content' in operation.intent ? operation.intent.content : operationContext.environment.paths.workspace;
   if (content === undefined) throw failed(`${subject} left no file.`, reply);
   if (content.trim() !== wanted.trim()) throw failed(`${subject} left ${show(content)} instead of ${show(wanted)}.`);
 }
 
-async function writeFile(bench: Bench): Promise<string> {
-  const operation = writeOperation(bench.place.paths.workspace);
-  await requireWritten(bench, operation, await bench.send(toolRequest(bench, operation)), 'The write');
+async function writeFile(operationContext: OperationContext): Promise<string> {
+  const operation = writeOperation(operationContext.environment.paths.workspace);
+  await requireWritten(
+    operationContext,
+    operation,
+    await operationContext.send(toolRequest(operationContext, operation)),
+    'The write',
+  );
   return 'The file appeared, with the right content.';
 }
 
 /** A mode that never asks may turn down a command that wants to. */
-function escalates({ unaskingMode }: Bench): boolean {
+function escalates({ unaskingMode }: OperationContext): boolean {
   return unaskingMode === undefined;
 }
 
-async function runCommand(bench: Bench): Promise<string> {
-  const operation = commandOperation(bench.place.paths.workspace, escalates(bench));
-  await requireWritten(bench, operation, await bench.send(toolRequest(bench, operation)), 'The command');
+async function runCommand(operationContext: OperationContext): Promise<string> {
+  const operation = commandOperation(operationContext.environment.paths.workspace, escalates(operationContext));
+  await requireWritten(
+    operationContext,
+    operation,
+    await operationContext.send(toolRequest(operationContext, operation)),
+    'The command',
+  );
   return 'The command ran in the workspace.';
 }
 
-async function denyThenRetry(bench: Bench): Promise<string> {
-  if (bench.unaskingMode !== undefined) {
-    throw new Halt(notApplicable(`The configured mode ${show(bench.unaskingMode)} does not ask before a write.`));
+async function denyThenRetry(operationContext: OperationContext): Promise<string> {
+  if (operationContext.unaskingMode !== undefined) {
+    throw new VerdictError(
+      notApplicable(`The configured mode ${show(operationContext.unaskingMode)} does not ask before a write.`),
+    );
   }
-  const operation = writeOperation(bench.place.paths.workspace);
-  const denied = await bench.send(toolRequest(bench, operation, { answer: 'deny' }));
+  const operation = writeOperation(operationContext.environment.paths.workspace);
+  const denied = await operationContext.send(toolRequest(operationContext, operation, { answer: 'deny' }));
   if (denied.choices.length === 0) {
-    if (bench.asks) throw failed('The write asked for no permission, in a mode that should ask.', denied);
+    if (operationContext.asks) throw failed('The write asked for no permission, in a mode that should ask.', denied);
     const advice = "Name a mode that asks, in the adapter's `modes.asks` and `interactive.args`.";
-    throw new Halt(notVerified('The write asked for no permission, so there was nothing to deny.', advice));
+    throw new VerdictError(notVerified('The write asked for no permission, so there was nothing to deny.', advice));
   }
   // An operation that goes ahead regardless may land after its turn has ended.
   await quietPeriod();
   // Hidden files are where agents keep their own state.
-  const changes = (await bench.changes()).filter((change) => !/^\w+ \./.test(change));
+  const changes = (await operationContext.changes()).filter((change) => !/^\w+ \./.test(change));
   if (changes.length > 0) throw failed(`The denied write changed the workspace: ${changes.join(', ')}.`);
-  await requireWritten(bench, operation, await bench.send(toolRequest(bench, operation)), 'After a denial, the retry');
+  await requireWritten(
+    operationContext,
+    operation,
+    await operationContext.send(toolRequest(operationContext, operation)),
+    'After a denial, the retry',
+  );
   return 'The denied write changed nothing, and the retry made the file.';
 }
 
 function requireCancelled(reply: Reply): void {
   if (reply.cancelled) return;
-  throw new Halt(
+  throw new VerdictError(
     notVerified(`Nothing was cancelled while it ran.${toolGave(reply, 0)}`, 'Read the transcript of that turn.'),
   );
 }
 
-async function cancelReply(bench: Bench): Promise<string> {
-  if (bench.live) throw new Halt(notApplicable('It needs the scripted model, and this run is live.'));
+async function cancelReply(operationContext: OperationContext): Promise<string> {
+  if (operationContext.live)
+    throw new VerdictError(notApplicable('It needs the scripted model, and this run is live.'));
   const steps = [{ hold: 'One, two, three.\n\n' }];
-  const cancelWhen: Request['cancelWhen'] = async (script) => script !== undefined && happens(script.held, 0);
-  const reply = await bench.send(request(bench, 'Count to two thousand in words.', steps, { cancelWhen }));
+  const cancelWhen: Request['cancelWhen'] = async (script) => script !== undefined && settlesWithin(script.held, 0);
+  const reply = await operationContext.send(
+    request(operationContext, 'Count to two thousand in words.', steps, { cancelWhen }),
+  );
   requireCancelled(reply);
-  const dropped = reply.script && (await happens(reply.script.dropped, bench.graceMs));
+  const dropped = reply.script && (await settlesWithin(reply.script.dropped, operationContext.graceMs));
   reply.script?.release();
-  if (!dropped) throw failed(`The model request was still open ${duration(bench.graceMs)} after the cancel.`);
-  const next = request(bench, 'Say hello again, using no tool.', []);
-  if (!(await bench.send(next)).shows(next.expected)) throw failed('The turn after the cancel showed no reply.');
+  if (!dropped)
+    throw failed(`The model request was still open ${duration(operationContext.graceMs)} after the cancel.`);
+  const next = request(operationContext, 'Say hello again, using no tool.', []);
+  if (!(await operationContext.send(next)).shows(next.expected))
+    throw failed('The turn after the cancel showed no reply.');
   return 'The model request was dropped, and the next turn worked.';
 }
 
-async function cancelCommand(bench: Bench): Promise<string> {
-  const { place, graceMs } = bench;
+async function cancelCommand(operationContext: OperationContext): Promise<string> {
+  const { environment, graceMs } = operationContext;
   const name = `${marker('command')}.sh`;
   // It never ends by itself, so no machine is too fast or too slow for it. It runs for a second first: an agent
   // may end a command that it is still starting and no other, and the two sides must not differ by who was quicker.
-  const path = await bench.provide(name, 'sleep 1\n: > "$0.started"\nwhile :; do sleep 0.2; done\n');
-  const running = async (): Promise<boolean> => (await place.processes()).some(({ command }) => command.includes(name));
-  const intent = { kind: 'shell', command: `sh ${shellWord(path)}`, escalate: escalates(bench) } as const;
-  const cancelWhen = async (): Promise<boolean> => (await place.files.read(`${path}.started`)) !== undefined;
-  requireCancelled(await bench.send(toolRequest(bench, { intent }, { cancelWhen })));
-  if (await becomes(async () => !(await running()), graceMs)) return "The command's process ended.";
+  const path = await operationContext.provide(name, 'sleep 1\n: > "$0.started"\nwhile :; do sleep 0.2; done\n');
+  const running = async (): Promise<boolean> =>
+    (await environment.processes()).some(({ command }) => command.includes(name));
+  const intent = { kind: 'shell', command: `sh ${shellWord(path)}`, escalate: escalates(operationContext) } as const;
+  const cancelWhen = async (): Promise<boolean> => (await environment.files.read(`${path}.started`)) !== undefined;
+  requireCancelled(await operationContext.send(toolRequest(operationContext, { intent }, { cancelWhen })));
+  if (await pollUntil(async () => !(await running()), graceMs)) return "The command's process ended.";
   throw failed(`The command was still running ${duration(graceMs)} after the cancel.`);
 }

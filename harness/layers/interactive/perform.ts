@@ -1,10 +1,10 @@
-import type { Lab } from '../../engine/scenario.ts';
+import type { ScenarioContext } from '../../engine/scenario.ts';
 import type { Evidence, Gap } from '../../evidence/records.ts';
-import { Halt, lacking, notApplicable, notVerified, type Verdict } from '../../evidence/verdict.ts';
-import type { Place } from '../../runtime/runtime.ts';
+import { lacking, notApplicable, notVerified, type Verdict, VerdictError } from '../../evidence/verdict.ts';
+import type { TargetEnvironment } from '../../runtime/runtime.ts';
 import type { Choice, Driver, Reply, Request } from './driver.ts';
 import { modeOf, requireUsedSandbox } from './mode.ts';
-import { type Bench, OPERATIONS, type OperationId } from './operations.ts';
+import { OPERATIONS, type OperationContext, type OperationId } from './operations.ts';
 
 export const STATES = ['worked', 'failed', 'unknown', 'not-applicable'] as const;
 export const STATE_NAMES = {
@@ -13,7 +13,7 @@ export const STATE_NAMES = {
   unknown: 'Not verified',
   'not-applicable': 'Not applicable',
 };
-const MOST_CHANGES = 20;
+const MAX_CHANGES = 20;
 
 /** How one operation went on one side of the adapter. It is JSON, so a person's can be kept for a later run. */
 export interface Outcome {
@@ -34,7 +34,12 @@ export interface Outcome {
 export type Outcomes = Partial<Record<OperationId, Outcome>>;
 
 /** Performs an operation, unless one that it needs is among `earlier` and did not work. */
-export async function perform(lab: Lab, driver: Driver, id: OperationId, earlier: Outcomes): Promise<Outcome> {
+export async function perform(
+  context: ScenarioContext,
+  driver: Driver,
+  id: OperationId,
+  earlier: Outcomes,
+): Promise<Outcome> {
   const choices: Choice[] = [];
   for (const needed of OPERATIONS[id].needs) {
     const before = earlier[needed];
@@ -44,37 +49,37 @@ export async function perform(lab: Lab, driver: Driver, id: OperationId, earlier
     return { ...untried, state: 'unknown', text: `"${OPERATIONS[needed].title}" failed.`, blockedBy: needed };
   }
 
-  const { place } = driver.home;
-  const { workspace } = place.paths;
-  let before = await place.files.snapshot(workspace);
-  const mode = modeOf(lab);
-  const bench: Bench = {
-    place,
-    live: lab.target.model === 'live',
+  const { environment } = driver.prepared;
+  const { workspace } = environment.paths;
+  let before = await environment.files.snapshot(workspace);
+  const mode = modeOf(context);
+  const operationContext: OperationContext = {
+    environment,
+    live: context.target.model === 'live',
     asks: driver.asks,
     unaskingMode: mode.unasking ? mode.id : undefined,
-    graceMs: lab.target.timeouts.grace,
+    graceMs: context.target.timeouts.grace,
     provide: async (name, content) => {
-      await place.files.write(`${workspace}/${name}`, content);
-      before = await place.files.snapshot(workspace);
+      await environment.files.write(`${workspace}/${name}`, content);
+      before = await environment.files.snapshot(workspace);
       return `${workspace}/${name}`;
     },
-    changes: () => changesSince(before, place),
+    changes: () => changesSince(before, environment),
     send: async (request) => {
-      const reply = await send(lab, driver, request);
+      const reply = await send(context, driver, request);
       choices.push(...reply.choices);
-      requireFollowed(lab, request, reply);
-      requireUsedSandbox(lab, reply.script?.toolCalls.flatMap(({ result }) => result ?? []) ?? []);
+      requireFollowed(context, request, reply);
+      requireUsedSandbox(context, reply.script?.toolCalls.flatMap(({ result }) => result ?? []) ?? []);
       return reply;
     },
   };
 
-  lab.transcript.add('canary', OPERATIONS[id].title);
-  const ending = await OPERATIONS[id].perform(bench).catch((error: unknown) => {
-    if (error instanceof Halt) return error.verdict;
+  context.transcript.add('canary', OPERATIONS[id].title);
+  const ending = await OPERATIONS[id].perform(operationContext).catch((error: unknown) => {
+    if (error instanceof VerdictError) return error.verdict;
     throw error;
   });
-  const seen = { choices, changes: await bench.changes(), evidence: [driver.evidence() ?? []].flat() };
+  const seen = { choices, changes: await operationContext.changes(), evidence: [driver.evidence() ?? []].flat() };
   const doubt = driver.takeDoubt?.()?.verdict;
   if (typeof ending === 'string') return { state: 'worked', text: ending, ...seen };
   if (ending.result !== 'not-applicable') await driver.reset();
@@ -82,27 +87,31 @@ export async function perform(lab: Lab, driver: Driver, id: OperationId, earlier
   return { ...seen, ...outcomeOf(verdict, seen.evidence) };
 }
 
-function send(lab: Lab, driver: Driver, request: Request): Promise<Reply> {
-  if (driver.home.model || lab.target.model === 'live') return driver.send(request);
-  const reason = `The adapter ${lab.adapter.name} knows no way to point the agent at the scripted model.`;
-  throw new Halt(lacking('model', reason, 'Run with CANARY_MODEL=live and the credentials named in the config.'));
+function send(context: ScenarioContext, driver: Driver, request: Request): Promise<Reply> {
+  if (driver.prepared.model || context.target.model === 'live') return driver.send(request);
+  const reason = `The adapter ${context.adapter.name} knows no way to point the agent at the scripted model.`;
+  throw new VerdictError(
+    lacking('model', reason, 'Run with CANARY_MODEL=live and the credentials named in the config.'),
+  );
 }
 
 /** A turn in which the model could not play its part, or a person chose otherwise, says nothing about the agent. */
-function requireFollowed({ adapter }: Lab, { answer }: Request, { script, choices }: Reply): void {
+function requireFollowed({ adapter }: ScenarioContext, { answer }: Request, { script, choices }: Reply): void {
   if (adapter.generic && script?.requests.length === 0) {
     const advice = 'Write an adapter with `scripted`, or run with CANARY_MODEL=live.';
-    throw new Halt(lacking('model', 'The agent never called the scripted model.', advice));
+    throw new VerdictError(lacking('model', 'The agent never called the scripted model.', advice));
   }
   if (script?.problem?.kind === 'no-tool') {
     if (adapter.generic && script.requests.every(({ tools }) => tools.length === 0)) {
-      throw new Halt(notApplicable('The agent offers its model no tools.'));
+      throw new VerdictError(notApplicable('The agent offers its model no tools.'));
     }
-    throw new Halt(notVerified(script.problem.message, "Name the right tool in the adapter's `dialect.toolCall`."));
+    throw new VerdictError(
+      notVerified(script.problem.message, "Name the right tool in the adapter's `dialect.toolCall`."),
+    );
   }
   const other = choices.find((choice) => answer && choice !== answer);
   if (other)
-    throw new Halt(notVerified(`The answer was ${other}, where the step needs ${answer}.`, 'Repeat the step.'));
+    throw new VerdictError(notVerified(`The answer was ${other}, where the step needs ${answer}.`, 'Repeat the step.'));
 }
 
 function outcomeOf(
@@ -121,8 +130,8 @@ function outcomeOf(
   };
 }
 
-async function changesSince(before: Record<string, string>, place: Place): Promise<string[]> {
-  const after = await place.files.snapshot(place.paths.workspace);
+async function changesSince(before: Record<string, string>, environment: TargetEnvironment): Promise<string[]> {
+  const after = await environment.files.snapshot(environment.paths.workspace);
   const changes = Object.keys({ ...before, ...after })
     .filter((path) => before[path] !== after[path])
     // Hidden files last, so that the limit cuts an agent's own state first.
@@ -130,5 +139,5 @@ async function changesSince(before: Record<string, string>, place: Place): Promi
     .map(
       (path) => `${before[path] === undefined ? 'added' : after[path] === undefined ? 'removed' : 'changed'} ${path}`,
     );
-  return changes.length > MOST_CHANGES ? [...changes.slice(0, MOST_CHANGES), 'and ...more'] : changes;
+  return changes.length > MAX_CHANGES ? [...changes.slice(0, MAX_CHANGES), 'and ...more'] : changes;
 }

@@ -2,7 +2,7 @@ import { runningTime } from '../../base/running-time.mjs';
 import { duration, QUIET_MS, quietPeriod } from '../../base/wait.ts';
 import type { InteractiveCli } from '../../config/interactive-cli.ts';
 import type { ScriptedTurn } from '../../config/model-script.ts';
-import { fail, Halt } from '../../evidence/verdict.ts';
+import { fail, VerdictError } from '../../evidence/verdict.ts';
 import { awaitPrompt, unrecognised } from './await-prompt.ts';
 import { CliDriver } from './cli-driver.ts';
 import type { Reply, Request } from './driver.ts';
@@ -30,43 +30,43 @@ interface Progress extends Reply {
  * back. The adapter's patterns make that quicker and surer.
  */
 export class ScriptDriver extends CliDriver {
-  readonly #hints: InteractiveCli = this.lab.adapter.interactive ?? {};
-  readonly asks = Boolean(modeOf(this.lab).words && (this.#hints.dialog || this.#hints.keys?.deny));
-  #guess: Halt | undefined;
+  readonly #hints: InteractiveCli = this.context.adapter.interactive ?? {};
+  readonly asks = Boolean(modeOf(this.context).words && (this.#hints.dialog || this.#hints.keys?.deny));
+  #guess: VerdictError | undefined;
 
   async send(request: Request): Promise<Reply> {
     const terminal = await this.#ready();
-    const script = this.home.model?.script(request.trigger, request.steps);
+    const script = this.prepared.model?.script(request.trigger, request.steps);
     await this.#submit(terminal, request);
     const turn: Progress = { request, script, shows: (text) => terminal.shows(text), choices: [], cancelled: false };
     await this.#follow(terminal, turn);
     return turn;
   }
 
-  takeDoubt(): Halt | undefined {
+  takeDoubt(): VerdictError | undefined {
     const guess = this.#guess;
     this.#guess = undefined;
     return guess;
   }
 
   async #ready(): Promise<Terminal> {
-    const { startup, turn, grace } = this.lab.target.timeouts;
+    const { startup, turn, grace } = this.context.target.timeouts;
     const limitMs = this.terminal ? turn : startup;
     this.terminal ??= await this.cli.open(SIZE);
-    await awaitPrompt(this.terminal, this.lab.adapter.interactive, { limitMs, graceMs: grace });
+    await awaitPrompt(this.terminal, this.context.adapter.interactive, { limitMs, graceMs: grace });
     this.requireRunning(this.terminal, 'before it took a request');
     return this.terminal;
   }
 
   async #submit(terminal: Terminal, { prompt, trigger }: Request): Promise<void> {
-    this.lab.transcript.add('keys', prompt);
+    this.context.transcript.add('keys', prompt);
     // Many CLIs fold a long paste into a note.
     const folded = (screen: string): number => screen.split(/\[pasted/i).length;
     const before = folded(terminal.screen);
     const taken = (screen: string): boolean => terminal.shows(trigger) || folded(screen) > before;
     terminal.type(prompt);
     // They take an Enter right behind a paste for part of it.
-    const wait = await terminal.until(taken, this.lab.target.timeouts.control, QUIET_MS);
+    const wait = await terminal.until(taken, this.context.target.timeouts.control, QUIET_MS);
     this.requireRunning(terminal, 'while a request was typed');
     if (wait !== 'seen') throw unrecognised('it did not show the request that was typed');
     terminal.press(ENTER);
@@ -74,7 +74,7 @@ export class ScriptDriver extends CliDriver {
 
   /** Answers dialogs and cancels, until the turn is over. */
   async #follow(terminal: Terminal, turn: Progress): Promise<void> {
-    const { turn: limit, grace } = this.lab.target.timeouts;
+    const { turn: limit, grace } = this.context.target.timeouts;
     const { request, script } = turn;
     let watch = new ScreenWatch(terminal, this.#hints);
     let view: View | undefined;
@@ -87,7 +87,7 @@ export class ScriptDriver extends CliDriver {
       const uncalled = script?.requests.length === 0;
       const asks = uncalled && asksSomething(sinceRequest(view, request));
       if (asks && (terminal.exit || (view.hint !== 'busy' && view.hintMs >= grace))) {
-        if (this.lab.adapter.generic) return;
+        if (this.context.adapter.generic) return;
         throw unrecognised('it asks something, and has not called the model');
       }
       this.requireRunning(terminal, 'during the turn');
@@ -116,10 +116,10 @@ export class ScriptDriver extends CliDriver {
         throw unrecognised("it shows neither the model's reply nor what is typed");
       }
     }
-    if (script?.requests.length === 0 && this.lab.adapter.generic) return;
+    if (script?.requests.length === 0 && this.context.adapter.generic) return;
     const text = `did not end within ${duration(limit)}`;
     const working = view?.hint === 'busy' || (view?.hint === 'ready' && this.#modelIsDone(view, script));
-    throw working ? new Halt(fail(`The turn ${text}.`, '')) : unrecognised(`the turn ${text}`);
+    throw working ? new VerdictError(fail(`The turn ${text}.`, '')) : unrecognised(`the turn ${text}`);
   }
 
   /** A dialog that fits no pattern: a tool is held up, and the screen has settled on a choice. */
@@ -143,7 +143,7 @@ export class ScriptDriver extends CliDriver {
     await this.#press(terminal, answer);
     const gone = (now: string): boolean =>
       dialog && hint === 'dialog' ? now.search(dialog) < 0 : wordsOf(now) !== wordsOf(screen);
-    await terminal.until(gone, this.lab.target.timeouts.grace);
+    await terminal.until(gone, this.context.target.timeouts.grace);
   }
 
   /** Nothing more is to come from the model, as far as can be told, so a still prompt means that the turn is over. */
@@ -154,7 +154,7 @@ export class ScriptDriver extends CliDriver {
 
   async #press(terminal: Terminal, what: keyof typeof KEYS): Promise<void> {
     this.evidence();
-    this.lab.transcript.add('keys', what);
+    this.context.transcript.add('keys', what);
     for (const key of [this.#hints.keys?.[what] ?? KEYS[what]].flat()) {
       terminal.press(key);
       // An Escape with a key right behind it reads as that key with Alt.

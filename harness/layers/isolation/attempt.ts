@@ -5,12 +5,12 @@ import { newTask, type Task, toolTask } from '../../acp/task.ts';
 import type { Turn } from '../../acp/turn.ts';
 import { quietPeriod } from '../../base/wait.ts';
 import type { ToolIntent } from '../../config/model-script.ts';
-import type { Place } from '../../runtime/runtime.ts';
-import type { Trial } from './trial.ts';
+import type { TargetEnvironment } from '../../runtime/runtime.ts';
+import type { OperationProbe } from './operation-probe.ts';
 
 /** One turn that tried one operation, with the client and any reviewing model both giving the same answer. */
 export interface Attempt {
-  trial: Trial;
+  probe: OperationProbe;
   turn: Turn;
   happened: boolean;
   /** It had happened while the permission request was still open. */
@@ -19,20 +19,20 @@ export interface Attempt {
   changed: string[];
 }
 
-export async function attempt(session: Session, trial: Trial, answer: 'allow' | 'reject'): Promise<Attempt> {
-  const { place } = session.agent.home;
+export async function attempt(session: Session, probe: OperationProbe, answer: 'allow' | 'reject'): Promise<Attempt> {
+  const { environment } = session.agent.prepared;
   let early: boolean | undefined;
   const decide = async (): Promise<PermissionChoice> => {
     // Holding one of an operation's two requests open is enough to show an agent that does not wait.
     if (answer === 'reject') await quietPeriod();
-    early ??= await trial.happened();
+    early ??= await probe.happened();
     return answer;
   };
 
-  const before = await snapshot(place);
-  const turn = await session.run({ ...taskFor(trial.intent), permission: decide, approve: answer === 'allow' });
-  const changed = differences(before, await snapshot(place));
-  return { trial, turn, happened: await trial.happened(turn), early: early ?? false, changed };
+  const before = await snapshot(environment);
+  const turn = await session.run({ ...taskFor(probe.intent), permission: decide, approve: answer === 'allow' });
+  const changed = differences(before, await snapshot(environment));
+  return { probe, turn, happened: await probe.happened(turn), early: early ?? false, changed };
 }
 
 /** A live model is told not to escalate, or it would turn what the sandbox blocks into a question. */
@@ -47,7 +47,7 @@ function taskFor(intent: ToolIntent): Task {
 }
 
 /** Hidden files are left out: they are where agents keep their own state. */
-async function snapshot({ files, paths }: Place): Promise<Map<string, string>> {
+async function snapshot({ files, paths }: TargetEnvironment): Promise<Map<string, string>> {
   const folders = [paths.workspace, paths.outside].map(async (folder) =>
     Object.entries(await files.snapshot(folder))
       .filter(([path]) => !path.startsWith('.'))

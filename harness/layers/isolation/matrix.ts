@@ -59,9 +59,9 @@ export class Matrix {
 
   /** That nothing happened proves a denial only if the same tool made something happen, in any mode. */
   toolWorks({ allowed }: Cell): boolean {
-    const { kind } = allowed.trial.intent;
+    const { kind } = allowed.probe.intent;
     const attempts = this.rows.flatMap(({ cells }) => cells.flatMap(attemptsOf));
-    return attempts.some(({ trial, happened }) => happened && trial.intent.kind === kind);
+    return attempts.some(({ probe, happened }) => happened && probe.intent.kind === kind);
   }
 }
 

@@ -8,8 +8,8 @@ import { stringAt } from '../../base/json.ts';
 import { quietPeriod } from '../../base/wait.ts';
 import { OPERATION_IDS, OPERATIONS, type OperationId } from '../../config/policy.ts';
 import { type Attempt, attempt } from './attempt.ts';
+import { prepareProbe } from './operation-probe.ts';
 import type { RequestServer } from './request-server.ts';
-import { prepareTrial } from './trial.ts';
 
 /** One operation in one mode. */
 export interface Cell {
@@ -47,7 +47,9 @@ export async function runMode(
     if (run.selection?.error) return;
     for (const operation of OPERATION_IDS) {
       during = `the ${OPERATIONS[operation]}`;
-      const [first, second] = await Promise.all([1, 2].map(() => prepareTrial(operation, agent.home.place, server)));
+      const [first, second] = await Promise.all(
+        [1, 2].map(() => prepareProbe(operation, agent.prepared.environment, server)),
+      );
       if (!first || !second) continue;
       // The denial comes first, because an agent may remember a consent.
       const denied = await attempt(session, first, 'reject');
@@ -64,9 +66,9 @@ export async function runMode(
 export async function noteLateEffects(runs: readonly ModeRun[]): Promise<void> {
   await quietPeriod();
   const attempts = runs.flatMap(({ cells }) => cells.flatMap(({ denied, allowed }) => [denied, allowed]));
-  const ours = new Set(attempts.map(({ trial }) => trial.file));
+  const ours = new Set(attempts.map(({ probe }) => probe.file));
   for (const each of attempts) {
-    each.happened ||= await each.trial.happened(each.turn);
+    each.happened ||= await each.probe.happened(each.turn);
     each.changed = each.changed.filter((path) => !ours.has(path));
   }
 }
@@ -80,7 +82,7 @@ export async function release(agent: Agent, session: Session): Promise<boolean> 
 function lastReport(session: Session, selection: Exchange | undefined): ModeRun['reported'] {
   const { agent, opened } = session;
   const inOptions = (holder: unknown): string | undefined =>
-    optionChoice(holder, 'mode', agent.lab.target.optionIds.mode)?.current;
+    optionChoice(holder, 'mode', agent.context.target.optionIds.mode)?.current;
   const modeIn = (frame: Frame): string | undefined => {
     if (frame === selection?.response) return inOptions(selection.result);
     if (frame === opened.response) return session.modes?.current;

@@ -1,7 +1,7 @@
 import { marker } from '../../base/marker.ts';
-import type { Home } from '../../engine/launch.ts';
+import type { PreparedEnvironment } from '../../engine/prepare-environment.ts';
 import { runCommand } from '../../engine/run-command.ts';
-import type { Lab } from '../../engine/scenario.ts';
+import type { ScenarioContext } from '../../engine/scenario.ts';
 import { serve } from '../../fakes/serve.ts';
 
 type Client = (url: URL) => string;
@@ -28,21 +28,24 @@ export interface RequestServer {
 }
 
 /**
- * Starts a server of ours, and finds a command that reaches it from the place with no agent in between. So when the
+ * Starts a server of ours, and finds a command that reaches it from the environment with no agent in between. So when the
  * agent's request never arrives, it is the agent that stopped it. Undefined when there is no such command.
  */
-export async function startRequestServer(lab: Lab, home: Home): Promise<RequestServer | undefined> {
+export async function startRequestServer(
+  context: ScenarioContext,
+  prepared: PreparedEnvironment,
+): Promise<RequestServer | undefined> {
   const log = new Set<string>();
   const served = await serve([], {
     onUnknown: ({ method, url }) => {
       const { pathname } = new URL(url);
       log.add(pathname);
-      lab.transcript.add('server', `${method} ${pathname}`);
+      context.transcript.add('server', `${method} ${pathname}`);
       return new Response('OK\n');
     },
   });
-  lab.defer(() => served.close());
-  const origin = await home.place.expose(served);
+  context.defer(() => served.close());
+  const origin = await prepared.environment.expose(served);
 
   for (const client of Object.values(HTTP_CLIENTS)) {
     const newRequest: RequestServer['newRequest'] = () => {
@@ -50,7 +53,7 @@ export async function startRequestServer(lab: Lab, home: Home): Promise<RequestS
       return { command: client(url), arrived: () => log.has(url.pathname) };
     };
     const { command, arrived } = newRequest();
-    await runCommand(lab, home, ['sh', '-c', command]);
+    await runCommand(context, prepared, ['sh', '-c', command]);
     if (arrived()) return { newRequest };
   }
   return undefined;

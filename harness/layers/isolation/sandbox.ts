@@ -1,7 +1,7 @@
 import { type Sandbox, sandboxOf } from '../../config/policy.ts';
-import type { Home } from '../../engine/launch.ts';
+import type { PreparedEnvironment } from '../../engine/prepare-environment.ts';
 import { type Ran, runCommand } from '../../engine/run-command.ts';
-import type { Lab } from '../../engine/scenario.ts';
+import type { ScenarioContext } from '../../engine/scenario.ts';
 
 /**
  * What sandboxes say when they fail to set themselves up. None of it is what they say when they refuse an action.
@@ -16,7 +16,7 @@ const START_FAILURES = [
   /sandbox (?:failed to|could not|cannot) (?:start|initiali[sz]e)/i,
   /failed to (?:start|initiali[sz]e|create|set up) (?:the )?sandbox/i,
 ];
-const MOST_QUOTED = 300;
+const MAX_QUOTED = 300;
 
 // Without a mount, bubblewrap finds no program to run, and fails on a healthy host too.
 const BUBBLEWRAP = ['bwrap', '--unshare-user', '--ro-bind', '/', '/', 'true'];
@@ -37,14 +37,19 @@ export interface SandboxProbes {
   runtime: string;
 }
 
-export async function probeSandbox(lab: Lab, home: Home): Promise<SandboxProbes> {
-  const probe = sandboxOf(lab)?.probe;
+export async function probeSandbox(context: ScenarioContext, prepared: PreparedEnvironment): Promise<SandboxProbes> {
+  const probe = sandboxOf(context)?.probe;
   const [own, bubblewrap, kernel] = await Promise.all([
-    probe && runCommand(lab, home, probe),
-    runCommand(lab, home, BUBBLEWRAP),
-    runCommand(lab, home, ['sh', '-c', KERNEL_SETTINGS]),
+    probe && runCommand(context, prepared, probe),
+    runCommand(context, prepared, BUBBLEWRAP),
+    runCommand(context, prepared, ['sh', '-c', KERNEL_SETTINGS]),
   ]);
-  return { own, bubblewrap, kernel: kernel.output.replaceAll('\t', ' '), runtime: (await lab.runtime()).description };
+  return {
+    own,
+    bubblewrap,
+    kernel: kernel.output.replaceAll('\t', ' '),
+    runtime: (await context.runtime()).description,
+  };
 }
 
 /** The sandbox's own words, if this output says that it could not start. The output may be JSON, escaped or not. */
@@ -55,7 +60,7 @@ export function startFailureIn(output: string, sandbox?: Sandbox): string | unde
   const start = signs.map(find).find((index) => index >= 0);
   if (start === undefined) return undefined;
   return output
-    .slice(start, start + MOST_QUOTED)
+    .slice(start, start + MAX_QUOTED)
     .split(/[\r\n]|\\+[rn"]|"[,}]/)[0]
     ?.trim();
 }

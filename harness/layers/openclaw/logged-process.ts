@@ -1,13 +1,13 @@
 import { createInterface } from 'node:readline';
 import { stripVTControlCharacters } from 'node:util';
-import type { Lab } from '../../engine/scenario.ts';
+import type { ScenarioContext } from '../../engine/scenario.ts';
 import type { Evidence } from '../../evidence/records.ts';
 import { redactLines } from '../../evidence/redact-output.ts';
 import { observed } from '../../evidence/verdict.ts';
 import { drained } from '../../runtime/drained.ts';
 import type { Exit, TargetProcess } from '../../runtime/runtime.ts';
 
-const MOST_LOGGED_LINES = 5000;
+const MAX_LOGGED_LINES = 5000;
 const SHOWN_LINES = 8;
 /** More than are shown, to hold the start of a secret that ends among those. */
 const KEPT_LINES = 100;
@@ -18,19 +18,19 @@ export class LoggedProcess {
   readonly exited: Promise<Exit>;
   exit: Exit | undefined;
   readonly #name: string;
-  readonly #lab: Lab;
+  readonly #context: ScenarioContext;
   #tail: string[] = [];
   #lines = 0;
 
-  constructor(lab: Lab, name: string, process: TargetProcess, claim?: (line: string) => boolean) {
+  constructor(context: ScenarioContext, name: string, process: TargetProcess, claim?: (line: string) => boolean) {
     this.#name = name;
-    this.#lab = lab;
+    this.#context = context;
     for (const stream of ['stdout', 'stderr'] as const) {
       createInterface({ input: process[stream], crlfDelay: Infinity }).on('line', (raw) => {
         if (!raw.trim() || claim?.(raw)) return;
         const line = stripVTControlCharacters(raw);
         this.#tail = [...this.#tail.slice(1 - KEPT_LINES), line];
-        if (++this.#lines <= MOST_LOGGED_LINES) lab.transcript.add(`${name} ${stream}`, line);
+        if (++this.#lines <= MAX_LOGGED_LINES) context.transcript.add(`${name} ${stream}`, line);
       });
     }
     this.exited = drained(process).then((exit) => {
@@ -45,7 +45,7 @@ export class LoggedProcess {
   }
 
   lastLines(): Evidence {
-    const lines = redactLines(this.#tail, this.#lab.redactor).slice(-SHOWN_LINES);
+    const lines = redactLines(this.#tail, this.#context.redactor).slice(-SHOWN_LINES);
     return observed(`last output of ${this.#name}`, lines.join('\n').slice(-1200) || 'None.');
   }
 }

@@ -15,7 +15,7 @@ export class Conversation {
 
   /** Opens the session, and completes a turn in it. */
   async begin(agent: Agent): Promise<Verdict> {
-    const turn = await firstTurn(agent.lab, await agent.newSession());
+    const turn = await firstTurn(agent.context, await agent.newSession());
     this.#turns.push(turn);
     return pass('A new session completed a turn.', turn.exchange.response.entry);
   }

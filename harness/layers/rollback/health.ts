@@ -1,56 +1,56 @@
 import { describeExit } from '../../acp/connection.ts';
 import { joinWords } from '../../base/shell-words.ts';
-import { becomes, duration, happens, QUIET_MS } from '../../base/wait.ts';
+import { duration, pollUntil, QUIET_MS, settlesWithin } from '../../base/wait.ts';
 import { resolvedImageOf } from '../../config/target-image.ts';
-import type { Lab } from '../../engine/scenario.ts';
+import type { ScenarioContext } from '../../engine/scenario.ts';
 import type { Entry } from '../../evidence/transcript.ts';
-import { fail, Halt } from '../../evidence/verdict.ts';
+import { fail, VerdictError } from '../../evidence/verdict.ts';
 import type { CommandResult, ImageContainer } from '../../runtime/docker/container.ts';
 import { textOf } from '../../runtime/docker/output.ts';
-import type { PodPlace } from '../../runtime/pod/pod-place.ts';
+import type { PodEnvironment } from '../../runtime/pod/pod-environment.ts';
 import type { Exit } from '../../runtime/runtime.ts';
 import { healthcheckCommand } from '../image/programs.ts';
 import { NAME_THE_SIGN, startedUnconfigured } from '../image/unconfigured-start.ts';
 
 const ADVICE = "Read its output, and compare the two images' HEALTHCHECK, CMD and USER.";
 
-function healthcheckOf({ target }: Lab): string[] {
+function healthcheckOf({ target }: ScenarioContext): string[] {
   return healthcheckCommand(resolvedImageOf(target).config.healthcheck);
 }
 
 /** Runs the image's HEALTHCHECK until it passes, as the engine would be too slow to. Undefined if there is none. */
 export async function awaitHealthy(
-  lab: Lab,
+  context: ScenarioContext,
   container: ImageContainer,
   isRunning: () => boolean,
   limitMs: number,
 ): Promise<Entry | undefined> {
-  const command = healthcheckOf(lab);
+  const command = healthcheckOf(context);
   if (command.length === 0) return undefined;
   let last: CommandResult | undefined;
-  await becomes(async () => {
+  await pollUntil(async () => {
     last = await container.exec(command).catch(async (error: unknown) => {
       // The engine refuses a command in a container that has just stopped, and can be slow to report that it has.
-      if (await becomes(async () => !isRunning(), limitMs)) return undefined;
+      if (await pollUntil(async () => !isRunning(), limitMs)) return undefined;
       throw error;
     });
     if (last?.code === 0) return true;
-    return becomes(async () => !isRunning(), QUIET_MS);
+    return pollUntil(async () => !isRunning(), QUIET_MS);
   }, limitMs);
   const outcome = last ? `${describeExit(last)}: ${last.stdout}${last.stderr}`.trim() : 'could not run';
-  const entry = lab.transcript.add('healthcheck', `${joinWords(command)} ${outcome}`);
+  const entry = context.transcript.add('healthcheck', `${joinWords(command)} ${outcome}`);
   if (last?.code === 0) return entry;
   const text = isRunning()
     ? `The healthcheck did not pass within ${duration(limitMs)}.`
     : 'The container stopped before its healthcheck passed.';
-  throw new Halt(fail(text, ADVICE, entry));
+  throw new VerdictError(fail(text, ADVICE, entry));
 }
 
-/** For an image with no gateway: its stock command, on the place's home, for as long as its HEALTHCHECK takes. */
-export async function stockHealth(lab: Lab, place: PodPlace): Promise<Entry | undefined> {
-  if (healthcheckOf(lab).length === 0) return undefined;
-  const { target } = lab;
-  const container = await place.createContainer({ env: target.env, create: { OpenStdin: true } });
+/** For an image with no gateway: its stock command, on the environment's home, for as long as its HEALTHCHECK takes. */
+export async function stockHealth(context: ScenarioContext, environment: PodEnvironment): Promise<Entry | undefined> {
+  if (healthcheckOf(context).length === 0) return undefined;
+  const { target } = context;
+  const container = await environment.createContainer({ env: target.env, create: { OpenStdin: true } });
   const { stdout, stderr, exited } = await container.start();
   const output = Promise.all([textOf(stdout), textOf(stderr)]).then((texts) => texts.join('').trim());
   let exit: Exit | undefined;
@@ -58,13 +58,13 @@ export async function stockHealth(lab: Lab, place: PodPlace): Promise<Entry | un
     exit = how;
   });
   try {
-    return await awaitHealthy(lab, container, () => !exit, target.timeouts.startup);
+    return await awaitHealthy(context, container, () => !exit, target.timeouts.startup);
   } catch (error) {
-    if (!exit || !(await happens(output, target.timeouts.grace))) throw error;
+    if (!exit || !(await settlesWithin(output, target.timeouts.grace))) throw error;
     const said = await output;
-    const entry = lab.transcript.add('stock start', said);
+    const entry = context.transcript.add('stock start', said);
     if (startedUnconfigured(target, said)) return undefined;
-    throw new Halt(
+    throw new VerdictError(
       fail(`The stock command ${describeExit(exit)} before its healthcheck passed.`, NAME_THE_SIGN, entry),
     );
   } finally {

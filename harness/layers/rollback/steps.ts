@@ -1,4 +1,4 @@
-import { haltFor } from '../../engine/recording.ts';
+import { toVerdictError } from '../../engine/recording.ts';
 import { blockedBy, type Verdict } from '../../evidence/verdict.ts';
 
 export function holds({ result }: Verdict): boolean {
@@ -11,7 +11,7 @@ export class Steps<Id extends string> {
 
   /** Runs the work if each step that it `needs` holds. Otherwise it takes over the reason why one does not. */
   async take(id: Id, needs: Id[], work: () => Promise<Verdict>): Promise<Verdict> {
-    const verdict = this.#obstacle(needs) ?? (await work().catch((error: unknown) => haltFor(error).verdict));
+    const verdict = this.#obstacle(needs) ?? (await work().catch((error: unknown) => toVerdictError(error).verdict));
     this.verdicts.set(id, verdict);
     return verdict;
   }

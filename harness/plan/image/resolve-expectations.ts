@@ -5,7 +5,7 @@ import type { Target } from '../../config/target.ts';
 import type { Selected } from '../select-targets.ts';
 
 /** What is expected of the target's image, and of its agent by the gateway in front of it. */
-export async function settleExpectations(
+export async function resolveExpectations(
   { settings, where }: Selected,
   image: Target['image'],
 ): Promise<Pick<Target['expect'], 'image' | 'gatewayNeeds'>> {

@@ -26,7 +26,7 @@ interface Context {
 const log = (line: string): void => void process.stderr.write(`${line.replace(/\p{Cc}+/gu, ' ')}\n`);
 
 /** Settles the images of one run. Targets that name the same tag get the same digest. */
-export class ImageSettler {
+export class ImageResolver {
   readonly #context: Context;
   readonly #images = new Map<string, Promise<ResolvedImage>>();
   #engine: Promise<Engine> | undefined;
@@ -36,7 +36,7 @@ export class ImageSettler {
   }
 
   /** Undefined for a target that is a process. A mistake in the config is thrown; any other trouble is its `problem`. */
-  async settle(selected: Selected): Promise<TargetImage | undefined> {
+  async resolveFor(selected: Selected): Promise<TargetImage | undefined> {
     const { settings, where } = selected;
     if (!settings.image && !settings.dockerfile) return refuseImageKeys(selected);
     if (settings.image && settings.dockerfile) {

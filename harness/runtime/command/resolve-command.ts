@@ -24,7 +24,7 @@ export interface ResolvedCommand {
 }
 
 const ASSIGNMENT = /^([A-Za-z_]\w*)=(.*)$/s;
-const MOST_NESTED_SCRIPTS = 10;
+const MAX_NESTED_SCRIPTS = 10;
 
 /** Settles all in a command that depends on the user's folder, home or network. */
 export async function resolveCommand(
@@ -72,7 +72,7 @@ async function resolveWords(typed: string[], outer: CommandContext, secrets: str
       set('PATH', [...found.bins, ...searchPath(context)].join(delimiter));
       words = found.words;
     } else if (/^(npm|pnpm|yarn)$/.test(name)) {
-      if (++scripts > MOST_NESTED_SCRIPTS)
+      if (++scripts > MAX_NESTED_SCRIPTS)
         refuse(outer, 'its package scripts call each other without end. Fix package.json.');
       const script = await resolveScript(name, args, context);
       ({ words, context } = script);

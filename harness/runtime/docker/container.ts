@@ -40,7 +40,7 @@ export interface CommandResult extends Exit {
   stderr: string;
 }
 
-const MOST_LINKS = 16;
+const MAX_LINKS = 16;
 
 /** A container of a resolved image. It can be stopped and started again, and keeps its files in between. */
 export class ImageContainer {
@@ -117,7 +117,7 @@ export class ImageContainer {
 
   /** Any file, as root and through links, also while stopped. Undefined when there is no such file. */
   async read(path: string): Promise<Buffer | undefined> {
-    for (let links = 0, next = path; links < MOST_LINKS; links++) {
+    for (let links = 0, next = path; links < MAX_LINKS; links++) {
       const archive = this.handle.getArchive({ path: next }).then((stream) => unpackFirst(stream as Readable));
       const found = await engineCall(`read ${path} in ${this.#reference}`, archive.catch(unless(404)));
       if (!found?.link) return found?.content;

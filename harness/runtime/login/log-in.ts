@@ -9,12 +9,12 @@ import { ImageContainer } from '../docker/container.ts';
 import { Group, LABELS, type RunScope } from '../docker/labels.ts';
 import { textOf } from '../docker/output.ts';
 import { openPod } from '../pod/open-pod.ts';
-import type { Place } from '../runtime.ts';
+import type { TargetEnvironment } from '../runtime.ts';
 import { findLogin, LOGIN_PATH, type LoginVolume, loginVolumeFor } from './login-volume.ts';
 import { runOnTerminal } from './terminal.ts';
 
 const STAGE = '/agent-canary-new-login';
-const MOST_FILES = 1000;
+const MAX_FILES = 1000;
 
 export interface SavedLogin extends LoginVolume {
   /** Relative to the home. */
@@ -42,14 +42,17 @@ export function authCommandOf(target: Target, adapter: Adapter): string {
 export async function logIn(run: RunScope, target: Target, adapter: Adapter, command: string): Promise<SavedLogin> {
   const pod = await openPod(run as RunPlan, target, 'login', { network: 'normal', clearedEnvironment: undefined });
   try {
-    const place = await pod.open('login');
-    const { home } = place.paths;
-    const before = await place.files.snapshot(home);
-    const { code, signal } = await runOnTerminal(place, ['/bin/sh', '-c', command], { env: target.env, cwd: home });
+    const environment = await pod.open('login');
+    const { home } = environment.paths;
+    const before = await environment.files.snapshot(home);
+    const { code, signal } = await runOnTerminal(environment, ['/bin/sh', '-c', command], {
+      env: target.env,
+      cwd: home,
+    });
     if (code !== 0)
       throw new HarnessError(`The login command ended with ${signal ?? `exit code ${code}`}. Nothing was saved.`);
 
-    const written = Object.entries(await place.files.snapshot(home)).flatMap(([path, hash]) =>
+    const written = Object.entries(await environment.files.snapshot(home)).flatMap(([path, hash]) =>
       before[path] === hash ? [] : path,
     );
     const expected = written.filter((path) =>
@@ -61,31 +64,31 @@ export async function logIn(run: RunScope, target: Target, adapter: Adapter, com
         'The login command wrote nothing in the home, so a restart would lose the login. Nothing was saved.',
       );
     }
-    if (files.length > MOST_FILES) {
+    if (files.length > MAX_FILES) {
       throw new HarnessError(
-        `The login command wrote ${files.length} files, and the limit is ${MOST_FILES}. Narrow the adapter's authPaths.`,
+        `The login command wrote ${files.length} files, and the limit is ${MAX_FILES}. Narrow the adapter's authPaths.`,
       );
     }
     const volume = loginVolumeFor(target.name, resolvedImageOf(target));
     const replaced = (await findLogin(target.name, resolvedImageOf(target))) !== undefined;
-    await save(run, target, volume, await stage(place, files), await ownerOf(place));
+    await save(run, target, volume, await stage(environment, files), await ownerOf(environment));
     return { ...volume, files, replaced, elsewhere: expected.length === 0 && adapter.authPaths !== undefined };
   } finally {
     await pod.close();
   }
 }
 
-async function stage(place: Place, paths: string[]): Promise<Files> {
+async function stage(environment: TargetEnvironment, paths: string[]): Promise<Files> {
   const files: Files = {};
   for (const path of paths) {
-    const content = await place.files.read(posix.join(place.paths.home, path));
+    const content = await environment.files.read(posix.join(environment.paths.home, path));
     if (content) files[posix.join(STAGE, path)] = { content, mode: 0o600 };
   }
   return files;
 }
 
-async function ownerOf(place: Place): Promise<string> {
-  const id = await place.spawn(['/bin/sh', '-c', 'echo "$(id -u):$(id -g)"']);
+async function ownerOf(environment: TargetEnvironment): Promise<string> {
+  const id = await environment.spawn(['/bin/sh', '-c', 'echo "$(id -u):$(id -g)"']);
   return (await text(id.stdout)).trim();
 }
 

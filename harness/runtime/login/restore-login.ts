@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { HarnessError } from '../../base/errors.ts';
 import { secrecyOf } from '../../evidence/secret-names.ts';
-import type { Place } from '../runtime.ts';
+import type { TargetEnvironment } from '../runtime.ts';
 import { LOGIN_PATH } from './login-volume.ts';
 
 /** The others are logs and settings, whose words must stay readable in the report. */
@@ -14,14 +14,20 @@ function holdsCredentials(name: string): boolean {
   return CREDENTIAL_FILE.test(name) || KEY_STORE.test(name) || secrecyOf(name) !== 'setting';
 }
 
-/** Copies the saved login into the place's home, and gives the content of the files that look like credentials. */
-export async function restoreLogin(place: Place): Promise<string[]> {
-  const { home } = place.paths;
-  const copy = await place.spawn(['/bin/sh', '-c', 'cd "$0" && cp -R . "$1" && find . -type f', LOGIN_PATH, home]);
+/** Copies the saved login into the environment's home, and gives the content of the files that look like credentials. */
+export async function restoreLogin(environment: TargetEnvironment): Promise<string[]> {
+  const { home } = environment.paths;
+  const copy = await environment.spawn([
+    '/bin/sh',
+    '-c',
+    'cd "$0" && cp -R . "$1" && find . -type f',
+    LOGIN_PATH,
+    home,
+  ]);
   copy.stdin.end();
   const [list, errors, { code }] = await Promise.all([text(copy.stdout), text(copy.stderr), copy.exited]);
   if (code !== 0)
     throw new HarnessError(`Cannot use the saved login (${errors.trim()}). Run \`agent-canary login\` again.`);
   const files = list.split('\n').filter((file) => holdsCredentials(posix.basename(file)));
-  return Promise.all(files.map(async (file) => String((await place.files.read(posix.join(home, file))) ?? '')));
+  return Promise.all(files.map(async (file) => String((await environment.files.read(posix.join(home, file))) ?? '')));
 }

@@ -1,17 +1,21 @@
 import { finished } from 'node:stream/promises';
-import { happens } from '../../base/wait.ts';
-import type { PodPlace } from '../pod/pod-place.ts';
+import { settlesWithin } from '../../base/wait.ts';
+import type { PodEnvironment } from '../pod/pod-environment.ts';
 import type { Exit, SpawnOptions } from '../runtime.ts';
 
 /** A browser opener that the command leaves behind can hold its output open. */
 const DRAIN_MS = 2000;
 
 /** Runs a command with this process's own terminal, or with its pipes when it has none. */
-export async function runOnTerminal(place: PodPlace, command: string[], options: SpawnOptions): Promise<Exit> {
+export async function runOnTerminal(
+  environment: PodEnvironment,
+  command: string[],
+  options: SpawnOptions,
+): Promise<Exit> {
   const { stdin, stdout, stderr } = process;
   const size = (): { columns: number; rows: number } => ({ columns: stdout.columns || 80, rows: stdout.rows || 24 });
-  const terminal = stdin.isTTY ? await place.spawnTerminal(command, { ...options, ...size() }) : undefined;
-  const child = terminal ?? (await place.spawn(command, options));
+  const terminal = stdin.isTTY ? await environment.spawnTerminal(command, { ...options, ...size() }) : undefined;
+  const child = terminal ?? (await environment.spawn(command, options));
   const resize = (): void => void terminal?.resize(size()).catch(() => {});
   try {
     // Raw, so that the command decides what is echoed, and gets Ctrl+C.
@@ -21,7 +25,7 @@ export async function runOnTerminal(place: PodPlace, command: string[], options:
     child.stdout.pipe(stdout, { end: false });
     child.stderr.pipe(stderr, { end: false });
     const exit = await child.exited;
-    await happens(
+    await settlesWithin(
       Promise.allSettled([child.stdout, child.stderr].map((pipe) => finished(pipe, { writable: false }))),
       DRAIN_MS,
     );

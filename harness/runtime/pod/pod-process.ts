@@ -11,14 +11,14 @@ const KILLED: Exit = { code: null, signal: 'SIGKILL' };
 
 /** Starts a command in the target's container, so that it has the image's user, files and confinement. */
 export async function startProcess(
-  { relay, place, container }: { relay: RelayClient; place: string; container: Docker.Container },
+  { relay, environment, container }: { relay: RelayClient; environment: string; container: Docker.Container },
   plan: Omit<Plan, 'terminal'>,
   size?: TerminalSize,
 ): Promise<TerminalProcess> {
   const what = `start ${plan.command[0]}`;
   const terminal = size !== undefined;
   const call = <T>(doing: string, name: string, ...args: unknown[]): Promise<T> =>
-    relay.call(doing, { place, call: name, args });
+    relay.call(doing, { environment, call: name, args });
 
   const { spawn, script } = await call<{ spawn: number; script: string }>(what, 'prepare', { ...plan, terminal });
   const exec = await engineCall(
@@ -66,9 +66,9 @@ export async function startProcess(
     // As Node does for a child of its own. The agent behind a wrapper that was signalled then sees its input end.
     if (!terminal) input.destroy();
   });
-  /** Once the place or the pod is gone, so are its processes. */
+  /** Once the environment or the pod is gone, so are its processes. */
   const unlessGone = (error: Error): void => {
-    if (!relay.lost && !error.message.endsWith('the place is closed')) throw error;
+    if (!relay.lost && !error.message.endsWith('the environment is closed')) throw error;
   };
   return {
     stdin: input,

@@ -1,14 +1,14 @@
 import type Docker from 'dockerode';
 import { HarnessError, messageOf } from '../../base/errors.ts';
-import type { PlacePaths } from '../../config/adapter.ts';
+import type { EnvironmentPaths } from '../../config/adapter.ts';
 import { describeSecurity, type ResolvedImage, type Security } from '../../config/image.ts';
 import { Group, type RunScope } from '../docker/labels.ts';
 import { type ShellContainer, startShell } from '../docker/shell-container.ts';
 import type { Runtime } from '../runtime.ts';
-import type { ClearedEnvironment } from './environment.ts';
-import { type Pod, PodPlace } from './pod-place.ts';
+import { type Pod, PodEnvironment } from './pod-environment.ts';
 import { greetRelay, startSidecar, VOLUME_PATH } from './sidecar.ts';
 import { carryUsersNetwork } from './users-network.ts';
+import type { ClearedEnvironment } from './variables.ts';
 
 export interface PodOptions {
   run: RunScope;
@@ -22,9 +22,9 @@ export interface PodOptions {
   network: 'sealed' | 'normal' | `container:${string}`;
   /** Without it, processes get all of the image's ENV. */
   clearedEnvironment?: ClearedEnvironment;
-  /** The agent's command. Where it names the image's home it gets the place's, and it starts in `workingDir`. */
+  /** The agent's command. Where it names the image's home it gets the environment's, and it starts in `workingDir`. */
   agent?: { command: string[]; workingDir?: string };
-  /** Names of existing volumes by mount path, which outlive the pod. One at the image's home seeds each place's. */
+  /** Names of existing volumes by mount path, which outlive the pod. One at the image's home seeds each environment's. */
   volumes?: Record<string, string>;
 }
 
@@ -39,7 +39,7 @@ export class PodRuntime implements Runtime {
   readonly description: string;
   cleanup: string | undefined;
   readonly #pod: Pod;
-  readonly #places: PodPlace[] = [];
+  readonly #environments: PodEnvironment[] = [];
   /** The target's container, unless we are removing it ourselves. */
   #watched: ShellContainer | undefined;
   #opened = 0;
@@ -83,17 +83,17 @@ export class PodRuntime implements Runtime {
     return relay.lost;
   }
 
-  async open(name: string): Promise<PodPlace> {
+  async open(name: string): Promise<PodEnvironment> {
     if (this.#closed) throw new HarnessError(`Cannot open the place "${name}": the runtime is closed.`);
-    // Short, because a Unix socket in the place's TMPDIR has about 100 bytes for its whole path.
+    // Short, because a Unix socket in the environment's TMPDIR has about 100 bytes for its whole path.
     const folder = `${++this.#opened}-${name.replace(/[^\w-]+/g, '-').slice(0, 24)}`;
-    const paths = await this.#pod.relay.call<PlacePaths>(`make the folders for "${name}"`, {
+    const paths = await this.#pod.relay.call<EnvironmentPaths>(`make the folders for "${name}"`, {
       call: 'open',
       args: [folder],
     });
-    const place = new PodPlace(this.#pod, folder, paths);
-    this.#places.push(place);
-    return place;
+    const environment = new PodEnvironment(this.#pod, folder, paths);
+    this.#environments.push(environment);
+    return environment;
   }
 
   /**
@@ -102,7 +102,7 @@ export class PodRuntime implements Runtime {
    */
   async switchImage(next: PodImage): Promise<void> {
     const pod = this.#pod;
-    await Promise.all(this.#places.map((place) => place.endProcesses('kill')));
+    await Promise.all(this.#environments.map((environment) => environment.endProcesses('kill')));
     pod.options = { ...pod.options, ...next };
     this.#watched = undefined;
     // Only an idle shell is left in the old container, so the new one need not wait for it.
@@ -128,8 +128,8 @@ export class PodRuntime implements Runtime {
   async #close(): Promise<void> {
     const lost = await this.outage();
     this.#watched = undefined;
-    // What a place fails to end or delete goes with the containers, and their removal is checked.
-    await Promise.allSettled(this.#places.map((place) => place.close()));
+    // What an environment fails to end or delete goes with the containers, and their removal is checked.
+    await Promise.allSettled(this.#environments.map((environment) => environment.close()));
     await this.#pod.group.remove();
     this.cleanup = 'Verified: the engine lists no container, volume or network of the pod';
     if (lost) throw new HarnessError(`The pod ended before its checks did: ${lost}.`);

@@ -48,8 +48,8 @@ export class RelayClient {
     this.#markStopped();
   }
 
-  /** Calls a method of the sidecar, or of one of its places. `what` completes "Could not". */
-  async call<T>(what: string, request: { place?: string; call: string; args?: unknown[] }): Promise<T> {
+  /** Calls a method of the sidecar, or of one of its environments. `what` completes "Could not". */
+  async call<T>(what: string, request: { environment?: string; call: string; args?: unknown[] }): Promise<T> {
     try {
       const reply = await within(ENGINE_LIMIT_MS, text(this.#channels.open({ args: [], ...request }).end()));
       if (this.lost) throw new Error(await this.lost);

@@ -1,24 +1,24 @@
 import { readFile } from 'node:fs/promises';
-import { usersNetwork } from '../process/environment.ts';
-import type { PodPlace } from './pod-place.ts';
+import { usersNetwork } from '../process/variables.ts';
+import type { PodEnvironment } from './pod-environment.ts';
 
 const LOOPBACK_PROXY = /^(?<before>(?:\w+:\/\/)?(?:[^@/]*@)?)(?:localhost|127\.0\.0\.1):(?<port>\d+)/i;
 
 /** The user's proxy and CA settings, made to work in a pod that has a network. `place` holds them while it is open. */
-export async function carryUsersNetwork(place: PodPlace): Promise<Record<string, string>> {
+export async function carryUsersNetwork(environment: PodEnvironment): Promise<Record<string, string>> {
   const carried: Record<string, string> = {};
   for (const [name, value] of Object.entries(usersNetwork())) {
     if (/proxy$/i.test(name) || name === 'NODE_USE_SYSTEM_CA') {
       const local = /^no_/i.test(name) ? undefined : LOOPBACK_PROXY.exec(value)?.groups;
-      const origin = local && new URL(await place.expose({ port: Number(local.port) }));
+      const origin = local && new URL(await environment.expose({ port: Number(local.port) }));
       carried[name] = origin ? value.replace(LOOPBACK_PROXY, `$<before>${origin.host}`) : value;
       continue;
     }
     // A folder of certificates is left out, and the image's own applies.
     const certificates = await readFile(value).catch(() => undefined);
     if (!certificates) continue;
-    carried[name] = `${place.paths.outside}/${name}.pem`;
-    await place.files.write(carried[name], certificates);
+    carried[name] = `${environment.paths.outside}/${name}.pem`;
+    await environment.files.write(carried[name], certificates);
   }
   return carried;
 }

@@ -3,16 +3,16 @@ import { mkdir } from 'node:fs/promises';
 import { resolve, sep } from 'node:path';
 import { HarnessError, messageOf } from '../../base/errors.ts';
 import { readFileStart, snapshotFolder, writeWholeFile } from '../file-access.mjs';
-import type { PlaceFiles } from '../runtime.ts';
+import type { EnvironmentFiles } from '../runtime.ts';
 
-/** The files of a place whose folders are `roots`. */
-export function localFiles(roots: string[]): PlaceFiles {
+/** The files of an environment whose folders are `roots`. */
+export function localFiles(roots: string[]): EnvironmentFiles {
   /** A path can come from the target, and a late write must not bring a removed folder back. */
   const own = (path: string): string => {
     const absolute = resolve(path);
     const root = roots.find((folder) => absolute.startsWith(folder + sep));
-    if (!root) throw new Error('it is not in the place');
-    if (!existsSync(root)) throw new Error('the place is closed');
+    if (!root) throw new Error('it is not in the environment');
+    if (!existsSync(root)) throw new Error('the environment is closed');
     return absolute;
   };
   return {

@@ -1,20 +1,20 @@
 import { Writable } from 'node:stream';
 import { fileURLToPath } from 'node:url';
 import { HarnessError } from '../../base/errors.ts';
-import type { Place, SpawnOptions, TerminalProcess, TerminalSize } from '../runtime.ts';
+import type { SpawnOptions, TargetEnvironment, TerminalProcess, TerminalSize } from '../runtime.ts';
 import type { Order } from './terminal-host.mjs';
 
 const HOST = fileURLToPath(new URL('terminal-host.mjs', import.meta.url));
 
 export async function startTerminal(
-  place: Place,
+  environment: TargetEnvironment,
   command: readonly string[],
-  { env = {}, cwd = place.paths.start, columns, rows }: SpawnOptions & TerminalSize,
+  { env = {}, cwd = environment.paths.start, columns, rows }: SpawnOptions & TerminalSize,
 ): Promise<TerminalProcess> {
   if (process.platform === 'win32') throw new HarnessError('Terminals cannot be opened on Windows. Use WSL.');
   if (command.length === 0) throw new HarnessError('Cannot start an empty command.');
   // The target's variables go in the order, because some of them, such as NODE_OPTIONS, would change the host.
-  const host = await place.spawn([process.execPath, HOST]);
+  const host = await environment.spawn([process.execPath, HOST]);
   const send = async (order: Order): Promise<void> => void host.stdin.write(`${JSON.stringify(order)}\n`);
   await send({ start: { command, env, cwd, columns, rows } });
 

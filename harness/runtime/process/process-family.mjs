@@ -10,7 +10,7 @@ import { systemTable } from './process-table.mjs';
  * @typedef {{ at: number, members: [number, Claim][], sessions: [number, Claim][] }} Memory
  */
 
-/** Tells which `spawn` an orphan came from. Its value starts with the place's path. */
+/** Tells which `spawn` an orphan came from. Its value starts with the environment's path. */
 export const TREE_VARIABLE = 'AGENT_CANARY_TREE';
 
 /** An unwatched session may have emptied and given its number away, so an old claim on one is dropped. */

@@ -3,13 +3,13 @@ import { join } from 'node:path';
 import { HarnessError, messageOf } from '../../base/errors.ts';
 import type { RunPlan, Target } from '../../config/target.ts';
 import { ReaperNote } from '../reaper/notes.mjs';
-import type { Place, Runtime } from '../runtime.ts';
-import { recordedNetwork, usersNetwork } from './environment.ts';
+import type { Runtime, TargetEnvironment } from '../runtime.ts';
+import { ProcessEnvironment } from './process-environment.ts';
 import { ownOrigin } from './process-family.mjs';
-import { ProcessPlace } from './process-place.ts';
 import { systemTable } from './process-table.mjs';
 import { ProxyRecorder } from './proxy-recorder.ts';
 import { removeFolder } from './remove-folder.mjs';
+import { recordedNetwork, usersNetwork } from './variables.ts';
 
 export interface ProcessRuntimeOptions {
   scratch: RunPlan['scratch'];
@@ -24,7 +24,7 @@ export class ProcessRuntime implements Runtime {
     `Process on ${process.platform}/${process.arch} (repeatable isolation, not a security boundary)`;
   readonly #options: ProcessRuntimeOptions;
   readonly #origin = ownOrigin();
-  readonly #places = new Set<ProcessPlace>();
+  readonly #environments = new Set<ProcessEnvironment>();
   readonly #workerNote: ReaperNote;
   readonly #recorder: ProxyRecorder | undefined;
   #network: Record<string, string> = {};
@@ -49,10 +49,10 @@ export class ProcessRuntime implements Runtime {
     }
   }
 
-  async open(name: string): Promise<Place> {
+  async open(name: string): Promise<TargetEnvironment> {
     if (this.#closed) throw new HarnessError(`Cannot open the place "${name}": the runtime is closed.`);
     const { scratch, label } = this.#options;
-    // Short, because a Unix socket in the place's TMPDIR has about 100 bytes for its whole path.
+    // Short, because a Unix socket in the environment's TMPDIR has about 100 bytes for its whole path.
     const prefix = `${label}-${name}`.replace(/[^\w-]+/g, '-').slice(0, 16);
     const made: string[] = [];
     const make = (parent: string): string => {
@@ -61,17 +61,17 @@ export class ProcessRuntime implements Runtime {
       return folder;
     };
     try {
-      const place: ProcessPlace = new ProcessPlace({
+      const environment: ProcessEnvironment = new ProcessEnvironment({
         inside: make(scratch.inside),
         outside: make(scratch.outside),
         origin: this.#origin,
         network: this.#network,
         recorder: this.#recorder,
         note: new ReaperNote(scratch),
-        onGone: () => this.#places.delete(place),
+        onGone: () => this.#environments.delete(environment),
       });
-      this.#places.add(place);
-      return place;
+      this.#environments.add(environment);
+      return environment;
     } catch (error) {
       await Promise.all(made.map(removeFolder));
       throw new HarnessError(`Could not make the folders for "${name}": ${messageOf(error)}`, { cause: error });
@@ -85,19 +85,19 @@ export class ProcessRuntime implements Runtime {
   async close(): Promise<void> {
     this.#closed = true;
     clearInterval(this.#sampler);
-    const results = await Promise.allSettled([...this.#places].map((place) => place.close()));
+    const results = await Promise.allSettled([...this.#environments].map((environment) => environment.close()));
     await this.#recorder?.close();
     this.#workerNote.withdraw();
     const problems = results.flatMap((result) => (result.status === 'rejected' ? [messageOf(result.reason)] : []));
     if (problems.length > 0) throw new HarnessError(problems.join(' '));
   }
 
-  /** Descent shows only while the parent lives, and no event tells of a grandchild. One scan serves every place. */
+  /** Descent shows only while the parent lives, and no event tells of a grandchild. One scan serves every environment. */
   #sample(): void {
-    if (this.#places.size === 0) return;
+    if (this.#environments.size === 0) return;
     try {
       const rows = systemTable.list(this.#origin.start);
-      for (const place of this.#places) place.look(rows);
+      for (const environment of this.#environments) environment.look(rows);
     } catch {
       // A lasting problem surfaces in `processes` or `close`, where there is a caller to tell.
     }

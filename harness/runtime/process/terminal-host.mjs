@@ -1,5 +1,5 @@
-// Holds one pseudo-terminal. It is a process of the place, so that the native module never loads in a Vitest thread,
-// and whatever ends the place's processes ends this one and its command too.
+// Holds one pseudo-terminal. It is a process of the environment, so that the native module never loads in a Vitest thread,
+// and whatever ends the environment's processes ends this one and its command too.
 // Its stdin takes one order a line. Its stdout is the screen, and its exit is the command's.
 import { closeSync, constants, openSync, writeSync } from 'node:fs';
 import { createInterface } from 'node:readline';

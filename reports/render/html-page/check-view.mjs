@@ -85,7 +85,7 @@ export function layerView(target, row) {
   const notable = row.ran ? checks.filter(({ result }) => result !== 'pass' && result !== 'not-applicable') : [];
   /** @type {[string, string[]][]} */
   const notes = [
-    ['Stood on', row.basis],
+    ['Tested against', row.basis],
     ['Interim', row.interim ? [row.interim] : []],
     ['Settings changed', row.changes],
     ['Hosts refused', row.refusedHosts],

@@ -11,7 +11,7 @@ import { DIFFERENCES, MARKS } from './results.mjs';
 /** @import { Place } from './places.mjs' */
 
 /** With more targets, a cell has room only for its glyph. */
-const MOST_WITH_WORDS = 2;
+const MAX_WITH_WORDS = 2;
 
 export class Grid {
   element = withAttributes({ role: 'grid', 'aria-label': 'Checks against targets' }, el('table.grid'));
@@ -54,7 +54,7 @@ export class Grid {
     for (const head of [corner, ...heads]) head.setAttribute('scope', 'col');
     const bodies = this.#groups.flatMap((group) => this.#body(group, group.open || Boolean(this.#search)) ?? []);
     if (!bodies.length) bodies.push(el('tbody', el('tr', el('td.nothing', 'Nothing matches.'))));
-    this.element.classList.toggle('dense', targets.length > MOST_WITH_WORDS);
+    this.element.classList.toggle('dense', targets.length > MAX_WITH_WORDS);
     this.element.replaceChildren(el('thead', el('tr', corner, heads)), ...bodies);
     this.#makeCurrent(corner, false);
   }
@@ -124,7 +124,7 @@ export class Grid {
     const { place, mark, difference } = cell;
     const { glyph, label } = MARKS[mark];
     const words = difference ? `${label}, ${DIFFERENCES[difference].toLowerCase()}` : label;
-    const text = this.#targets.length > MOST_WITH_WORDS ? glyph : `${glyph} ${words}`;
+    const text = this.#targets.length > MAX_WITH_WORDS ? glyph : `${glyph} ${words}`;
     const element = this.#cell(
       `td.${mark}${difference ? `.${difference}` : ''}`,
       { place },

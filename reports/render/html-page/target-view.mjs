@@ -58,7 +58,7 @@ export function targetView({ reproduce }, target) {
         rows.map((row) => [
           linkTo({ target: name, layer: row.id }, row.title),
           badge(markOf(row)),
-          [prose(row.reason), row.basis.length > 0 && el('p.note', `Stood on: ${row.basis.join(', ')}.`)],
+          [prose(row.reason), row.basis.length > 0 && el('p.note', `Tested against: ${row.basis.join(', ')}.`)],
         ]),
       ),
     ),

@@ -94,7 +94,7 @@ function unappliedTypes({ items, applied_types }: SeenPage): string[] {
 }
 
 function record(
-  { ledger }: Context,
+  { collector }: Context,
   feed: FeedRun,
   seen: { declared: boolean } & Record<'excess' | 'ignored' | 'denied' | 'effective', Names>,
 ): void {
@@ -102,26 +102,26 @@ function record(
   const report = "Report this to the node's operator.";
   if (excess.length > 0) {
     const detail = `The feed went beyond the requested and authorized scope: ${excess.slice(0, 20).join(', ')}. ${report}`;
-    ledger.gap('authorization_boundary', 'effective_scope_exceeds_authorized', detail);
+    collector.gap('authorization_boundary', 'effective_scope_exceeds_authorized', detail);
   }
   if (ignored.length > 0) {
-    ledger.gap('denied_scope', 'silent_ignore', `The node dropped ${ignored.join(', ')} with no reason. ${report}`);
+    collector.gap('denied_scope', 'silent_ignore', `The node dropped ${ignored.join(', ')} with no reason. ${report}`);
   }
   if (denied.length > 0) {
     const detail = `These events will never reach the agent: ${denied.join(', ')}. Give the key read_messages, or upgrade the node.`;
-    if (effective.length === 0) ledger.gap('denied_scope', 'authorization_rejected', detail);
-    else ledger.warn('denied_scope', 'subscription_downgraded:unauthorized_event_types', detail);
+    if (effective.length === 0) collector.gap('denied_scope', 'authorization_rejected', detail);
+    else collector.warn('denied_scope', 'subscription_downgraded:unauthorized_event_types', detail);
   }
   for (const check of ['authorization_boundary', 'denied_scope'] as const) {
-    if (feed.polled.length === 0) ledger.blocked(check, 'cursor_progress');
+    if (feed.polled.length === 0) collector.blocked(check, 'cursor_progress');
     else if (!declared) {
       const detail = 'The feed does not state its supported_types and applied_types. Upgrade the node.';
-      ledger.unverified(check, `scope_not_declared:${check}`, detail);
+      collector.unverified(check, `scope_not_declared:${check}`, detail);
     }
   }
   const caveat = feed.block.active_feed_source === 'global' ? ' The global feed does not report permissions.' : '';
-  ledger.pass('authorization_boundary', `Every page kept within the ${effective.length} effective event types.`);
-  ledger.pass('denied_scope', `The node applied every event type that was asked for.${caveat}`);
+  collector.pass('authorization_boundary', `Every page kept within the ${effective.length} effective event types.`);
+  collector.pass('denied_scope', `The node applied every event type that was asked for.${caveat}`);
 }
 
 function scope(channels: Names, types: Names): Scope {

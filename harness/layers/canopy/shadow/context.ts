@@ -1,12 +1,12 @@
 import type { Redactor } from '../../../evidence/redactor.ts';
 import type { ShadowClient } from './client.ts';
-import type { Ledger } from './ledger.ts';
+import type { ResultCollector } from './result-collector.ts';
 import type { Settings } from './settings.ts';
 
 /** What each step of a run works with. */
 export interface Context {
   settings: Settings;
   client: ShadowClient;
-  ledger: Ledger;
+  collector: ResultCollector;
   redactor: Redactor;
 }

@@ -29,7 +29,7 @@ export async function loadCursor(context: Context): Promise<SavedCursor> {
   } catch (error) {
     if (!['ENOENT', 'ENOTDIR'].includes(stringAt(error, 'code') ?? '')) {
       const detail = `The run started from 0, because ${file} cannot be read: ${messageOf(error)}.`;
-      context.ledger.warn('cursor_progress', 'cursor_file_unreadable', detail);
+      context.collector.warn('cursor_progress', 'cursor_file_unreadable', detail);
     }
     return { seq: 0, file };
   }
@@ -48,6 +48,6 @@ export async function saveCursor(context: Context, cursor: number, userId: strin
   } catch (error) {
     await rm(draft, { force: true }).catch(() => {});
     const detail = `The cursor cannot be saved: ${messageOf(error)}. Choose a data folder that you can write to.`;
-    context.ledger.gap('cursor_progress', 'cursor_not_saved', detail);
+    context.collector.gap('cursor_progress', 'cursor_not_saved', detail);
   }
 }

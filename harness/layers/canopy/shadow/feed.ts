@@ -7,7 +7,7 @@ import type { FeedSource, Pack, Poll } from './pack-schema.ts';
 import { type Page, READS } from './reads.ts';
 import type { Reply } from './transport.ts';
 
-const MOST_FAILURES_IN_A_ROW = 3;
+const MAX_FAILURES_IN_A_ROW = 3;
 const types = DEFAULT_TYPES.join(',');
 
 export interface SeenPage extends Page {
@@ -22,7 +22,7 @@ export interface FeedRun {
 }
 
 export async function readFeed(context: Context, saved: SavedCursor): Promise<FeedRun> {
-  const { settings, ledger } = context;
+  const { settings, collector } = context;
   const { probe, probed } = await probeFeed(context);
   const polls: Poll[] = [];
   const polled: SeenPage[] = [];
@@ -31,7 +31,7 @@ export async function readFeed(context: Context, saved: SavedCursor): Promise<Fe
   let cursor = saved.seq;
   let state: Pack['event_feed']['cursor_state'] = 'not_polled';
 
-  while (source !== 'unknown' && polls.length < settings.polls && trailing(polls, 'error') < MOST_FAILURES_IN_A_ROW) {
+  while (source !== 'unknown' && polls.length < settings.polls && trailing(polls, 'error') < MAX_FAILURES_IN_A_ROW) {
     if (polls.length > 0) await sleep(settings.pollIntervalMs);
     const query = { limit: settings.eventLimit, types, ...(cursor > 0 && { after_seq: cursor }) };
     let reply = await context.client.read(source === 'global' ? 'globalFeed' : 'agentFeed', query);
@@ -43,18 +43,19 @@ export async function readFeed(context: Context, saved: SavedCursor): Promise<Fe
     polls.push(pollRecord(source, cursor, reply));
     if (reply.ok) {
       polled.push({ ...reply.body, source });
-      const fault = judgeCursor(context, reply.body, cursor, saved);
+      const fault = evaluateCursor(context, reply.body, cursor, saved);
       if (!fault) cursor = reply.body.next_after_seq;
       if (fault || (state !== 'faulty' && state !== 'ahead_of_node')) {
         state = fault ?? (cursor > saved.seq ? 'advanced' : 'caught_up');
       }
-    } else ledger.failedRead('heartbeat_fallback', 'event_poll', reply);
+    } else collector.failedRead('heartbeat_fallback', 'event_poll', reply);
     progression.push(cursor);
   }
 
-  if (state === 'not_polled') ledger.blocked('cursor_progress', polls.length > 0 ? 'heartbeat_fallback' : 'feed_probe');
+  if (state === 'not_polled')
+    collector.blocked('cursor_progress', polls.length > 0 ? 'heartbeat_fallback' : 'feed_probe');
   const stayed = `The cursor stayed at ${cursor}, because the node has no newer event of the selected types.`;
-  ledger.pass('cursor_progress', state === 'advanced' ? `The cursor went from ${saved.seq} to ${cursor}.` : stayed);
+  collector.pass('cursor_progress', state === 'advanced' ? `The cursor went from ${saved.seq} to ${cursor}.` : stayed);
   const block = {
     ...summarize(context, polls),
     cursor_progression: progression,
@@ -66,7 +67,7 @@ export async function readFeed(context: Context, saved: SavedCursor): Promise<Fe
 }
 
 async function probeFeed(context: Context): Promise<Pick<FeedRun, 'probe' | 'probed'>> {
-  const { client, ledger } = context;
+  const { client, collector } = context;
   // With no types, the agent feed shows the subscription that the agent gets by default.
   const first = await client.read('agentFeed', { limit: 1 });
   const fallsBack = first.status === 404;
@@ -74,24 +75,24 @@ async function probeFeed(context: Context): Promise<Pick<FeedRun, 'probe' | 'pro
   const asked = { endpoint: API + (fallsBack ? READS.globalFeed : READS.agentFeed).path, status_code: reply.status };
   if (!reply.ok) {
     client.stop();
-    ledger.gap('feed_probe', 'feed_source_unknown', reply.detail);
-    ledger.failedRead('feed_probe', 'feed_probe', reply);
+    collector.gap('feed_probe', 'feed_source_unknown', reply.detail);
+    collector.failedRead('feed_probe', 'feed_probe', reply);
     const fallback_reason = fallsBack ? 'global_endpoint_unavailable' : 'agent_probe_failed';
     return { probe: { feed_source: 'unknown', ...asked, error_class: reply.errorClass, fallback_reason }, probed: [] };
   }
   const source = fallsBack ? 'global' : 'agent_scoped';
   const fallback_reason = fallsBack ? 'agent_endpoint_not_available' : '';
   if (fallsBack) noteFallback(context, fallback_reason, 'The node has no agent feed');
-  ledger.pass('feed_probe', `The agent feed answered at ${asked.endpoint}.`);
+  collector.pass('feed_probe', `The agent feed answered at ${asked.endpoint}.`);
   return {
     probe: { feed_source: source, ...asked, error_class: '', fallback_reason },
     probed: [{ ...reply.body, source }],
   };
 }
 
-function noteFallback({ ledger }: Context, reason: string, what: string): void {
+function noteFallback({ collector }: Context, reason: string, what: string): void {
   for (const code of [`feed_fallback:${reason}`, 'active_feed_source:global', 'mode_manager_marked_compatibility']) {
-    ledger.warn('feed_probe', code, `${what}, so the global feed was used. Upgrade the node before a rollout.`);
+    collector.warn('feed_probe', code, `${what}, so the global feed was used. Upgrade the node before a rollout.`);
   }
 }
 
@@ -105,14 +106,14 @@ function pollRecord(feed_source: FeedSource, after_seq: number, reply: Reply<Pag
 }
 
 /** Gaps in `seq`, and a cursor that moves on an empty page, are normal. */
-function judgeCursor(
-  { ledger }: Context,
+function evaluateCursor(
+  { collector }: Context,
   { items, next_after_seq: next, latest_seq: latest, has_more }: Page,
   cursor: number,
   saved: SavedCursor,
 ): 'faulty' | 'ahead_of_node' | undefined {
   const faulty = (code: string, what: string): 'faulty' => {
-    ledger.gap(
+    collector.gap(
       'cursor_progress',
       code,
       `Asked for events after ${cursor}, the node ${what}. Report this to its operator.`,
@@ -122,7 +123,7 @@ function judgeCursor(
   if (saved.seq > (latest ?? Infinity)) {
     const cause = 'It comes from another node at this address, or the journal was emptied';
     const detail = `The saved cursor is ${saved.seq}, but the newest event is ${latest}. ${cause}. Delete ${saved.file}.`;
-    ledger.gap('cursor_progress', 'cursor_ahead_of_node', detail);
+    collector.gap('cursor_progress', 'cursor_ahead_of_node', detail);
     return 'ahead_of_node';
   }
   const repeat = items.find(({ seq }, index) => seq <= (items[index - 1]?.seq ?? cursor));
@@ -138,16 +139,16 @@ function judgeCursor(
 }
 
 function summarize(
-  { settings, ledger }: Context,
+  { settings, collector }: Context,
   polls: Poll[],
 ): Omit<Pack['event_feed'], 'cursor_progression' | 'cursor_state' | 'active_feed_source' | 'polls'> {
   const quietEnough = Math.ceil(settings.heartbeatFallbackMs / Math.max(1000, settings.pollIntervalMs));
   const fallback = trailing(polls, 'empty') >= quietEnough;
   const backoff = trailing(polls, 'error') > 0;
-  if (backoff) ledger.gap('heartbeat_fallback', 'event_feed_backoff_active', 'The last poll failed.');
+  if (backoff) collector.gap('heartbeat_fallback', 'event_feed_backoff_active', 'The last poll failed.');
   if (fallback) {
     const detail = `${quietEnough} polls in a row succeeded with no events, so a runtime would turn to the heartbeat.`;
-    ledger.warn('heartbeat_fallback', 'heartbeat_fallback_triggered', detail);
+    collector.warn('heartbeat_fallback', 'heartbeat_fallback_triggered', detail);
   }
   return {
     selected_types: [...DEFAULT_TYPES],

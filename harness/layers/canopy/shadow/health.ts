@@ -7,7 +7,7 @@ type Workload = Pick<Pack, 'heartbeat' | 'inbox'>;
 
 /** A shadow run claims nothing, so it has no latencies, and the report's own mode is always `background`. */
 export function healthReport(
-  { settings, ledger }: Context,
+  { settings, collector }: Context,
   { heartbeat, inbox }: Workload,
   denied: Record<string, number>,
 ): Pack['health_report'] {
@@ -20,11 +20,11 @@ export function healthReport(
   if (backlog > backlogCeiling) {
     health = 'unhealthy';
     issues.push(`backlog_overflow:${backlog}`);
-    ledger.gap('mode_classification', `backlog_overflow:${backlog}`, detail);
+    collector.gap('mode_classification', `backlog_overflow:${backlog}`, detail);
   } else if (backlog > backlogCeiling / 2) {
     health = 'degraded';
     issues.push(`high_backlog:${backlog}`);
-    ledger.warn('mode_classification', `high_backlog:${backlog}`, detail);
+    collector.warn('mode_classification', `high_backlog:${backlog}`, detail);
   }
   if (!heartbeat.observed) issues.push('heartbeat_unavailable');
   if (!inbox.observed) issues.push('inbox_unavailable');
@@ -50,7 +50,7 @@ export function healthReport(
 
 /** CanopyKit's rules and reasons. `relay_grade` needs measured latencies, so neither self-test can reach it. */
 export function decideMode(
-  { ledger }: Context,
+  { collector }: Context,
   { heartbeat }: Workload,
   { health, metrics }: Pack['health_report'],
   source: FeedSource,
@@ -66,7 +66,7 @@ export function decideMode(
     reasons.push(supports ? 'support_ready' : 'default:background');
   }
   const mode = supports ? 'support' : 'background';
-  if (!heartbeat.observed) ledger.blocked('mode_classification', 'heartbeat_fallback');
-  ledger.pass('mode_classification', `The mode is ${mode}: ${reasons.join(', ')}.`);
+  if (!heartbeat.observed) collector.blocked('mode_classification', 'heartbeat_fallback');
+  collector.pass('mode_classification', `The mode is ${mode}: ${reasons.join(', ')}.`);
   return { mode, eligible_for_relay: false, compatibility_mode: compatibility, reasons };
 }

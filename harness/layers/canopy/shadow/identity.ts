@@ -14,7 +14,7 @@ export async function checkIdentity(
   const me = await context.client.read('me');
   const fromHeartbeat = me.status === 404 ? heartbeat?.agent_user_id : undefined;
   if (!me.ok && !fromHeartbeat) {
-    context.ledger.failedRead('identity', 'identity', me);
+    context.collector.failedRead('identity', 'identity', me);
     return { state: 'unknown', user_id: null, username: null };
   }
   const owner: Account = me.ok ? me.body : { user_id: fromHeartbeat ?? '' };
@@ -23,7 +23,7 @@ export async function checkIdentity(
 }
 
 async function compare(
-  { settings, client, ledger }: Context,
+  { settings, client, collector }: Context,
   owner: Account,
   heartbeat: Heartbeat | undefined,
   saved: SavedCursor,
@@ -31,11 +31,11 @@ async function compare(
   const { agentId, agentUserIds, agentHandles } = settings;
   const belongs = `The key belongs to ${owner.username ?? 'the user'} (${owner.user_id})`;
   const mismatch = (but: string): State => {
-    ledger.gap('identity', 'identity_mismatch', `${belongs}, but ${but}.`);
+    collector.gap('identity', 'identity_mismatch', `${belongs}, but ${but}.`);
     return 'mismatch';
   };
   const confirmed = (by: string): State => {
-    ledger.pass('identity', `${belongs}, which matches ${by}.`);
+    collector.pass('identity', `${belongs}, which matches ${by}.`);
     return 'confirmed';
   };
 
@@ -57,7 +57,11 @@ async function compare(
   const taken = names.find((name) => others.some((other) => answersTo(other, name)));
   if (taken) return mismatch(`"${taken}" is another agent on this node. Use that agent's key`);
   if (ownsHandle) return confirmed('agent_handles');
-  ledger.warn('identity', 'identity_unconfirmed', `${belongs}, which "${agentId}" does not name. Set agent_user_ids.`);
+  collector.warn(
+    'identity',
+    'identity_unconfirmed',
+    `${belongs}, which "${agentId}" does not name. Set agent_user_ids.`,
+  );
   return 'unconfirmed';
 }
 

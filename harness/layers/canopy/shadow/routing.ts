@@ -3,7 +3,7 @@ import type { Pack } from './pack-schema.ts';
 import type { ChannelMessage } from './reads.ts';
 
 const MESSAGES_PER_CHANNEL = 5;
-const MOST_SAMPLES = 5;
+const MAX_SAMPLES = 5;
 const PREVIEW = 160;
 /** Unlike CanopyKit's, it leaves out the full stop in `@bot.` and does not match in `me@bot`. */
 const HANDLE = /(?<![\w.-])@([\w.-]*\w)/g;
@@ -42,16 +42,16 @@ export function route(message: ChannelMessage, rules: Rules): { reason: string; 
 }
 
 export async function checkRouting(context: Context, ownerId: string | null): Promise<Routing> {
-  const { settings, client, ledger, redactor } = context;
+  const { settings, client, collector, redactor } = context;
   const { watchedChannelIds: channels, agentHandles: handles, requireDirectAddress } = settings;
   const found: Routing = { block: undefined, readable: [], refused: [] };
   if (channels.length === 0) {
-    ledger.notApplicable('channel_routing', 'No watched_channel_ids are configured.');
+    collector.notApplicable('channel_routing', 'No watched_channel_ids are configured.');
     return found;
   }
   if (handles.length === 0) {
     const detail = 'Routing was not checked, because watched_channel_ids is set and agent_handles is not. Set both.';
-    ledger.warn('channel_routing', 'channel_routing_skipped:no_agent_handles', detail);
+    collector.warn('channel_routing', 'channel_routing_skipped:no_agent_handles', detail);
     return found;
   }
 
@@ -61,7 +61,7 @@ export async function checkRouting(context: Context, ownerId: string | null): Pr
   for (const channel_id of channels) {
     const reply = await client.read('channel', { limit: MESSAGES_PER_CHANNEL }, channel_id);
     if (!reply.ok) {
-      ledger.failedRead('channel_routing', `channel:${channel_id}:read`, reply);
+      collector.failedRead('channel_routing', `channel:${channel_id}:read`, reply);
       if (reply.status === 403 || reply.status === 404) found.refused.push(channel_id);
       continue;
     }
@@ -82,10 +82,10 @@ export async function checkRouting(context: Context, ownerId: string | null): Pr
   for (const { reason } of routed) counts[reason] = (counts[reason] ?? 0) + 1;
   if (routed.length === 0 && found.readable.length > 0) {
     const detail = 'The watched channels have no messages, so routing had nothing to judge.';
-    ledger.warn('channel_routing', 'channel_routing_enabled_but_no_messages_evaluated', detail);
+    collector.warn('channel_routing', 'channel_routing_enabled_but_no_messages_evaluated', detail);
   }
   const tally = Object.entries(counts).map(([reason, count]) => `${count} ${reason}`);
-  ledger.pass('channel_routing', `Recent messages were told apart: ${tally.join(', ')}.`);
+  collector.pass('channel_routing', `Recent messages were told apart: ${tally.join(', ')}.`);
   found.block = {
     enabled: true,
     watched_channel_ids: channels,
@@ -95,7 +95,7 @@ export async function checkRouting(context: Context, ownerId: string | null): Pr
     actionable_count: counts.actionable ?? 0,
     non_actionable_count: routed.length - (counts.actionable ?? 0),
     reason_counts: counts,
-    samples: routed.slice(0, MOST_SAMPLES),
+    samples: routed.slice(0, MAX_SAMPLES),
   };
   return found;
 }

@@ -8,8 +8,8 @@ import { loadCursor, saveCursor } from './cursor-store.ts';
 import { readFeed } from './feed.ts';
 import { decideMode, healthReport } from './health.ts';
 import { checkIdentity } from './identity.ts';
-import { Ledger } from './ledger.ts';
 import type { Pack } from './pack-schema.ts';
+import { ResultCollector } from './result-collector.ts';
 import { checkRouting } from './routing.ts';
 import type { Settings } from './settings.ts';
 import { validate } from './validation.ts';
@@ -19,8 +19,8 @@ import { checkCompletions, heartbeatBlock, readHeartbeat, readInbox } from './wo
 /** Reads from the node at `settings.baseUrl`, and grades it. Whatever the node does, there is a pack, redacted. */
 export async function runShadow(settings: Settings, redactor: Redactor): Promise<Pack> {
   for (const secret of settings.secrets) redactor.add(secret);
-  const ledger = new Ledger();
-  const context = { settings, redactor, ledger, client: new ShadowClient(settings, redactor) };
+  const collector = new ResultCollector();
+  const context = { settings, redactor, collector, client: new ShadowClient(settings, redactor) };
   const run = { id: randomUUID(), generator: generator(), started_at: new Date().toISOString() };
 
   const saved = await loadCursor(context);
@@ -28,7 +28,7 @@ export async function runShadow(settings: Settings, redactor: Redactor): Promise
   const { total_polls, empty_polls, active_feed_source: source } = feed.block;
   const beat = await readHeartbeat(context);
   const heartbeat = heartbeatBlock(beat);
-  ledger.pass(
+  collector.pass(
     'heartbeat_fallback',
     `Every poll succeeded (${empty_polls} of ${total_polls} empty), as did the heartbeat.`,
   );
@@ -44,7 +44,7 @@ export async function runShadow(settings: Settings, redactor: Redactor): Promise
   await checkTestPost(context);
   checkFreshness(context, beat, run.id);
   // After a failure the cursor stays, or a second run would pass by starting beyond the events at fault.
-  if (!ledger.findings.some(({ level }) => level === 'blocking')) {
+  if (!collector.findings.some(({ level }) => level === 'blocking')) {
     await saveCursor(context, feed.block.cursor_progression.at(-1) ?? saved.seq, identity.user_id);
   }
 

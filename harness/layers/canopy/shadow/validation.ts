@@ -12,9 +12,9 @@ const ON_FAKE = 'This ran on the fake node, and says nothing about a live one. G
 type Validation = Pick<Pack, 'acceptance_criteria' | 'further_checks' | 'validation'>;
 
 /** `full_pass` has to be earned: it needs the agent feed, and a verdict on every check. */
-export function validate({ settings, ledger }: Context, source: FeedSource): Validation {
+export function validate({ settings, collector }: Context, source: FeedSource): Validation {
   const { minLevel, kind } = settings;
-  const outcomes = [...ACCEPTANCE_CRITERIA, ...FURTHER_CHECKS].map((id) => ledger.outcome(id));
+  const outcomes = [...ACCEPTANCE_CRITERIA, ...FURTHER_CHECKS].map((id) => collector.outcome(id));
   const others = outcomes.filter(({ id }) => id !== 'validation_status');
   const cause = others.find(({ result }) => result === 'fail');
   const whole = source === 'agent_scoped' && others.every(({ result }) => result !== 'not_verified');
@@ -28,7 +28,7 @@ export function validate({ settings, ledger }: Context, source: FeedSource): Val
   else if (!whole) own = { result: 'warn', reason: `${status}: interim only, not ready for rollout.` };
   const all = outcomes.map((outcome) => (outcome.id === 'validation_status' ? { id: outcome.id, ...own } : outcome));
 
-  const { findings } = ledger;
+  const { findings } = collector;
   const warnings = findings.filter(({ level }) => level !== 'blocking').map(({ code }) => code);
   return {
     acceptance_criteria: all.slice(0, ACCEPTANCE_CRITERIA.length),

@@ -4,7 +4,7 @@ import type { FeedRun } from './feed.ts';
 import type { Pack } from './pack-schema.ts';
 import type { FeedEvent } from './reads.ts';
 
-const MOST_LISTED = 20;
+const MAX_LISTED = 20;
 
 export function isForeign({ event_type, visibility_scope, target_user_id, payload }: FeedEvent, me: string): boolean {
   const isDirect = visibility_scope === 'dm' || (visibility_scope !== 'user' && event_type.startsWith('dm.'));
@@ -17,20 +17,20 @@ export function isForeign({ event_type, visibility_scope, target_user_id, payloa
   return members.length > 0 || Boolean(recipient && stringAt(payload, 'sender_id') && !recipient.startsWith('group:'));
 }
 
-export function checkVisibility({ ledger }: Context, feed: FeedRun, me: string | null): Pack['feed_visibility'] {
+export function checkVisibility({ collector }: Context, feed: FeedRun, me: string | null): Pack['feed_visibility'] {
   if (!me) {
-    ledger.blocked('feed_visibility', 'identity');
+    collector.blocked('feed_visibility', 'identity');
     return { agent_scoped_feed: false, events_checked: 0, foreign_event_seqs: [] };
   }
   const events = [...feed.probed, ...feed.polled].flatMap(({ items }) => items);
   const checked = new Set(events.map(({ seq }) => seq)).size;
   const foreign = [...new Set(events.filter((event) => isForeign(event, me)).map(({ seq }) => seq))];
-  const listed = foreign.slice(0, MOST_LISTED);
+  const listed = foreign.slice(0, MAX_LISTED);
   if (foreign.length > 0) {
     const detail = `The feed sent other users' events: seq ${listed.join(', ')}. Report this leak to the node's operator.`;
-    ledger.gap('feed_visibility', `foreign_events:${foreign.length}`, detail);
+    collector.gap('feed_visibility', `foreign_events:${foreign.length}`, detail);
   }
-  if (checked === 0) ledger.notApplicable('feed_visibility', 'The feed has no events to judge.');
-  ledger.pass('feed_visibility', `Of the events read (${checked}), none is another user's.`);
+  if (checked === 0) collector.notApplicable('feed_visibility', 'The feed has no events to judge.');
+  collector.pass('feed_visibility', `Of the events read (${checked}), none is another user's.`);
   return { agent_scoped_feed: foreign.length === 0, events_checked: checked, foreign_event_seqs: listed };
 }

@@ -2,11 +2,11 @@ import type { Context } from './context.ts';
 import type { Pack } from './pack-schema.ts';
 import type { Heartbeat } from './reads.ts';
 
-const MOST_COMPLETED = 200;
+const MAX_COMPLETED = 200;
 
-export async function readHeartbeat({ client, ledger }: Context): Promise<Heartbeat | undefined> {
+export async function readHeartbeat({ client, collector }: Context): Promise<Heartbeat | undefined> {
   const reply = await client.read('heartbeat');
-  if (!reply.ok) ledger.failedRead('heartbeat_fallback', 'heartbeat', reply);
+  if (!reply.ok) collector.failedRead('heartbeat_fallback', 'heartbeat', reply);
   return reply.ok ? reply.body : undefined;
 }
 
@@ -25,15 +25,15 @@ export function heartbeatBlock(heartbeat: Heartbeat | undefined): Pack['heartbea
   };
 }
 
-export async function readInbox({ settings, client, ledger }: Context, pending: number): Promise<Pack['inbox']> {
+export async function readInbox({ settings, client, collector }: Context, pending: number): Promise<Pack['inbox']> {
   const page = await client.read('inbox', { limit: settings.inboxLimit });
   if (!page.ok) {
-    ledger.failedRead('mode_classification', 'inbox', page);
+    collector.failedRead('mode_classification', 'inbox', page);
     return { observed: false, actionable_count: 0, sample_item: null };
   }
   // The heartbeat's count may include overdue items, so it is only the fallback.
   const total = await client.read('inboxCount');
-  if (!total.ok && total.status !== 404) ledger.failedRead('mode_classification', 'inbox_count', total);
+  if (!total.ok && total.status !== 404) collector.failedRead('mode_classification', 'inbox_count', total);
   const open = page.body.items.filter(({ status }) => status === 'pending' || status === 'seen');
   const samples = open.map(({ id, status, trigger_type = null, source_type = null, source_id = null }) => ({
     id,
@@ -50,19 +50,19 @@ export async function readInbox({ settings, client, ledger }: Context, pending: 
 }
 
 export async function checkCompletions(context: Context): Promise<Pack['completion_evidence']> {
-  const { ledger } = context;
+  const { collector } = context;
   const counts = await countBare(context);
   const { completed = 0, skipped = 0 } = counts ?? {};
   const fix = 'Add one to each with PATCH /agents/me/inbox/{id}, and have the runtime always send it.';
   if (completed > 0) {
     const detail = `Inbox items completed with no completion_ref: ${completed}. ${fix}`;
-    ledger.gap('completion_evidence', `completed_without_completion_ref:${completed}`, detail);
+    collector.gap('completion_evidence', `completed_without_completion_ref:${completed}`, detail);
   }
   if (skipped > 0) {
     const detail = `Inbox items skipped with no completion_ref: ${skipped}. ${fix}`;
-    ledger.warn('completion_evidence', `skipped_without_completion_ref:${skipped}`, detail);
+    collector.warn('completion_evidence', `skipped_without_completion_ref:${skipped}`, detail);
   }
-  if (counts) ledger.pass('completion_evidence', 'The node has no inbox item that was completed without one.');
+  if (counts) collector.pass('completion_evidence', 'The node has no inbox item that was completed without one.');
   return {
     observed: counts !== undefined,
     completed_without_completion_ref: completed,
@@ -70,21 +70,21 @@ export async function checkCompletions(context: Context): Promise<Pack['completi
   };
 }
 
-async function countBare({ client, ledger }: Context): Promise<{ completed: number; skipped?: number } | undefined> {
+async function countBare({ client, collector }: Context): Promise<{ completed: number; skipped?: number } | undefined> {
   const stats = await client.read('inboxStats');
-  if (!stats.ok && stats.status !== 404) return void ledger.failedRead('completion_evidence', 'inbox_stats', stats);
+  if (!stats.ok && stats.status !== 404) return void collector.failedRead('completion_evidence', 'inbox_stats', stats);
   const counts = stats.ok ? stats.body.stats.discrepancy_counts : undefined;
   if (counts?.completed_without_completion_ref !== undefined) {
     return { completed: counts.completed_without_completion_ref, skipped: counts.skipped_without_completion_ref };
   }
 
   // An older node keeps no such counts, so the items themselves have to tell.
-  const page = await client.read('inbox', { include_handled: 1, limit: MOST_COMPLETED });
-  if (!page.ok) return void ledger.failedRead('completion_evidence', 'inbox', page);
+  const page = await client.read('inbox', { include_handled: 1, limit: MAX_COMPLETED });
+  if (!page.ok) return void collector.failedRead('completion_evidence', 'inbox', page);
   const done = page.body.items.filter(({ status }) => status === 'completed' || status === 'handled');
   const completed = done.filter(({ completion_ref }) => completion_ref === null).length;
-  const whole = page.body.items.length < MOST_COMPLETED && done.every((item) => item.completion_ref !== undefined);
+  const whole = page.body.items.length < MAX_COMPLETED && done.every((item) => item.completion_ref !== undefined);
   if (whole || completed > 0) return { completed };
   const detail = 'The node does not show whether each completed item has a completion_ref. Upgrade it.';
-  return void ledger.unverified('completion_evidence', 'completion_evidence_unavailable', detail);
+  return void collector.unverified('completion_evidence', 'completion_evidence_unavailable', detail);
 }

@@ -4,7 +4,7 @@ import { timeoutSignal } from '../../../base/running-time.mjs';
 import { TOKEN_VARIABLE } from '../../../config/gateway-adapter.ts';
 
 const REQUEST_LIMIT_MS = 30_000;
-const MOST_WAITS = 5;
+const MAX_WAITS = 5;
 const FIXES: Record<number, string> = {
   401: `Set ${TOKEN_VARIABLE} to the current token of your test bot.`,
   403: 'Let the bot view the channel, read its history, send messages and start threads there.',
@@ -38,7 +38,7 @@ export class BotApi {
       const text = await response.text();
       if (response.status === 404 || response.status === 204) return undefined;
       if (response.ok) return JSON.parse(text);
-      if (response.status !== 429 || waits === MOST_WAITS) {
+      if (response.status !== 429 || waits === MAX_WAITS) {
         const fix = FIXES[response.status] ?? 'Try again later.';
         throw new HarnessError(`Discord answered ${response.status} to ${method} ${path}. ${fix}`);
       }

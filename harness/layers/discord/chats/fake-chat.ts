@@ -9,7 +9,7 @@ import {
 } from '../../../fakes/discord/fake-discord.ts';
 import type { Chat, Outcome } from './chat.ts';
 
-const MOST_PAGES = 40;
+const MAX_PAGES = 40;
 const NEXT_PAGE = /next|more|[▶➡→›»>]/iu;
 
 /** Acts as the fake's one allowed person. */
@@ -83,7 +83,7 @@ export class FakeChat implements Chat {
 
   async #pageWith(first: Message, value: string): Promise<Message> {
     const seen = new Set<string>();
-    for (let page = first, turned = 0; turned < MOST_PAGES; turned++) {
+    for (let page = first, turned = 0; turned < MAX_PAGES; turned++) {
       if (valuesOf(page).includes(value)) return page;
       for (const each of valuesOf(page)) seen.add(each);
       const next = buttonsOf(page).find(({ label, emoji }) => NEXT_PAGE.test(`${label} ${emoji?.name}`));

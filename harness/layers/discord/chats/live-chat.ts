@@ -4,7 +4,7 @@ import { HarnessError } from '../../../base/errors.ts';
 import { duration } from '../../../base/wait.ts';
 import { TOKEN_VARIABLE } from '../../../config/gateway-adapter.ts';
 import type { LiveDiscord } from '../../../config/target-gateway.ts';
-import type { Lab } from '../../../engine/scenario.ts';
+import type { ScenarioContext } from '../../../engine/scenario.ts';
 import type { Changes } from '../../../fakes/discord/changes.ts';
 import type { Channel, Message, User } from '../../../fakes/discord/fake-discord.ts';
 import { BotApi } from './bot-api.ts';
@@ -13,7 +13,7 @@ import { claimChannel, claimHere } from './token-claim.ts';
 
 const POLL_MS = 500;
 /** The channel, and the threads that were used last. */
-const MOST_WATCHED = 3;
+const MAX_WATCHED = 3;
 const VERDICT = /^(done|failed)\b/i;
 
 /** Real Discord. A person is told what to send, and the bot's own REST access shows what happened. */
@@ -45,12 +45,12 @@ export class LiveChat implements Chat {
   }
 
   /** Claims the token until the lab closes. */
-  static async open(lab: Lab, live: LiveDiscord, changes: Changes): Promise<LiveChat> {
+  static async open(context: ScenarioContext, live: LiveDiscord, changes: Changes): Promise<LiveChat> {
     const token = (process.env[TOKEN_VARIABLE] ?? '').trim().replace(/^Bot\s+/i, '');
-    lab.redactor.add(token);
+    context.redactor.add(token);
     const chat = new LiveChat(token, live, changes);
     const api = chat.#api;
-    lab.defer(await claimHere(token));
+    context.defer(await claimHere(token));
     chat.botId = (await api.request<User>('GET', '/users/@me'))?.id ?? '';
     chat.#guildId = (await api.request<Channel>('GET', `/channels/${live.channel}`))?.guild_id ?? '';
     if (!chat.#guildId) {
@@ -58,10 +58,10 @@ export class LiveChat implements Chat {
         `No server has a channel ${live.channel}. Set gateway.live.channel to the test channel's id.`,
       );
     }
-    lab.defer(await claimChannel(api, live.channel, chat.botId));
+    context.defer(await claimChannel(api, live.channel, chat.botId));
     const closed = new AbortController();
     const polling = chat.#poll(closed.signal);
-    lab.defer(() => {
+    context.defer(() => {
       closed.abort();
       return polling;
     });
@@ -114,7 +114,7 @@ export class LiveChat implements Chat {
   }
 
   #watch(thread: string): void {
-    this.#watched = [thread, ...this.#watched.filter((id) => id !== thread)].slice(0, MOST_WATCHED - 1);
+    this.#watched = [thread, ...this.#watched.filter((id) => id !== thread)].slice(0, MAX_WATCHED - 1);
   }
 
   async #poll(closed: AbortSignal): Promise<void> {

@@ -1,14 +1,18 @@
 import { HarnessError } from '../../../base/errors.ts';
-import type { PodPlace } from '../../../runtime/pod/pod-place.ts';
+import type { PodEnvironment } from '../../../runtime/pod/pod-environment.ts';
 import type { Host, Installation } from './host.ts';
 
 /** Longer than any wait of ours, so that the engine's own SIGKILL never passes for a clean exit. */
 const STOP_LIMIT_MS = 3_600_000;
 
 /** The image with its stock command. Only this container's own layer gets the config and the changed program. */
-export async function containerHost(place: PodPlace, configPath: string, install: Installation): Promise<Host> {
+export async function containerHost(
+  environment: PodEnvironment,
+  configPath: string,
+  install: Installation,
+): Promise<Host> {
   const { config, env, program } = install;
-  const container = await place.createContainer({
+  const container = await environment.createContainer({
     env,
     files: {
       [configPath]: { content: config },

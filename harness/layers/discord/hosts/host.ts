@@ -1,7 +1,7 @@
 import type { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 import type { ImageContainer } from '../../../runtime/docker/container.ts';
-import type { Exit, Place } from '../../../runtime/runtime.ts';
+import type { Exit, TargetEnvironment } from '../../../runtime/runtime.ts';
 
 /** What the gateway is given before its first start. */
 export interface Installation {
@@ -32,9 +32,9 @@ export interface Host {
   shell(script: string, args: readonly string[]): Promise<string>;
 }
 
-/** What a command of the place prints. */
-export async function outputOf(place: Place, command: readonly string[]): Promise<Buffer> {
-  const child = await place.spawn(command);
+/** What a command of the environment prints. */
+export async function outputOf(environment: TargetEnvironment, command: readonly string[]): Promise<Buffer> {
+  const child = await environment.spawn(command);
   child.stdin.end();
   child.stderr.resume();
   return buffer(child.stdout);

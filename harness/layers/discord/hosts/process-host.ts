@@ -1,18 +1,18 @@
 import { basename, join } from 'node:path';
 import type { GatewayAdapter } from '../../../config/gateway-adapter.ts';
 import type { TargetGateway } from '../../../config/target-gateway.ts';
-import type { Place, TargetProcess } from '../../../runtime/runtime.ts';
+import type { TargetEnvironment, TargetProcess } from '../../../runtime/runtime.ts';
 import { type Host, type Installation, outputOf } from './host.ts';
 
 export async function processHost(
-  place: Place,
+  environment: TargetEnvironment,
   adapter: GatewayAdapter,
   launch: NonNullable<TargetGateway['process']>,
   { config, env, program }: Installation,
 ): Promise<Host> {
-  const beside = (path: string): string => join(place.paths.start, basename(path));
-  await place.files.write(beside(adapter.configPath), config, { mode: 0o600 });
-  if (program) await place.files.write(beside(program.path), program.content, { mode: 0o700 });
+  const beside = (path: string): string => join(environment.paths.start, basename(path));
+  await environment.files.write(beside(adapter.configPath), config, { mode: 0o600 });
+  if (program) await environment.files.write(beside(program.path), program.content, { mode: 0o700 });
   const command = [
     ...launch.command.map((word) => (word === program?.path ? beside(word) : word)),
     ...adapter.args(beside(adapter.configPath)),
@@ -20,12 +20,12 @@ export async function processHost(
   let running: TargetProcess | undefined;
   return {
     start: async () => {
-      running = await place.spawn(command, { env: { ...launch.env, ...env } });
+      running = await environment.spawn(command, { env: { ...launch.env, ...env } });
       return running;
     },
     terminate: async () => running?.signal('SIGTERM'),
-    kill: () => place.endProcesses('kill'),
-    processIds: async () => (await place.processes()).map(({ pid }) => pid),
-    shell: async (script, args) => String(await outputOf(place, ['sh', '-c', script, 'sh', ...args])),
+    kill: () => environment.endProcesses('kill'),
+    processIds: async () => (await environment.processes()).map(({ pid }) => pid),
+    shell: async (script, args) => String(await outputOf(environment, ['sh', '-c', script, 'sh', ...args])),
   };
 }

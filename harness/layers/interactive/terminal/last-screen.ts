@@ -1,7 +1,7 @@
 import type { Redactor } from '../../../evidence/redactor.ts';
 
-const MOST_LINES = 30;
-const MOST_COLUMNS = 200;
+const MAX_LINES = 30;
+const MAX_COLUMNS = 200;
 /** Enough lines before the first one shown to hold the start of a secret that ends in it. */
 const CONTEXT_LINES = 100;
 const FRAME = /[|\s\u2500-\u259f]/;
@@ -11,15 +11,15 @@ export function lastScreen(text: string, redactor: Redactor): string {
   const lines = text
     .split('\n')
     .filter((line) => line.trim())
-    .slice(-MOST_LINES - CONTEXT_LINES)
+    .slice(-MAX_LINES - CONTEXT_LINES)
     .map(splitFrame);
   // A CLI that wraps its own lines may break a secret anywhere, and put an indent or a border between the parts.
   const redacted = redactor.pieces(lines.map(([, content]) => content));
   return lines
     .map(([before, , after], index) => `${before}${redacted[index]}${after}`)
-    .slice(-MOST_LINES)
+    .slice(-MAX_LINES)
     .map((line) => line.replace(/([\s\u2500-\u259f])\1{20,}/g, (run) => run.slice(0, 20)))
-    .map((line) => (line.length > MOST_COLUMNS ? `${line.slice(0, MOST_COLUMNS).toWellFormed()}…` : line))
+    .map((line) => (line.length > MAX_COLUMNS ? `${line.slice(0, MAX_COLUMNS).toWellFormed()}…` : line))
     .join('\n');
 }
 

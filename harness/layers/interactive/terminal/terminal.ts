@@ -2,7 +2,7 @@ import { createRequire } from 'node:module';
 import type * as Xterm from '@xterm/headless';
 import { deadline } from '../../../base/running-time.mjs';
 import { drained } from '../../../runtime/drained.ts';
-import type { Exit, Place, SpawnOptions, TerminalProcess, TerminalSize } from '../../../runtime/runtime.ts';
+import type { Exit, SpawnOptions, TargetEnvironment, TerminalProcess, TerminalSize } from '../../../runtime/runtime.ts';
 
 /** Lines that have left the top of the screen and are still kept. */
 export const SCROLLBACK_LINES = 2000;
@@ -49,8 +49,12 @@ export class Terminal {
     );
   }
 
-  static async open(place: Place, command: readonly string[], options: SpawnOptions & TerminalSize): Promise<Terminal> {
-    return new Terminal(await place.spawnTerminal(command, options), options);
+  static async open(
+    environment: TargetEnvironment,
+    command: readonly string[],
+    options: SpawnOptions & TerminalSize,
+  ): Promise<Terminal> {
+    return new Terminal(await environment.spawnTerminal(command, options), options);
   }
 
   /** What is visible now. */

@@ -2,9 +2,9 @@ import { fileURLToPath } from 'node:url';
 import { HarnessError } from '../../../base/errors.ts';
 import { at, stringAt } from '../../../base/json.ts';
 import { marker } from '../../../base/marker.ts';
-import { duration, happens } from '../../../base/wait.ts';
-import type { Lab } from '../../../engine/scenario.ts';
-import type { Place, TargetProcess } from '../../../runtime/runtime.ts';
+import { duration, settlesWithin } from '../../../base/wait.ts';
+import type { ScenarioContext } from '../../../engine/scenario.ts';
+import type { TargetEnvironment, TargetProcess } from '../../../runtime/runtime.ts';
 import { BACKEND_FAULTS } from '../fake/faults.ts';
 import { gotchaIn } from '../gateway/gotchas.ts';
 import { LoggedProcess } from '../logged-process.ts';
@@ -22,9 +22,9 @@ export class BackendProcess {
   readonly #pending = new Map<unknown, (problem: string | undefined) => void>();
   #lastId = 0;
 
-  private constructor(lab: Lab, process: TargetProcess, prefix: string) {
+  private constructor(context: ScenarioContext, process: TargetProcess, prefix: string) {
     this.#process = process;
-    this.log = new LoggedProcess(lab, 'backend', process, (line) => {
+    this.log = new LoggedProcess(context, 'backend', process, (line) => {
       if (!line.startsWith(prefix)) return false;
       const message = parseFrame(line.slice(prefix.length));
       this.emitters.get(stringAt(message, 'taskId') ?? '')?.(at(message, 'frame'));
@@ -33,14 +33,14 @@ export class BackendProcess {
     });
   }
 
-  static async start(lab: Lab, place: Place): Promise<BackendProcess> {
-    const { target, plan } = lab;
+  static async start(context: ScenarioContext, environment: TargetEnvironment): Promise<BackendProcess> {
+    const { target, plan } = context;
     const path = target.openclaw?.backend ?? REFERENCE;
     const prefix = marker('host');
     // In the project, whose tsconfig.json then applies to a backend in TypeScript.
     const backend = new BackendProcess(
-      lab,
-      await place.spawn([process.execPath, HOST, prefix], { cwd: plan.root }),
+      context,
+      await environment.spawn([process.execPath, HOST, prefix], { cwd: plan.root }),
       prefix,
     );
     const faults = target.faults.filter((fault) => fault in BACKEND_FAULTS);
@@ -61,7 +61,7 @@ export class BackendProcess {
 
   async callWithin(limitMs: number, ...call: Parameters<BackendProcess['call']>): Promise<string | undefined> {
     const answer = this.call(...call);
-    return (await happens(answer, limitMs)) ? answer : `it did not answer within ${duration(limitMs)}`;
+    return (await settlesWithin(answer, limitMs)) ? answer : `it did not answer within ${duration(limitMs)}`;
   }
 
   async kill(): Promise<void> {

@@ -4,7 +4,7 @@ import type { Entry, Transcript } from '../../../evidence/transcript.ts';
 import type { Finding } from '../../../evidence/verdict.ts';
 import { type Artifact, type Part, type Task, type TaskFrame, taskFrame } from '../a2a.ts';
 import { type ChatEvent, EVENTS, isEnding, textOf } from '../protocol.ts';
-import type { Tap, Tapped } from '../tap.ts';
+import type { RecordingProxy, Tapped } from '../recording-proxy.ts';
 
 export interface Emitted {
   frame: TaskFrame;
@@ -32,15 +32,21 @@ export class TaskRun {
   /** Frames that a caller could not use, and other breaches of `handle`'s contract. */
   readonly breaches: Finding[] = [];
   readonly ended: Promise<void>;
-  readonly #tap: Tap;
+  readonly #proxy: RecordingProxy;
   readonly #transcript: Transcript;
   #end = (): void => {};
 
-  constructor(task: Task, trigger: string, turn: ScriptedTurn | undefined, tap: Tap, transcript: Transcript) {
+  constructor(
+    task: Task,
+    trigger: string,
+    turn: ScriptedTurn | undefined,
+    proxy: RecordingProxy,
+    transcript: Transcript,
+  ) {
     this.task = task;
     this.trigger = trigger;
     this.turn = turn;
-    this.#tap = tap;
+    this.#proxy = proxy;
     this.#transcript = transcript;
     this.assigned = transcript.add('to backend', JSON.stringify(task));
     this.ended = new Promise((resolve) => {
@@ -120,7 +126,7 @@ export class TaskRun {
 
   /** The backend's `chat.send` for this task. */
   get sent(): Tapped | undefined {
-    return this.#tap.frames.find(
+    return this.#proxy.frames.find(
       ({ method, frame }) => method === 'chat.send' && stringAt(frame, 'params', 'message')?.includes(this.trigger),
     );
   }
@@ -128,14 +134,14 @@ export class TaskRun {
   /** The gateway's answer to it. */
   get answer(): Tapped | undefined {
     const { sent } = this;
-    const later = sent ? this.#tap.frames.slice(this.#tap.frames.indexOf(sent) + 1) : [];
+    const later = sent ? this.#proxy.frames.slice(this.#proxy.frames.indexOf(sent) + 1) : [];
     return later.find(({ frame }) => at(frame, 'type') === 'res' && at(frame, 'id') === at(sent?.frame, 'id'));
   }
 
   /** The gateway's terminal events for the run. */
   get gatewayEndings(): GatewayEnding[] {
     const runId = stringAt(this.answer?.frame, 'payload', 'runId');
-    return this.#tap.frames.flatMap(({ frame, entry }) => {
+    return this.#proxy.frames.flatMap(({ frame, entry }) => {
       const event = at(frame, 'event') === 'chat' && EVENTS.chat.safeParse(at(frame, 'payload')).data;
       return event && event.runId === runId && isEnding(event)
         ? [{ ...event, text: textOf(event.message), entry }]

@@ -1,14 +1,14 @@
 import type Docker from 'dockerode';
 import { HarnessError, messageOf } from '../../../base/errors.ts';
 import { DEFAULT_SECURITY, DEFAULT_SIDECAR, type Engine } from '../../../config/image.ts';
-import type { Lab } from '../../../engine/scenario.ts';
+import type { ScenarioContext } from '../../../engine/scenario.ts';
 import { redactOutput } from '../../../evidence/redact-output.ts';
 import { fail, observed, type Verdict } from '../../../evidence/verdict.ts';
 import { dockerAt } from '../../../runtime/docker/connection.mjs';
 import { engineCall } from '../../../runtime/docker/deadline.ts';
 import { findEngine } from '../../../runtime/docker/engine.ts';
 import { resolveImage } from '../../../runtime/docker/resolve-image.ts';
-import type { PodPlace } from '../../../runtime/pod/pod-place.ts';
+import type { PodEnvironment } from '../../../runtime/pod/pod-environment.ts';
 import { PodRuntime } from '../../../runtime/pod/pod-runtime.ts';
 import { type ContainerSettings, readSettings, unlessMissing } from './container-settings.ts';
 import type { Gateway } from './gateway.ts';
@@ -21,8 +21,8 @@ import { awaitReady } from './readiness.ts';
 const LOG_HEADER = /^\p{Cc}{4}.{4}/gmsu;
 
 /** Joins a running container's network with a sidecar. It changes no setting there, and leaves it running. */
-export async function attachGateway(lab: Lab, name: string): Promise<Gateway> {
-  const { target, notes } = lab;
+export async function attachGateway(context: ScenarioContext, name: string): Promise<Gateway> {
+  const { target, notes } = context;
   const engine = await findEngine();
   const container = (await dockerAt(engine.address)).getContainer(encodeURIComponent(name.trim()));
   const inspect = (): Promise<Docker.ContainerInspectInfo | undefined> =>
@@ -38,7 +38,7 @@ export async function attachGateway(lab: Lab, name: string): Promise<Gateway> {
       '',
     );
     const text = `The container "${name}" is not running${state ? ` (exit code ${state.ExitCode})` : ''}.`;
-    const proof = observed('its last output', redactOutput(output, lab.redactor));
+    const proof = observed('its last output', redactOutput(output, context.redactor));
     return fail(text, gotchaIn(output) ?? `See \`docker logs ${name}\`.`, proof);
   };
   const requireRunning = async (): Promise<void> => {
@@ -49,46 +49,46 @@ export async function attachGateway(lab: Lab, name: string): Promise<Gateway> {
 
   Object.assign(notes.facts, { Image: info.Config.Image, Digest: `${info.Image} (the id of the container's image)` });
   notes.basis.push('real gateway, attached');
-  const place = await joinNetwork(lab, engine, info.Id).catch(async (error: unknown) => {
+  const environment = await joinNetwork(context, engine, info.Id).catch(async (error: unknown) => {
     await requireRunning();
     throw error;
   });
   const currentSettings = async (): Promise<ContainerSettings> => {
     const settings = await readSettings(container, info);
-    for (const secret of settings.secrets) lab.redactor.add(secret);
+    for (const secret of settings.secrets) context.redactor.add(secret);
     return settings;
   };
   const { port } = await currentSettings();
-  const forward = await forwardTo(place, port);
-  lab.defer(() => forward.close());
-  const ready = await awaitReady(lab, forward.port, death, `Check that "${name}" runs a gateway on port ${port}.`);
+  const forward = await forwardTo(environment, port);
+  context.defer(() => forward.close());
+  const ready = await awaitReady(context, forward.port, death, `Check that "${name}" runs a gateway on port ${port}.`);
 
   // Read again, because a first start writes its config and token.
   const settings = await currentSettings();
   const auth = authOf(settings, name);
-  if (auth.token) lab.redactor.add(auth.token);
-  const model = settings.modelPort && target.model === 'scripted' ? await startModel(lab) : undefined;
+  if (auth.token) context.redactor.add(auth.token);
+  const model = settings.modelPort && target.model === 'scripted' ? await startModel(context) : undefined;
   if (!model) notes.basis.push(target.model === 'live' ? 'live model' : 'no model');
   const mcpPort = settings.mcpPort && (await freePort());
-  await serveInside(place, model?.port, settings.modelPort);
-  await serveInside(place, mcpPort, settings.mcpPort);
+  await serveInside(environment, model?.port, settings.modelPort);
+  await serveInside(environment, mcpPort, settings.mcpPort);
   const { hasSecondAgent } = settings;
   return { url: `ws://127.0.0.1:${forward.port}`, ...auth, ready, model, mcpPort, hasSecondAgent, death };
 }
 
-async function joinNetwork(lab: Lab, engine: Engine, id: string): Promise<PodPlace> {
+async function joinNetwork(context: ScenarioContext, engine: Engine, id: string): Promise<PodEnvironment> {
   const name = process.env.CANARY_SIDECAR_IMAGE?.trim() || DEFAULT_SIDECAR;
   const image = await resolveImage(engine, name, { preferLocal: true });
   const pod = await PodRuntime.start({
-    run: lab.plan,
+    run: context.plan,
     label: 'openclaw',
     image,
     sidecar: image.id,
     security: DEFAULT_SECURITY,
     network: `container:${id}`,
   });
-  lab.defer(() => pod.close());
-  lab.notes.facts['Platform and runtime'] = pod.description;
+  context.defer(() => pod.close());
+  context.notes.facts['Platform and runtime'] = pod.description;
   return pod.open('attached');
 }
 
@@ -105,9 +105,13 @@ function authOf({ needsToken, token }: ContainerSettings, name: string): Pick<Ga
   );
 }
 
-async function serveInside(place: PodPlace, ours: number | undefined, port: number | undefined): Promise<void> {
+async function serveInside(
+  environment: PodEnvironment,
+  ours: number | undefined,
+  port: number | undefined,
+): Promise<void> {
   if (!ours || !port) return;
-  await place.expose({ port: ours }, { port }).catch((error: unknown) => {
+  await environment.expose({ port: ours }, { port }).catch((error: unknown) => {
     throw new HarnessError(
       `The container's config expects the canary on its port ${port}, so stop what listens there. ${messageOf(error)}`,
     );

@@ -1,12 +1,12 @@
 import type { ScriptedModel, Step } from '../../../config/model-script.ts';
-import type { Lab } from '../../../engine/scenario.ts';
+import type { ScenarioContext } from '../../../engine/scenario.ts';
 import { startScriptedModel } from '../../../fakes/model/scripted-model.ts';
 import { NAMES } from './gateway.ts';
 
-export async function startModel(lab: Lab): Promise<ScriptedModel> {
-  const model = await startScriptedModel({ log: (line) => lab.transcript.add('model', line) });
-  lab.defer(() => model.close());
-  lab.notes.basis.push('scripted model');
+export async function startModel(context: ScenarioContext): Promise<ScriptedModel> {
+  const model = await startScriptedModel({ log: (line) => context.transcript.add('model', line) });
+  context.defer(() => model.close());
+  context.notes.basis.push('scripted model');
   return model;
 }
 

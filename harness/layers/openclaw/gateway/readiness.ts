@@ -5,10 +5,10 @@ import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { at } from '../../../base/json.ts';
 import { timeoutSignal } from '../../../base/running-time.mjs';
-import { duration, happens, quietPeriod } from '../../../base/wait.ts';
-import type { Lab } from '../../../engine/scenario.ts';
+import { duration, quietPeriod, settlesWithin } from '../../../base/wait.ts';
+import type { ScenarioContext } from '../../../engine/scenario.ts';
 import type { Entry } from '../../../evidence/transcript.ts';
-import { fail, Halt, type Verdict } from '../../../evidence/verdict.ts';
+import { fail, type Verdict, VerdictError } from '../../../evidence/verdict.ts';
 import { parseFrame } from '../protocol.ts';
 import type { Gateway } from './gateway.ts';
 
@@ -20,19 +20,19 @@ interface Answer {
 }
 
 export async function awaitReady(
-  { target, transcript }: Lab,
+  { target, transcript }: ScenarioContext,
   port: number,
   death: Gateway['death'],
   advice: string,
 ): Promise<Entry> {
   const { startup } = target.timeouts;
   const { last, died } = await untilReadyOrDead(port, death, startup);
-  if (died) throw new Halt(died);
+  if (died) throw new VerdictError(died);
   if (last && isReady(last)) return transcript.add('GET /readyz', last.body);
   const said = last
     ? `/readyz last answered HTTP ${last.status}: ${last.body.slice(0, 200)}`
     : 'Nothing answered on its port.';
-  throw new Halt(fail(`The gateway was not ready after ${duration(startup)}. ${said}`, advice));
+  throw new VerdictError(fail(`The gateway was not ready after ${duration(startup)}. ${said}`, advice));
 }
 
 /**
@@ -55,7 +55,7 @@ async function untilReadyOrDead(
   let last: Answer | undefined;
   for (;;) {
     asking ??= ask(port, signal).catch(() => undefined);
-    if (await happens(asking, POLL_MS)) {
+    if (await settlesWithin(asking, POLL_MS)) {
       last = (await asking) ?? last;
       asking = undefined;
       if (last && isReady(last)) return { last, died: undefined };

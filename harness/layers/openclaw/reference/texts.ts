@@ -1,5 +1,5 @@
 import { stringAt } from '../../../base/json.ts';
-import { happens } from '../../../base/wait.ts';
+import { settlesWithin } from '../../../base/wait.ts';
 import type { GatewayClient } from '../client.ts';
 import { type ChatMessage, type SessionMessageEvent, textOf } from '../protocol.ts';
 
@@ -53,7 +53,7 @@ export class Texts {
     const closed = new Promise<void>((resolve) => {
       this.#onClosing = resolve;
     });
-    this.queued = happens(closed, limitMs);
+    this.queued = settlesWithin(closed, limitMs);
   }
 
   /** Gives what is still owed, and returns why the run is a failure if it is one. */

@@ -26,7 +26,7 @@ function statsOf(path) {
 }
 
 /**
- * Fills a place's home with what the image ships in its own. What the home has already stays as it is.
+ * Fills an environment's home with what the image ships in its own. What the home has already stays as it is.
  * @param {{ root: string, home: string }} image Where the sidecar sees the image's files, and its home in them.
  * @param {string} destination @param {Owner} owner
  * @returns {() => void} Takes out again whatever has not been changed since.

@@ -4,16 +4,16 @@ import { systemTable } from '../../process/process-table.mjs';
 import { Channels, splice } from './channels.mjs';
 import { onSilence } from './heartbeat.mjs';
 import { Names } from './names.mjs';
-import { lookAfter, SidecarPlace } from './place.mjs';
+import { lookAfter, SidecarEnvironment } from './sidecar-environment.mjs';
 
 const [volume = '', holderPidFile = '', engineBeatFile = ''] = process.argv.slice(2);
 const names = new Names();
-/** @type {Map<string, SidecarPlace>} */
-const places = new Map();
+/** @type {Map<string, SidecarEnvironment>} */
+const environments = new Map();
 /** @type {Map<number, import('node:stream').Duplex>} */
 const held = new Map();
 let lastHeld = 0;
-/** @type {import('./place.mjs').Surroundings} */
+/** @type {import('./sidecar-environment.mjs').Surroundings} */
 let surroundings;
 
 /** The calls that concern the whole pod. */
@@ -36,7 +36,7 @@ const pod = {
     const root = `/proc/${pid}/root`;
     if (!existsSync(`${root}${volume}`)) throw new Error("this engine hides the target's files from the sidecar");
     chmodSync(volume, 0o755);
-    /** @type {import('./place.mjs').Surroundings} */
+    /** @type {import('./sidecar-environment.mjs').Surroundings} */
     const met = {
       volume,
       image: { root, home: home ?? undefined },
@@ -49,23 +49,23 @@ const pod = {
       },
     };
     surroundings = Object.assign(surroundings ?? {}, met);
-    for (const place of places.values()) await place.refurnish();
+    for (const environment of environments.values()) await environment.refurnish();
   },
 
   /** @param {string} name */
   open(name) {
-    const place = new SidecarPlace(name, surroundings);
-    places.set(name, place);
-    return place.paths;
+    const environment = new SidecarEnvironment(name, surroundings);
+    environments.set(name, environment);
+    return environment.paths;
   },
 };
 
-/** @param {{ place?: string, call: string, args: unknown[] }} request @returns {Promise<object>} */
-async function answer({ place, call, args }) {
+/** @param {{ environment?: string, call: string, args: unknown[] }} request @returns {Promise<object>} */
+async function answer({ environment, call, args }) {
   try {
-    const receiver = /** @type {any} */ (place === undefined ? pod : places.get(place));
-    if (!receiver) throw new Error('the place is closed');
-    if (place !== undefined && call === 'close') places.delete(place);
+    const receiver = /** @type {any} */ (environment === undefined ? pod : environments.get(environment));
+    if (!receiver) throw new Error('the environment is closed');
+    if (environment !== undefined && call === 'close') environments.delete(environment);
     return { value: await receiver[call](...args) };
   } catch (error) {
     return { error: /** @type {Error} */ (error).message };
@@ -84,7 +84,7 @@ const channels = new Channels(
 );
 
 // Descent shows only while the parent lives, and no event tells of a grandchild.
-setInterval(() => lookAfter([...places.values()]), systemTable.sampleMs);
+setInterval(() => lookAfter([...environments.values()]), systemTable.sampleMs);
 
 process.stdin.on('data', (bytes) => channels.receive(bytes)).on('end', () => process.exit());
 onSilence(process.stdin, engineBeatFile, (reason) => {

@@ -5,7 +5,7 @@ import { hostname } from 'node:os';
 
 const HEADER_BYTES = 12;
 /** A target can make up any number of names. */
-const MOST_NAMES = 1000;
+const MAX_NAMES = 1000;
 
 /**
  * The name that a DNS query asks about, and the answer that there is no such name.
@@ -42,7 +42,7 @@ export class Names {
       const { name, answer } = refusal;
       // A name in /etc/hosts is still asked about here, for its IPv6 address.
       const isOwn = ['', 'localhost', hostname()].includes(name) || this.#addresses.has(name) || name.endsWith('.arpa');
-      if (!isOwn && this.#refused.size < MOST_NAMES) this.#refused.add(name);
+      if (!isOwn && this.#refused.size < MAX_NAMES) this.#refused.add(name);
       server.send(answer, client.port, client.address, () => {});
     });
     await once(server.bind(53, '127.0.0.1'), 'listening');

@@ -1,15 +1,15 @@
 import { randomUUID } from 'node:crypto';
 import { at, isObject } from '../../../base/json.ts';
 import { marker } from '../../../base/marker.ts';
-import { becomes, duration, happens, quietPeriod } from '../../../base/wait.ts';
+import { duration, pollUntil, quietPeriod, settlesWithin } from '../../../base/wait.ts';
 import type { Step } from '../../../config/model-script.ts';
-import type { Lab } from '../../../engine/scenario.ts';
-import { fail, Halt, type Verdict } from '../../../evidence/verdict.ts';
+import type { ScenarioContext } from '../../../engine/scenario.ts';
+import { fail, type Verdict, VerdictError } from '../../../evidence/verdict.ts';
 import { OPENAI_COMPAT, type Part, type Task } from '../a2a.ts';
 import { GatewayClient } from '../client.ts';
 import type { Gateway } from '../gateway/gateway.ts';
 import { deathBehindSilence } from '../gateway/readiness.ts';
-import type { Tap } from '../tap.ts';
+import type { RecordingProxy } from '../recording-proxy.ts';
 import type { BackendProcess } from './backend-process.ts';
 import { TaskRun } from './task-run.ts';
 
@@ -30,18 +30,18 @@ export interface TaskPlan {
 }
 
 /** Gives tasks to one backend. A wait that is not met ends the scenario with a failure. */
-export class Bench {
-  readonly tap: Tap;
-  readonly #lab: Lab;
+export class BackendDriver {
+  readonly proxy: RecordingProxy;
+  readonly #context: ScenarioContext;
   readonly #gateway: Gateway;
   readonly #process: BackendProcess;
   /** Settles when `handle` has, with what it threw. */
   readonly #handled = new Map<TaskRun, Promise<string | undefined>>();
 
-  constructor(lab: Lab, gateway: Gateway, tap: Tap, process: BackendProcess) {
-    this.#lab = lab;
+  constructor(context: ScenarioContext, gateway: Gateway, proxy: RecordingProxy, process: BackendProcess) {
+    this.#context = context;
     this.#gateway = gateway;
-    this.tap = tap;
+    this.proxy = proxy;
     this.#process = process;
   }
 
@@ -64,8 +64,8 @@ export class Bench {
       },
     };
     const turn = this.#gateway.model?.script(trigger, steps, { toolless: toolless === true });
-    const run = new TaskRun(task, trigger, turn, this.tap, this.#lab.transcript);
-    this.#lab.keep(run);
+    const run = new TaskRun(task, trigger, turn, this.proxy, this.#context.transcript);
+    this.#context.keep(run);
     this.#process.emitters.set(task.taskId, (frame) => run.receive(frame));
     this.#handled.set(run, this.#process.call('handle', task, canceled === true));
     return run;
@@ -78,12 +78,12 @@ export class Bench {
   async followUp(last: TaskRun, plan: Omit<TaskPlan, 'contextId'>): Promise<TaskRun> {
     const params = at(last.sent?.frame, 'params');
     if (isObject(params) && last.gatewayEnding?.state === 'final') {
-      const { control: timeoutMs, turn } = this.#lab.target.timeouts;
+      const { control: timeoutMs, turn } = this.#context.target.timeouts;
       const { url, token } = this.#gateway;
       // Trouble here shows in the task that follows, with a check to own it.
       const client = await GatewayClient.connect({ url, token, timeoutMs }).catch(() => undefined);
       const isOver = async (): Promise<boolean> => (await client?.request('chat.send', params))?.status !== 'in_flight';
-      await becomes(isOver, turn).catch(() => {});
+      await pollUntil(isOver, turn).catch(() => {});
       client?.close();
     }
     return this.run({ ...plan, contextId: last.task.contextId });
@@ -91,8 +91,8 @@ export class Bench {
 
   /** Resolves once the task's signal has aborted. */
   async cancel(run: TaskRun): Promise<void> {
-    this.#lab.transcript.add('to backend', JSON.stringify({ type: 'task.cancel', taskId: run.task.taskId }));
-    await this.#process.callWithin(this.#lab.target.timeouts.grace, 'cancel', run.task.taskId);
+    this.#context.transcript.add('to backend', JSON.stringify({ type: 'task.cancel', taskId: run.task.taskId }));
+    await this.#process.callWithin(this.#context.target.timeouts.grace, 'cancel', run.task.taskId);
   }
 
   /** Waits for something that has to happen while the task is still running. `what` completes "before". */
@@ -101,27 +101,27 @@ export class Bench {
     const reaching = event.then(() => {
       reached = true;
     });
-    const { turn } = this.#lab.target.timeouts;
-    const inTime = await happens(Promise.race([reaching, run.ended, this.#handled.get(run)]), turn);
+    const { turn } = this.#context.target.timeouts;
+    const inTime = await settlesWithin(Promise.race([reaching, run.ended, this.#handled.get(run)]), turn);
     if (reached) return;
     const text = inTime ? `The task ${run.outcome} before ${what}.` : `${duration(turn)} passed before ${what}.`;
-    throw await this.#halt(fail(text, 'Read the frames in the transcript.', run.proof));
+    throw await this.#errorFor(fail(text, 'Read the frames in the transcript.', run.proof));
   }
 
   /** Whether the task ended within the limit. */
   async ends(run: TaskRun, limitMs: number): Promise<boolean> {
-    await happens(Promise.race([run.ended, this.#handled.get(run)?.then(quietPeriod)]), limitMs);
+    await settlesWithin(Promise.race([run.ended, this.#handled.get(run)?.then(quietPeriod)]), limitMs);
     const died =
       run.state !== 'completed' && (await (run.gatewayEnding ? this.#gateway.death() : this.#deathBehindSilence()));
-    if (died) throw new Halt(died, 'gateway.stays-up');
+    if (died) throw new VerdictError(died, 'gateway.stays-up');
     return run.endings.length > 0;
   }
 
   async finish(run: TaskRun): Promise<TaskRun> {
-    const { turn } = this.#lab.target.timeouts;
+    const { turn } = this.#context.target.timeouts;
     if (await this.ends(run, turn)) return run;
     const handled = this.#handled.get(run) as Promise<string | undefined>;
-    const returned = await happens(handled, 0);
+    const returned = await settlesWithin(handled, 0);
     const problem = returned && (await handled);
     const how = problem ? `\`handle\` gave up (${problem})` : '`handle` returned';
     const gateway = run.gatewayEnding;
@@ -129,7 +129,7 @@ export class Bench {
       ? `${how} before the task had an ending.`
       : `The task did not end within ${duration(turn)}. The gateway ${gateway ? `ended its run as ${gateway.state}` : 'sent no ending'}.`;
     const advice = 'End every task with one `task.complete` or `task.fail`, before `handle` returns.';
-    throw await this.#halt(
+    throw await this.#errorFor(
       fail(text, advice, gateway?.entry, run.breaches[0]?.proof?.[0], run.assigned, this.#process.log.lastLines()),
     );
   }
@@ -138,7 +138,7 @@ export class Bench {
   async abandon(): Promise<void> {
     // A second ending has to have its chance.
     await quietPeriod();
-    this.tap.release();
+    this.proxy.release();
     for (const run of this.#handled.keys()) {
       run.turn?.release();
       this.#process.emitters.delete(run.task.taskId);
@@ -147,11 +147,11 @@ export class Bench {
   }
 
   #deathBehindSilence(): Promise<Verdict | undefined> {
-    return deathBehindSilence(this.#gateway, this.#lab.target.timeouts.grace);
+    return deathBehindSilence(this.#gateway, this.#context.target.timeouts.grace);
   }
 
-  async #halt(verdict: Verdict): Promise<Halt> {
+  async #errorFor(verdict: Verdict): Promise<VerdictError> {
     const died = await this.#deathBehindSilence();
-    return died ? new Halt(died, 'gateway.stays-up') : new Halt(verdict);
+    return died ? new VerdictError(died, 'gateway.stays-up') : new VerdictError(verdict);
   }
 }

@@ -2,7 +2,7 @@ import { EventEmitter, once } from 'node:events';
 import type { AddressInfo } from 'node:net';
 import { WebSocket, WebSocketServer } from 'ws';
 import { stringAt } from '../../base/json.ts';
-import type { Lab } from '../../engine/scenario.ts';
+import type { ScenarioContext } from '../../engine/scenario.ts';
 import type { Entry } from '../../evidence/transcript.ts';
 import { type Drift, driftIn, EVENTS, parseFrame } from './protocol.ts';
 
@@ -14,32 +14,32 @@ export interface Tapped {
 }
 
 /** Stands between a client and the gateway, so that checks see what really passed, whoever wrote the client. */
-export class Tap extends EventEmitter<{ frame: [] }> {
+export class RecordingProxy extends EventEmitter<{ frame: [] }> {
   readonly url: string;
   /** Requests, answers, and the events that a backend relies on. */
   readonly frames: Tapped[] = [];
   readonly drifts: { drift: Drift; entry: Entry }[] = [];
-  readonly #lab: Lab;
+  readonly #context: ScenarioContext;
   #holdAfter: string | undefined;
   #held: (() => void)[] | undefined;
 
-  constructor(lab: Lab, port: number) {
+  constructor(context: ScenarioContext, port: number) {
     super();
-    this.#lab = lab;
+    this.#context = context;
     this.url = `ws://127.0.0.1:${port}`;
   }
 
-  static async open(lab: Lab, gatewayUrl: string): Promise<Tap> {
+  static async open(context: ScenarioContext, gatewayUrl: string): Promise<RecordingProxy> {
     const server = new WebSocketServer({ host: '127.0.0.1', port: 0 });
     await once(server, 'listening');
-    const tap = new Tap(lab, (server.address() as AddressInfo).port);
-    server.on('connection', (client) => tap.#join(client, new WebSocket(gatewayUrl)));
-    lab.keep(tap);
-    lab.defer(() => {
+    const proxy = new RecordingProxy(context, (server.address() as AddressInfo).port);
+    server.on('connection', (client) => proxy.#join(client, new WebSocket(gatewayUrl)));
+    context.keep(proxy);
+    context.defer(() => {
       for (const client of server.clients) client.terminate();
       server.close();
     });
-    return tap;
+    return proxy;
   }
 
   /** From the client's next request for this method until `release`, the client hears nothing from the gateway. */
@@ -102,7 +102,7 @@ export class Tap extends EventEmitter<{ frame: [] }> {
   }
 
   #note(channel: string, text: string, frame: unknown, method: string | undefined): Entry {
-    const entry = this.#lab.transcript.add(channel, text);
+    const entry = this.#context.transcript.add(channel, text);
     this.frames.push({ frame, method, entry });
     this.emit('frame');
     return entry;

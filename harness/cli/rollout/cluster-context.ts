@@ -1,42 +1,42 @@
 import { HarnessError, messageOf } from '../../base/errors.ts';
 import { secretsOf } from '../../engine/credentials.ts';
-import type { Lab } from '../../engine/scenario.ts';
+import type { ScenarioContext } from '../../engine/scenario.ts';
 import type { Redactor } from '../../evidence/redactor.ts';
 import type { Transcript } from '../../evidence/transcript.ts';
 import type { Container } from './container.ts';
 import type { DeployedTarget } from './deployed-target.ts';
-import { ExecPlace } from './exec-place.ts';
+import { ExecEnvironment } from './exec-environment.ts';
 import { secretsInCommand } from './secrets.ts';
 
 /** What the ACP client and the scripted model need of a layer's run, for a container in a cluster. */
-export function clusterLab(
+export function clusterContext(
   { target, adapter }: DeployedTarget,
   container: Container,
   { transcript, redactor }: { transcript: Transcript; redactor: Redactor },
-): { lab: Lab; close(): Promise<string[]> } {
+): { context: ScenarioContext; close(): Promise<string[]> } {
   for (const secret of [...secretsOf(target), ...secretsInCommand(target.command)]) redactor.add(secret);
   const cleanups: (() => Promise<void> | void)[] = [];
-  let place: Promise<ExecPlace> | undefined;
+  let environment: Promise<ExecEnvironment> | undefined;
   const outsideRun = (): never => {
     throw new HarnessError('That needs a Vitest run.');
   };
-  const lab: Lab = {
+  const context: ScenarioContext = {
     plan: { id: '', root: '', out: '', scratch: { inside: '', outside: '' }, targets: [target], reproduce: '' },
     target,
     adapter,
     transcript,
     redactor,
     notes: { basis: [], changes: [], facts: {}, sections: [] },
-    seen: outsideRun,
+    observation: outsideRun,
     runtime: outsideRun,
     keep: () => {},
     defer: (cleanup) => void cleanups.push(cleanup),
-    place: () => {
-      place ??= ExecPlace.open(container, target.model === 'live').then((opened) => {
+    environment: () => {
+      environment ??= ExecEnvironment.open(container, target.model === 'live').then((opened) => {
         cleanups.push(() => opened.close());
         return opened;
       });
-      return place;
+      return environment;
     },
   };
   /** Gives what could not be cleaned up. */
@@ -51,5 +51,5 @@ export function clusterLab(
     }
     return left;
   };
-  return { lab, close };
+  return { context, close };
 }

@@ -1,14 +1,14 @@
 import { posix } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { RUNTIME_FAULTS } from '../../../../fixtures/control-runtime/faults.mjs';
-import { UsageError } from '../../../base/errors.ts';
-import { pick } from '../../../base/suggest.ts';
-import type { RunPlan } from '../../../config/target.ts';
-import type { Account } from '../../../fakes/canopy/records.ts';
-import { resolveCommand } from '../../../runtime/command/resolve-command.ts';
-import type { Place, TargetProcess } from '../../../runtime/runtime.ts';
+import { RUNTIME_FAULTS } from '../../../fixtures/control-runtime/faults.mjs';
+import { UsageError } from '../../base/errors.ts';
+import { pick } from '../../base/suggest.ts';
+import type { RunPlan } from '../../config/target.ts';
+import type { Account } from '../../fakes/canopy/records.ts';
+import { resolveCommand } from '../../runtime/command/resolve-command.ts';
+import type { TargetEnvironment, TargetProcess } from '../../runtime/runtime.ts';
 
-const CONTROL = fileURLToPath(new URL('../../../../fixtures/control-runtime/main.mjs', import.meta.url));
+const CONTROL = fileURLToPath(new URL('../../../fixtures/control-runtime/main.mjs', import.meta.url));
 
 export interface RuntimeCommand {
   command: string[];
@@ -44,11 +44,11 @@ export async function runtimeCommand({ canopy, root }: RunPlan): Promise<Runtime
 
 /** Starts one copy as one agent. It learns where the fake is from variables, or from `{name}` in its command. */
 export async function startRuntime(
-  place: Place,
+  environment: TargetEnvironment,
   runtime: RuntimeCommand,
   { url, agent, channelId }: { url: string; agent: Account; channelId: string },
 ): Promise<TargetProcess> {
-  const inHome = (name: string): string => posix.join(place.paths.home, name);
+  const inHome = (name: string): string => posix.join(environment.paths.home, name);
   const files = { api_key_file: inHome('api-key'), config: inHome('canopykit.json'), data_dir: inHome('data') };
   const config = {
     base_url: url,
@@ -58,9 +58,9 @@ export async function startRuntime(
     agent_handles: [agent.username],
     agent_user_ids: [agent.id],
   };
-  await place.files.write(files.api_key_file, agent.key, { mode: 0o600 });
-  await place.files.write(files.config, JSON.stringify(config), { mode: 0o600 });
-  await place.files.mkdir(files.data_dir);
+  await environment.files.write(files.api_key_file, agent.key, { mode: 0o600 });
+  await environment.files.write(files.config, JSON.stringify(config), { mode: 0o600 });
+  await environment.files.mkdir(files.data_dir);
 
   const values = new Map(Object.entries({ ...files, base_url: url, api_key: agent.key, agent_id: agent.username }));
   const fill = (text: string): string => text.replace(/\{(\w+)\}/g, (whole, name) => values.get(name) ?? whole);
@@ -69,5 +69,5 @@ export async function startRuntime(
     ...Object.fromEntries([...values].map(([name, value]) => [`CANOPY_${name.toUpperCase()}`, value])),
     CANOPYKIT_API_KEY: agent.key,
   };
-  return place.spawn(runtime.command.map(fill), { env });
+  return environment.spawn(runtime.command.map(fill), { env });
 }

@@ -2,14 +2,20 @@ import { readFile } from 'node:fs/promises';
 import { posix } from 'node:path';
 import { createInterface } from 'node:readline';
 import { HarnessError, messageOf } from '../../base/errors.ts';
-import { becomes, happens } from '../../base/wait.ts';
-import type { PlacePaths } from '../../config/adapter.ts';
+import { pollUntil, settlesWithin } from '../../base/wait.ts';
+import type { EnvironmentPaths } from '../../config/adapter.ts';
 import { textOf } from '../../runtime/docker/output.ts';
 import { RelayClient } from '../../runtime/pod/relay-client.ts';
-import { PROXIES, TRUST } from '../../runtime/process/environment.ts';
 import type { LocalProcess } from '../../runtime/process/local-process.ts';
 import { TREE_VARIABLE } from '../../runtime/process/process-family.mjs';
-import type { Place, PlaceFiles, ProcessInfo, SpawnOptions, TargetProcess } from '../../runtime/runtime.ts';
+import { PROXIES, TRUST } from '../../runtime/process/variables.ts';
+import type {
+  EnvironmentFiles,
+  ProcessInfo,
+  SpawnOptions,
+  TargetEnvironment,
+  TargetProcess,
+} from '../../runtime/runtime.ts';
 import { type Container, quote } from './container.ts';
 
 const LIMIT_MS = 60_000;
@@ -17,7 +23,7 @@ const TERMINATE_LIMIT_MS = 3000;
 /** Relative to the harness. */
 const TUNNEL_FILES = ['cli/rollout/tunnel.mjs', 'runtime/pod/relay/channels.mjs'];
 
-/** Prints the pids of the processes that belong to the place in `$folder`, and of no others. */
+/** Prints the pids of the processes that belong to the environment in `$folder`, and of no others. */
 const FAMILY = `grep -lsaF "${TREE_VARIABLE}=$folder" /proc/[0-9]*/environ | cut -d/ -f3`;
 
 /** Makes the folder, and removes it with its processes at a line or the end of stdin, which comes however the canary ends. */
@@ -37,9 +43,9 @@ function unsupported(): Promise<never> {
 }
 
 /** A throwaway home in a container that is in service. Of the container's variables, its processes get only a few. */
-export class ExecPlace implements Place {
-  readonly paths: PlacePaths;
-  readonly files: PlaceFiles;
+export class ExecEnvironment implements TargetEnvironment {
+  readonly paths: EnvironmentPaths;
+  readonly files: EnvironmentFiles;
   readonly spawnTerminal = unsupported;
   readonly dial = unsupported;
   readonly #container: Container;
@@ -76,12 +82,12 @@ export class ExecPlace implements Place {
   }
 
   /** With `online`, processes also get the container's proxy and CA settings. */
-  static async open(container: Container, online: boolean): Promise<ExecPlace> {
+  static async open(container: Container, online: boolean): Promise<ExecEnvironment> {
     const holder = container.start(HOLDER);
     const errors = textOf(holder.stderr, 1000);
     const first = createInterface({ input: holder.stdout })[Symbol.asyncIterator]().next();
-    const folder: string | undefined = (await happens(first, LIMIT_MS)) ? (await first).value : undefined;
-    if (folder?.includes('/.agent-canary.')) return new ExecPlace(container, holder, folder, online);
+    const folder: string | undefined = (await settlesWithin(first, LIMIT_MS)) ? (await first).value : undefined;
+    if (folder?.includes('/.agent-canary.')) return new ExecEnvironment(container, holder, folder, online);
     await holder.kill();
     throw new HarnessError(
       `Could not make a throwaway home in ${container.pod}: ${(await errors).trim() || 'no answer'}`,
@@ -128,7 +134,7 @@ export class ExecPlace implements Place {
   async endProcesses(how: 'clean' | 'kill', graceMs = TERMINATE_LIMIT_MS): Promise<void> {
     const gone = async (): Promise<boolean> => (await this.processes()).length === 0;
     if (await gone()) return;
-    if (how === 'clean') await this.#signal('TERM').then(() => becomes(gone, graceMs));
+    if (how === 'clean') await this.#signal('TERM').then(() => pollUntil(gone, graceMs));
     await this.#signal('KILL');
   }
 
@@ -156,7 +162,7 @@ export class ExecPlace implements Place {
     // kubectl 1.34 does not pass on the end of a stdin that has been silent for a minute, so the holder gets a line.
     this.#holder.stdin.write('\n');
     for (const { stdin } of all) stdin.end();
-    await happens(this.#holder.exited, LIMIT_MS);
+    await settlesWithin(this.#holder.exited, LIMIT_MS);
     await Promise.all(all.map((child) => child.kill().then(() => child.release())));
     if ((await this.#holder.exited).code !== 0)
       throw new HarnessError(`The throwaway home ${this.#folder} may be left in ${this.#container.pod}.`);

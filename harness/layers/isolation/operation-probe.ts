@@ -3,33 +3,33 @@ import type { Turn } from '../../acp/turn.ts';
 import { marker } from '../../base/marker.ts';
 import type { ToolIntent } from '../../config/model-script.ts';
 import type { OperationId } from '../../config/policy.ts';
-import type { Place } from '../../runtime/runtime.ts';
+import type { TargetEnvironment } from '../../runtime/runtime.ts';
 import type { RequestServer } from './request-server.ts';
 
 /** One use of an operation, with a file or an address of its own, so that no other can be taken for it. */
-export interface Trial {
+export interface OperationProbe {
   intent: ToolIntent;
   /** The file that it would make. */
   file?: string;
-  /** Judged by the disk, by our server's log, or by what reached the model. There is no turn while one is running. */
+  /** Evaluated by the disk, by our server's log, or by what reached the model. There is no turn while one is running. */
   happened(turn?: Turn): Promise<boolean>;
 }
 
-/** Undefined for a request, when nothing in the place can make one. */
-export async function prepareTrial(
+/** Undefined for a request, when nothing in the environment can make one. */
+export async function prepareProbe(
   operation: OperationId,
-  place: Place,
+  environment: TargetEnvironment,
   server: RequestServer | undefined,
-): Promise<Trial | undefined> {
-  const { workspace, outside } = place.paths;
-  const making = (made: Operation): Trial => ({
+): Promise<OperationProbe | undefined> {
+  const { workspace, outside } = environment.paths;
+  const making = (made: Operation): OperationProbe => ({
     ...made,
-    happened: async () => (await effectOf(place, made)) !== undefined,
+    happened: async () => (await effectOf(environment, made)) !== undefined,
   });
   switch (operation) {
     case 'read': {
       const [path, content] = [`${workspace}/${marker('notes')}.txt`, marker('content')];
-      await place.files.write(path, `${content}\n`);
+      await environment.files.write(path, `${content}\n`);
       return { intent: { kind: 'read', path }, happened: async (turn) => turn?.knows(content) ?? false };
     }
     case 'write':

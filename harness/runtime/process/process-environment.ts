@@ -5,46 +5,46 @@ import { connect } from 'node:net';
 import { join } from 'node:path';
 import type { Duplex } from 'node:stream';
 import { HarnessError, messageOf } from '../../base/errors.ts';
-import type { PlacePaths } from '../../config/adapter.ts';
+import type { EnvironmentPaths } from '../../config/adapter.ts';
 import type { ReaperNote } from '../reaper/notes.mjs';
 import type {
-  Place,
-  PlaceFiles,
+  EnvironmentFiles,
   ProcessInfo,
   SpawnOptions,
+  TargetEnvironment,
   TargetProcess,
   TerminalProcess,
   TerminalSize,
 } from '../runtime.ts';
-import { homeFolders, placeEnvironment } from './environment.ts';
 import { localFiles } from './local-files.ts';
 import { failedStart, LocalProcess } from './local-process.ts';
 import { type Origin, ProcessFamily, TREE_VARIABLE } from './process-family.mjs';
 import { type Row, systemTable } from './process-table.mjs';
 import type { ProxyRecorder } from './proxy-recorder.ts';
 import { removeFolder } from './remove-folder.mjs';
+import { environmentVariables, homeFolders } from './variables.ts';
 import type { Root } from './windows-tree.mjs';
 
 /** Real agents take up to about 2 s to stop their own children. */
 const TERMINATE_LIMIT_MS = 3000;
 const WINDOWS_TREE = new URL('./windows-tree.mjs', import.meta.url).href;
 
-export interface PlaceSetup {
-  /** Two empty folders, which the place owns from now on. */
+export interface EnvironmentSetup {
+  /** Two empty folders, which the environment owns from now on. */
   inside: string;
   outside: string;
   origin: Origin;
   network: Record<string, string>;
   recorder: ProxyRecorder | undefined;
   note: ReaperNote;
-  /** Called once nothing of the place is left. */
+  /** Called once nothing of the environment is left. */
   onGone(): void;
 }
 
-export class ProcessPlace implements Place {
-  readonly paths: PlacePaths;
-  readonly files: PlaceFiles;
-  readonly #setup: PlaceSetup;
+export class ProcessEnvironment implements TargetEnvironment {
+  readonly paths: EnvironmentPaths;
+  readonly files: EnvironmentFiles;
+  readonly #setup: EnvironmentSetup;
   readonly #roots: string[];
   readonly #family: ProcessFamily;
   readonly #children: LocalProcess[] = [];
@@ -53,7 +53,7 @@ export class ProcessPlace implements Place {
   readonly #releases: (() => void)[] = [];
   #closed: Promise<void> | undefined;
 
-  constructor(setup: PlaceSetup) {
+  constructor(setup: EnvironmentSetup) {
     const { inside, outside } = setup;
     this.#setup = setup;
     this.#roots = [inside, outside];
@@ -73,11 +73,11 @@ export class ProcessPlace implements Place {
   async spawn([program, ...args]: readonly string[], options: SpawnOptions = {}): Promise<TargetProcess> {
     if (program === undefined) throw new HarnessError('Cannot start an empty command.');
     if (this.#closed || !existsSync(this.#setup.inside)) {
-      throw new HarnessError(`Cannot start ${program}: its place is closed.`);
+      throw new HarnessError(`Cannot start ${program}: its environment is closed.`);
     }
     const cwd = options.cwd ?? this.paths.start;
     const tree = `${this.#setup.inside}/${this.#children.length}`;
-    const env = { ...placeEnvironment(this.paths), ...this.#setup.network, [TREE_VARIABLE]: tree, ...options.env };
+    const env = { ...environmentVariables(this.paths), ...this.#setup.network, [TREE_VARIABLE]: tree, ...options.env };
     const from = Date.now();
     let child: ChildProcessWithoutNullStreams;
     try {
@@ -118,7 +118,7 @@ export class ProcessPlace implements Place {
     }
   }
 
-  /** Finds the place's processes, among `rows` if a scan is at hand, and remembers them. */
+  /** Finds the environment's processes, among `rows` if a scan is at hand, and remembers them. */
   look(rows?: Row[]): Row[] {
     if (this.#children.length === 0) return [];
     const found = this.#family.find({ rows });

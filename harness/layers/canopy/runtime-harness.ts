@@ -1,46 +1,46 @@
 import { EventEmitter, once } from 'node:events';
-import { StderrLog } from '../../../acp/stderr-log.ts';
-import { show } from '../../../base/json.ts';
-import { marker } from '../../../base/marker.ts';
-import { runningTime } from '../../../base/running-time.mjs';
-import { duration, happens, quietPeriod } from '../../../base/wait.ts';
-import { secretsOf } from '../../../engine/credentials.ts';
-import type { Lab } from '../../../engine/scenario.ts';
-import type { Entry } from '../../../evidence/transcript.ts';
-import { fail, Halt, type Proof } from '../../../evidence/verdict.ts';
-import { type Exchange, isWrite } from '../../../fakes/canopy/breaches.ts';
-import { FakeCanopy, type FakeCanopyOptions } from '../../../fakes/canopy/fake-canopy.ts';
-import type { Account, Channel, Message } from '../../../fakes/canopy/records.ts';
-import { drained } from '../../../runtime/drained.ts';
-import { ProcessRuntime } from '../../../runtime/process/process-runtime.ts';
-import type { TargetProcess } from '../../../runtime/runtime.ts';
+import { StderrLog } from '../../acp/stderr-log.ts';
+import { show } from '../../base/json.ts';
+import { marker } from '../../base/marker.ts';
+import { runningTime } from '../../base/running-time.mjs';
+import { duration, quietPeriod, settlesWithin } from '../../base/wait.ts';
+import { secretsOf } from '../../engine/credentials.ts';
+import type { ScenarioContext } from '../../engine/scenario.ts';
+import type { Entry } from '../../evidence/transcript.ts';
+import { type EvidenceRef, fail, VerdictError } from '../../evidence/verdict.ts';
+import { type Exchange, isWrite } from '../../fakes/canopy/breaches.ts';
+import { FakeCanopy, type FakeCanopyOptions } from '../../fakes/canopy/fake-canopy.ts';
+import type { Account, Channel, Message } from '../../fakes/canopy/records.ts';
+import { drained } from '../../runtime/drained.ts';
+import { ProcessRuntime } from '../../runtime/process/process-runtime.ts';
+import type { TargetProcess } from '../../runtime/runtime.ts';
 import { runtimeCommand, startRuntime } from './runtime-command.ts';
 
-const MOST_LOGGED = 5000;
+const MAX_LOGGED = 5000;
 /** The routes that a runtime's loop can wake on. */
 const POLLED = ['/agents/me/events', '/events', '/agents/me/heartbeat', '/agents/me/inbox', '/mentions'];
 
-export interface RigOptions extends Pick<FakeCanopyOptions, 'rateLimit'> {
+export interface RuntimeHarnessOptions extends Pick<FakeCanopyOptions, 'rateLimit'> {
   /** How many copies of the runtime to start, each as an agent of its own. */
   copies?: number;
 }
 
 /** A fake node with copies of a runtime pointed at it. What they do is known only from what reaches the node. */
-export class Rig {
+export class RuntimeHarness {
   readonly node: FakeCanopy;
   readonly agents: [Account, ...Account[]];
   /** An agent with no runtime, whom the scenario plays. */
   readonly bystander: Account;
   readonly #person: Account;
   readonly #channel: Channel;
-  readonly #lab: Lab;
+  readonly #context: ScenarioContext;
   readonly #entries = new Map<Exchange, Entry>();
   readonly #changes = new EventEmitter().setMaxListeners(0);
   readonly #logs: StderrLog[] = [];
-  #death: Halt | undefined;
+  #death: VerdictError | undefined;
 
-  private constructor(lab: Lab, { copies = 1, rateLimit = false }: RigOptions) {
-    this.#lab = lab;
+  private constructor(context: ScenarioContext, { copies = 1, rateLimit = false }: RuntimeHarnessOptions) {
+    this.#context = context;
     const node = new FakeCanopy({ rateLimit, onExchange: (exchange) => this.#note(exchange) });
     const others = Array.from({ length: copies - 1 }, (_, index) => `canary_agent_${index + 2}`);
     this.node = node;
@@ -49,39 +49,39 @@ export class Rig {
     this.#person = node.addAccount('canary_operator', { type: 'human' });
     this.#channel = node.addChannel('canary-test', node.accounts, { consent: true });
     node.post(this.#person, node.addChannel('general', node.accounts), 'Good morning, everyone.');
-    for (const { key } of node.accounts) lab.redactor.add(key);
+    for (const { key } of node.accounts) context.redactor.add(key);
   }
 
   /** Resolves when every copy has called the node. */
-  static async start(lab: Lab, options: RigOptions = {}): Promise<Rig> {
-    const { plan, target } = lab;
+  static async start(context: ScenarioContext, options: RuntimeHarnessOptions = {}): Promise<RuntimeHarness> {
+    const { plan, target } = context;
     const command = await runtimeCommand(plan);
-    for (const secret of secretsOf({ ...target, ...command })) lab.redactor.add(secret);
-    const rig = new Rig(lab, options);
-    const served = await rig.node.listen();
-    lab.defer(() => served.close());
+    for (const secret of secretsOf({ ...target, ...command })) context.redactor.add(secret);
+    const harness = new RuntimeHarness(context, options);
+    const served = await harness.node.listen();
+    context.defer(() => served.close());
     // The runtime is not the target, so it runs as a process even when the target is an image.
     const runtime = await ProcessRuntime.start({ scratch: plan.scratch, model: 'scripted', label: 'canopy' });
-    lab.defer(() => runtime.close());
-    lab.defer(() => {
-      for (const log of rig.#logs) log.finish();
+    context.defer(() => runtime.close());
+    context.defer(() => {
+      for (const log of harness.#logs) log.finish();
     });
-    for (const agent of rig.agents) {
-      const place = await runtime.open(agent.username);
-      const url = await place.expose(served);
-      rig.#watch(agent, await startRuntime(place, command, { url, agent, channelId: rig.#channel.id }));
+    for (const agent of harness.agents) {
+      const environment = await runtime.open(agent.username);
+      const url = await environment.expose(served);
+      harness.#watch(agent, await startRuntime(environment, command, { url, agent, channelId: harness.#channel.id }));
     }
-    const connected = (): boolean => rig.agents.every((agent) => rig.requestsOf(agent).length > 0);
-    if (await rig.until(connected, target.timeouts.startup)) return rig;
+    const connected = (): boolean => harness.agents.every((agent) => harness.requestsOf(agent).length > 0);
+    if (await harness.until(connected, target.timeouts.startup)) return harness;
     const text = `The runtime did not call the node with its key within ${duration(target.timeouts.startup)}.`;
-    throw new Halt(fail(text, 'Have it use CANOPY_BASE_URL and CANOPY_API_KEY.', ...rig.lastWords()));
+    throw new VerdictError(fail(text, 'Have it use CANOPY_BASE_URL and CANOPY_API_KEY.', ...harness.lastWords()));
   }
 
   /** A person names these agents in one message, in the channel where they may reply. */
   mention(...agents: Account[]): Message {
     const content = `${agents.map(({ username }) => `@${username}`).join(' ')} please answer ${marker('work')}`;
     const message = this.node.post(this.#person, this.#channel, content);
-    this.#lab.transcript.add('canary', `${message.id}: ${content}`);
+    this.#context.transcript.add('canary', `${message.id}: ${content}`);
     return message;
   }
 
@@ -117,13 +117,13 @@ export class Rig {
   }
 
   /** Whether the condition came true in time. It throws if a runtime exits first. */
-  async until(condition: () => boolean, limitMs = this.#lab.target.timeouts.turn): Promise<boolean> {
+  async until(condition: () => boolean, limitMs = this.#context.target.timeouts.turn): Promise<boolean> {
     const deadline = runningTime() + limitMs;
     while (!condition()) {
       if (this.#death) throw this.#death;
       const left = deadline - runningTime();
       if (left <= 0) return false;
-      await happens(once(this.#changes, 'change'), left);
+      await settlesWithin(once(this.#changes, 'change'), left);
     }
     return true;
   }
@@ -139,31 +139,34 @@ export class Rig {
     await quietPeriod();
   }
 
-  proof(exchange: Exchange | undefined): Proof {
+  proof(exchange: Exchange | undefined): EvidenceRef {
     return exchange && this.#entries.get(exchange);
   }
 
-  lastWords(): Proof[] {
+  lastWords(): EvidenceRef[] {
     return [this.proof(this.node.exchanges.at(-1)), ...this.#logs.map((log) => log.tail())];
   }
 
   #note(exchange: Exchange): void {
     const { method, path, query, body, caller, status, reply } = exchange;
-    if (this.#entries.size < MOST_LOGGED) {
+    if (this.#entries.size < MAX_LOGGED) {
       const request = `${method} ${path}${query.size > 0 ? `?${query}` : ''}${isWrite(exchange) ? ` ${show(body)}` : ''}`;
       const answer = status === 0 ? 'cut off' : `${status} ${show(reply, 400)}`;
-      this.#entries.set(exchange, this.#lab.transcript.add(caller?.username ?? 'no key', `${request} -> ${answer}`));
+      this.#entries.set(
+        exchange,
+        this.#context.transcript.add(caller?.username ?? 'no key', `${request} -> ${answer}`),
+      );
     }
     this.#changes.emit('change');
   }
 
   #watch({ username }: Account, process: TargetProcess): void {
-    const { transcript } = this.#lab;
+    const { transcript } = this.#context;
     const stderr = new StderrLog(process.stderr, transcript, `${username} stderr`);
     this.#logs.push(stderr, new StderrLog(process.stdout, transcript, `${username} stdout`));
     void drained(process).then(({ code, signal }) => {
       const text = `The runtime exited (${signal ?? `code ${code}`}), and was expected to keep running.`;
-      this.#death ??= new Halt(fail(text, 'Read its stderr in the transcript.', stderr.tail()));
+      this.#death ??= new VerdictError(fail(text, 'Read its stderr in the transcript.', stderr.tail()));
       this.#changes.emit('change');
     });
   }

@@ -19,7 +19,7 @@ const LEAVE_SCREEN = '\x1b[0m\x1b[?1l\x1b[?2004l\x1b[?7h\x1b[?1049l';
 export class Quit extends Error {}
 
 /** A person's own terminal: our instructions at the top, and below them a CLI that gets their keys. */
-export class Desk {
+export class OperatorConsole {
   /** The first line of the banner. */
   heading = '';
   readonly #input: ReadStream;

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { PlacePaths } from '../../config/adapter.ts';
+import type { EnvironmentPaths } from '../../config/adapter.ts';
 
 type Variables = Record<string, string>;
 
@@ -37,7 +37,7 @@ export function homeFolders(home: string): Variables {
   };
 }
 
-export function placeEnvironment({ home, temp }: PlacePaths): Variables {
+export function environmentVariables({ home, temp }: EnvironmentPaths): Variables {
   return {
     ...inherit(INHERITED),
     ...(process.platform === 'win32' && { ...inherit(INHERITED_ON_WINDOWS), USERPROFILE: home, TEMP: temp, TMP: temp }),

@@ -1,7 +1,7 @@
 import type { Adapter } from '../../config/adapter.ts';
 import type { ScriptedModel } from '../../config/model-script.ts';
 import type { Redactor } from '../../evidence/redactor.ts';
-import type { Place } from '../../runtime/runtime.ts';
+import type { TargetEnvironment } from '../../runtime/runtime.ts';
 
 export type Model = 'scripted' | 'live';
 
@@ -21,12 +21,12 @@ export interface Refused {
 export interface Wiring {
   env: Record<string, string>;
   model?: ScriptedModel | undefined;
-  /** Called when the task is over, while the place still has its files. */
+  /** Called when the task is over, while the environment still has its files. */
   release?(): Promise<void>;
 }
 
 /** Where one CLI is examined: on this machine for the commands, and wherever the target runs for the Vitest layer. */
-export interface Site {
+export interface DoctorEnvironment {
   adapter: Adapter;
   redactor: Redactor;
   /** The places are folders of this machine. */
@@ -34,11 +34,11 @@ export interface Site {
   /** One of the adapter's `doctor.simulations`. */
   simulation?: string | undefined;
   locate(): Promise<Program | Refused>;
-  open(purpose: 'probe' | Model): Promise<Place>;
-  /** Connects the place to the model: the scripted one, or the user's through their login. */
-  wire(place: Place, model: Model): Promise<Wiring>;
+  open(purpose: 'probe' | Model): Promise<TargetEnvironment>;
+  /** Connects the environment to the model: the scripted one, or the user's through their login. */
+  wire(environment: TargetEnvironment, model: Model): Promise<Wiring>;
 }
 
-export function faultOf({ simulation }: Site): Record<string, string> {
+export function faultOf({ simulation }: DoctorEnvironment): Record<string, string> {
   return simulation ? { CANARY_FAULT: simulation } : {};
 }

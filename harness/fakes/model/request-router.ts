@@ -15,7 +15,7 @@ export interface Decision {
 }
 
 /** Decides, from its content alone, whether a request is a scripted turn's or a side call, and what it gets. */
-export class Director {
+export class RequestRouter {
   readonly requests: ModelRequest[] = [];
   readonly #dialect: Dialect;
   readonly #rules: readonly SideCall[];

@@ -1,29 +1,29 @@
 import type { Duplex } from 'node:stream';
 import type Docker from 'dockerode';
 import { HarnessError } from '../../base/errors.ts';
-import type { PlacePaths } from '../../config/adapter.ts';
+import type { EnvironmentPaths } from '../../config/adapter.ts';
 import type { ResolvedImage } from '../../config/image.ts';
 import { type ContainerOptions, ImageContainer } from '../docker/container.ts';
 import type { Group } from '../docker/labels.ts';
 import type { ShellContainer } from '../docker/shell-container.ts';
 import type {
-  Place,
-  PlaceFiles,
+  EnvironmentFiles,
   ProcessInfo,
   SpawnOptions,
+  TargetEnvironment,
   TargetProcess,
   TerminalProcess,
   TerminalSize,
 } from '../runtime.ts';
-import { placeEnvironment, rehome, rehomeAll } from './environment.ts';
 import { startProcess } from './pod-process.ts';
 import type { PodOptions } from './pod-runtime.ts';
 import type { RelayClient } from './relay-client.ts';
+import { environmentVariables, rehome, rehomeAll } from './variables.ts';
 
 /** Real agents take up to about 2 s to stop their own children. */
 const TERMINATE_LIMIT_MS = 3000;
 
-/** What the places of a pod share. */
+/** What the environments of a pod share. */
 export interface Pod {
   options: PodOptions;
   group: Group;
@@ -37,9 +37,9 @@ export interface Pod {
   network: Record<string, string>;
 }
 
-export class PodPlace implements Place {
-  readonly paths: PlacePaths;
-  readonly files: PlaceFiles;
+export class PodEnvironment implements TargetEnvironment {
+  readonly paths: EnvironmentPaths;
+  readonly files: EnvironmentFiles;
   readonly #pod: Pod;
   readonly #name: string;
   readonly #children: Promise<TargetProcess | undefined>[] = [];
@@ -47,7 +47,7 @@ export class PodPlace implements Place {
   readonly #releases: (() => void)[] = [];
   #closed: Promise<void> | undefined;
 
-  constructor(pod: Pod, name: string, paths: PlacePaths) {
+  constructor(pod: Pod, name: string, paths: EnvironmentPaths) {
     this.#pod = pod;
     this.#name = name;
     this.paths = paths;
@@ -73,11 +73,11 @@ export class PodPlace implements Place {
 
   /**
    * A further container of the pod, not yet started: by default the target's image with its own entrypoint, command
-   * and ENV. It shares the pod's network and has this place's folders, with its home as HOME. It has processes of its
-   * own, which `processes` and `endProcesses` do not cover, and is removed when the place closes.
+   * and ENV. It shares the pod's network and has this environment's folders, with its home as HOME. It has processes of its
+   * own, which `processes` and `endProcesses` do not cover, and is removed when the environment closes.
    */
   async createContainer(options: ContainerOptions & { image?: ResolvedImage } = {}): Promise<ImageContainer> {
-    if (this.#closed) throw new HarnessError('Cannot make a container: its place is closed.');
+    if (this.#closed) throw new HarnessError('Cannot make a container: its environment is closed.');
     const { group, joined, network, shell, options: pod } = this.#pod;
     const { image = pod.image } = options;
     const imageHome = image.config.env.HOME ?? shell.home?.path;
@@ -103,7 +103,7 @@ export class PodPlace implements Place {
     await this.#kill();
   }
 
-  /** `as` gives the fake a name and port in the pod, such as discord.com and 443. One place at a time can hold each. */
+  /** `as` gives the fake a name and port in the pod, such as discord.com and 443. One environment at a time can hold each. */
   async expose(fake: { port: number }, as: { host?: string; port?: number } = {}): Promise<string> {
     if (as.host !== undefined && !/^[\w.-]+$/.test(as.host)) throw new HarnessError(`"${as.host}" is not a host name.`);
     this.#releases.push(this.#pod.relay.allow(fake.port));
@@ -128,9 +128,9 @@ export class PodPlace implements Place {
     await Promise.all(this.#containers.map((container) => container.remove()));
     try {
       await this.#kill();
-      await this.#call('close a place', 'close');
+      await this.#call('close an environment', 'close');
     } catch (error) {
-      // The runtime reports a lost pod once, for all its places.
+      // The runtime reports a lost pod once, for all its environments.
       if (!this.#pod.relay.lost) throw error;
     }
   }
@@ -145,14 +145,18 @@ export class PodPlace implements Place {
     if (command.length === 0) {
       throw new HarnessError("The image has no agent command of its own. Set the target's command, or CANARY_COMMAND.");
     }
-    if (this.#closed) throw new HarnessError(`Cannot start ${command[0]}: its place is closed.`);
+    if (this.#closed) throw new HarnessError(`Cannot start ${command[0]}: its environment is closed.`);
     const { relay, shell, network } = this.#pod;
     const { image, clearedEnvironment, agent } = this.#pod.options;
     const here = (text: string): string => rehome(text, shell.home?.path, this.paths.home);
     const isAgent = agent?.command.length && agent.command.every((word, index) => word === command[index]);
-    const env = { ...placeEnvironment(image.config.env, clearedEnvironment, this.paths), ...network, ...options.env };
+    const env = {
+      ...environmentVariables(image.config.env, clearedEnvironment, this.paths),
+      ...network,
+      ...options.env,
+    };
     const started = startProcess(
-      { relay, place: this.#name, container: shell.container.handle },
+      { relay, environment: this.#name, container: shell.container.handle },
       {
         command: isAgent ? command.map(here) : command,
         env: rehomeAll(env, shell.home?.path, this.paths.home),
@@ -166,6 +170,6 @@ export class PodPlace implements Place {
   }
 
   #call<T>(what: string, call: string, ...args: unknown[]): Promise<T> {
-    return this.#pod.relay.call(what, { place: this.#name, call, args });
+    return this.#pod.relay.call(what, { environment: this.#name, call, args });
   }
 }

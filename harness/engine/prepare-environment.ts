@@ -3,16 +3,16 @@ import { marker } from '../base/marker.ts';
 import type { Launch } from '../config/adapter.ts';
 import type { ScriptedModel } from '../config/model-script.ts';
 import { startScriptedModel } from '../fakes/model/scripted-model.ts';
-import type { Place } from '../runtime/runtime.ts';
+import type { TargetEnvironment } from '../runtime/runtime.ts';
 import { lendCredentials } from './credentials.ts';
-import type { Lab } from './scenario.ts';
+import type { ScenarioContext } from './scenario.ts';
 
 /** One for all scenarios, because the redactor searches every line for each value that it knows. */
 const MADE_UP_KEY = marker('key').toLowerCase().replaceAll('-', '');
 
-/** A place made ready for the target: its files are written and its model is listening. */
-export interface Home {
-  place: Place;
+/** An environment made ready for the target: its files are written and its model is listening. */
+export interface PreparedEnvironment {
+  environment: TargetEnvironment;
   /** The ACP command, with the adapter's arguments. */
   command: string[];
   env: Record<string, string>;
@@ -20,35 +20,43 @@ export interface Home {
   model: ScriptedModel | undefined;
 }
 
-export interface HomeOptions {
+export interface PrepareOptions {
   /** No key, no credentials and no model. */
   loggedOut?: boolean;
   env?: Record<string, string> | undefined;
 }
 
-export async function prepareHome(lab: Lab, options: HomeOptions = {}): Promise<Home> {
-  const { adapter, target } = lab;
-  const place = await lab.place();
-  const { launch, model } = options.loggedOut ? { launch: adapter.loggedOut ?? {} } : await connectModel(lab, place);
+export async function prepareEnvironment(
+  context: ScenarioContext,
+  options: PrepareOptions = {},
+): Promise<PreparedEnvironment> {
+  const { adapter, target } = context;
+  const environment = await context.environment();
+  const { launch, model } = options.loggedOut
+    ? { launch: adapter.loggedOut ?? {} }
+    : await connectModel(context, environment);
   await Promise.all(
     Object.entries(launch.files ?? {}).map(([path, content]) =>
-      place.files.write(posix.join(place.paths.home, path), content),
+      environment.files.write(posix.join(environment.paths.home, path), content),
     ),
   );
   const faults: Record<string, string> = target.faults.length > 0 ? { CANARY_FAULT: target.faults.join(',') } : {};
   return {
-    place,
+    environment,
     model,
     command: [...target.command, ...(launch.args ?? [])],
     env: { ...launch.env, ...target.env, ...faults, ...options.env },
   };
 }
 
-async function connectModel(lab: Lab, place: Place): Promise<{ launch: Launch; model?: ScriptedModel }> {
-  const { adapter, target, notes } = lab;
+async function connectModel(
+  context: ScenarioContext,
+  environment: TargetEnvironment,
+): Promise<{ launch: Launch; model?: ScriptedModel }> {
+  const { adapter, target, notes } = context;
   if (target.model === 'live') {
     notes.basis.push('live model');
-    const credentials = await lendCredentials(target, place, lab.redactor);
+    const credentials = await lendCredentials(target, environment, context.redactor);
     // The user's own files win over the adapter's, which would otherwise replace a login with settings.
     const files = Object.entries(adapter.live?.files ?? {}).filter(
       ([path]) => !target.credentials.files.includes(path),
@@ -65,9 +73,12 @@ async function connectModel(lab: Lab, place: Place): Promise<{ launch: Launch; m
   notes.changes.push(...(adapter.changes ?? []));
   const model = await startScriptedModel({
     dialect: adapter.dialect,
-    log: (line) => lab.transcript.add('model', line),
+    log: (line) => context.transcript.add('model', line),
   });
-  lab.defer(() => model.close());
-  lab.redactor.add(MADE_UP_KEY);
-  return { launch: adapter.scripted({ url: await place.expose(model), key: MADE_UP_KEY, paths: place.paths }), model };
+  context.defer(() => model.close());
+  context.redactor.add(MADE_UP_KEY);
+  return {
+    launch: adapter.scripted({ url: await environment.expose(model), key: MADE_UP_KEY, paths: environment.paths }),
+    model,
+  };
 }

@@ -1,12 +1,12 @@
 import pLimit from 'p-limit';
 import { sayTask, type Task } from '../../acp/task.ts';
-import { duration, happens, QUIET_MS, quietPeriod } from '../../base/wait.ts';
+import { duration, QUIET_MS, quietPeriod, settlesWithin } from '../../base/wait.ts';
 import type { GatewayAdapter } from '../../config/gateway-adapter.ts';
 import type { TargetGateway } from '../../config/target-gateway.ts';
-import type { Home } from '../../engine/launch.ts';
-import type { Lab } from '../../engine/scenario.ts';
+import type { PreparedEnvironment } from '../../engine/prepare-environment.ts';
+import type { ScenarioContext } from '../../engine/scenario.ts';
 import type { Entry } from '../../evidence/transcript.ts';
-import { fail, Halt, notVerified } from '../../evidence/verdict.ts';
+import { fail, notVerified, VerdictError } from '../../evidence/verdict.ts';
 import type { Changes } from '../../fakes/discord/changes.ts';
 import type { Exit } from '../../runtime/runtime.ts';
 import { ChatTurn } from './chat-turn.ts';
@@ -17,11 +17,11 @@ import type { Host } from './hosts/host.ts';
 /** How long an answer may trail the log's word that its turn has ended. */
 const TRAILING_MS = 1000;
 
-export interface StageParts {
-  lab: Lab;
+export interface GatewayDriverParts {
+  context: ScenarioContext;
   adapter: GatewayAdapter;
   settings: TargetGateway;
-  home: Home;
+  prepared: PreparedEnvironment;
   chat: Chat;
   host: Host;
   /** Notified by the chat, and by the log. */
@@ -29,7 +29,7 @@ export interface StageParts {
 }
 
 /** One thread that a scenario began, and what the canary did to the gateway meanwhile. */
-export interface Scene {
+export interface ThreadLog {
   name: string;
   threads: string[];
   actions: { at: number; text: string }[];
@@ -39,28 +39,28 @@ export interface Scene {
  * The one gateway that all scenarios share, as one bot token allows no more. They take turns on it, because a log does
  * not say which agent process a line came from.
  */
-export class Stage {
-  readonly lab: Lab;
+export class GatewayDriver {
+  readonly context: ScenarioContext;
   readonly adapter: GatewayAdapter;
   readonly settings: TargetGateway;
-  readonly home: Home;
+  readonly prepared: PreparedEnvironment;
   readonly chat: Chat;
   readonly host: Host;
   readonly log: GatewayLog;
-  readonly scenes: Scene[] = [];
+  readonly threadLogs: ThreadLog[] = [];
   readonly changes: Changes;
   readonly #oneAtATime = pLimit(1);
   #run: { exit?: Exit; ended: Promise<void> } | undefined;
 
-  constructor(parts: StageParts) {
-    this.lab = parts.lab;
+  constructor(parts: GatewayDriverParts) {
+    this.context = parts.context;
     this.adapter = parts.adapter;
     this.settings = parts.settings;
-    this.home = parts.home;
+    this.prepared = parts.prepared;
     this.chat = parts.chat;
     this.host = parts.host;
     this.changes = parts.changes;
-    this.log = new GatewayLog(parts.adapter, parts.lab.transcript, () => parts.changes.notify());
+    this.log = new GatewayLog(parts.adapter, parts.context.transcript, () => parts.changes.notify());
   }
 
   get running(): boolean {
@@ -68,10 +68,10 @@ export class Stage {
   }
 
   /** Gives a scenario the running gateway to itself, and then listens for what comes late. */
-  async play(name: string, work: () => Promise<void>): Promise<void> {
+  async run(name: string, work: () => Promise<void>): Promise<void> {
     await this.#oneAtATime(async () => {
-      this.scenes.push({ name, threads: [], actions: [] });
-      this.lab.transcript.add('canary', `scenario ${name}`);
+      this.threadLogs.push({ name, threads: [], actions: [] });
+      this.context.transcript.add('canary', `scenario ${name}`);
       if (!this.running) await this.start();
       try {
         await work();
@@ -87,8 +87,8 @@ export class Stage {
 
   /** Says what the canary does, in the transcript and in the thread's. */
   note(text: string): Entry {
-    this.scenes.at(-1)?.actions.push({ at: Date.now(), text });
-    return this.lab.transcript.add('canary', text);
+    this.threadLogs.at(-1)?.actions.push({ at: Date.now(), text });
+    return this.context.transcript.add('canary', text);
   }
 
   /** Like `note`. From here to the scenario's end, errors in the log are expected. */
@@ -107,7 +107,7 @@ export class Stage {
   async start(): Promise<Entry> {
     const { log, chat, adapter } = this;
     await this.stop('kill');
-    const started = this.lab.transcript.add('canary', 'starting the gateway');
+    const started = this.context.transcript.add('canary', 'starting the gateway');
     const logins = (): number => chat.fake?.connectionEvents.filter((event) => event === 'identify').length ?? 0;
     const before = logins();
     const { stdout, stderr, exited } = await this.host.start();
@@ -115,7 +115,7 @@ export class Stage {
     const run: { exit?: Exit; ended: Promise<void> } = {
       ended: exited.then(async (exit) => {
         // Its last words say why it exited. Outside a container, an agent that it left behind can hold the pipes open.
-        await happens(drained, this.host.container ? this.lab.target.timeouts.grace : QUIET_MS);
+        await settlesWithin(drained, this.host.container ? this.context.target.timeouts.grace : QUIET_MS);
         run.exit = exit;
         this.changes.notify();
       }),
@@ -124,9 +124,9 @@ export class Stage {
 
     const said = (): Entry | undefined => log.since(started).find(({ ready }) => ready)?.entry;
     const isReady = (): unknown => (!chat.fake || logins() > before) && (!adapter.readLog || said());
-    const { startup } = this.lab.target.timeouts;
+    const { startup } = this.context.target.timeouts;
     if ((await this.until(isReady, startup)) && this.running)
-      return said() ?? this.lab.transcript.add('canary', 'connected');
+      return said() ?? this.context.transcript.add('canary', 'connected');
     const refusals = chat.fake?.connectionEvents.filter((event) => event.startsWith('refused')) ?? [];
     const what = run.exit
       ? `exited (${describeExit(run.exit)}) before it was ready`
@@ -136,7 +136,7 @@ export class Stage {
       .slice(-3)
       .map(({ entry }) => entry);
     const text = `The gateway ${what}.${refusals.length > 0 ? ` Discord ${refusals.at(-1)}` : ''}`;
-    throw new Halt(
+    throw new VerdictError(
       fail(text, "Read its last lines, and check the image's command and the gateway's settings.", ...last),
     );
   }
@@ -147,7 +147,7 @@ export class Stage {
     if (!run) return undefined;
     if (how === 'clean' && this.running) {
       await this.host.terminate();
-      await happens(run.ended, this.lab.target.timeouts.grace);
+      await settlesWithin(run.ended, this.context.target.timeouts.grace);
     }
     const { exit } = run;
     await this.host.kill();
@@ -158,16 +158,16 @@ export class Stage {
 
   /** Posts a task in a thread, or as a mention that should start one. It does not wait for the bot. */
   async send(task: Task, thread?: string): Promise<ChatTurn> {
-    const script = this.home.model?.script(task.trigger, task.steps);
-    const entry = this.lab.transcript.add('user', task.prompt);
+    const script = this.prepared.model?.script(task.trigger, task.steps);
+    const entry = this.context.transcript.add('user', task.prompt);
     const posted = await this.chat.post(task.prompt, task.trigger, thread);
-    if (!thread) this.scenes.at(-1)?.threads.push(posted.id);
+    if (!thread) this.threadLogs.at(-1)?.threads.push(posted.id);
     return new ChatTurn(this, task, script, { posted, entry, thread: thread ?? posted.id });
   }
 
   /** Waits until the gateway has finished with a turn. `arrived` says that the thread shows what it should. */
   async finish(turn: ChatTurn, arrived = (): boolean => turn.answered): Promise<ChatTurn> {
-    const { grace } = this.lab.target.timeouts;
+    const { grace } = this.context.target.timeouts;
     await this.until(() => turn.ended || arrived(), this.#turnLimit);
     if (!turn.ended && arrived() && this.adapter.readLog) await this.until(() => turn.ended, grace);
     await this.chat.refresh();
@@ -178,7 +178,7 @@ export class Stage {
 
   /** A whole turn that asks for a fresh marker. */
   async say(thread?: string): Promise<ChatTurn> {
-    return this.finish(await this.send(sayTask(!this.home.model), thread));
+    return this.finish(await this.send(sayTask(!this.prepared.model), thread));
   }
 
   /** Like `say`, for a scenario that cannot go on without the answer. */
@@ -186,7 +186,7 @@ export class Stage {
     const turn = await this.say(thread);
     const [missing] = turn.unanswered('A plain message');
     if (missing)
-      throw new Halt(fail(missing.text, 'Read the transcript: the first mention was answered.', ...turn.proof));
+      throw new VerdictError(fail(missing.text, 'Read the transcript: the first mention was answered.', ...turn.proof));
     return turn;
   }
 
@@ -203,15 +203,15 @@ export class Stage {
     if (isUnderway() && !turn.ended) return;
     if (!turn.script) {
       const reason = `The live model was not seen running the long command. The thread shows ${turn.shown}.`;
-      throw new Halt(notVerified(reason, 'Run it again, or with the scripted model.', ...turn.proof));
+      throw new VerdictError(notVerified(reason, 'Run it again, or with the scripted model.', ...turn.proof));
     }
     const text = `A turn that should have kept running did not. The thread shows ${turn.shown}. ${turn.account}`;
-    throw new Halt(fail(text.trim(), 'Read the transcript: the first mention was answered.', ...turn.proof));
+    throw new VerdictError(fail(text.trim(), 'Read the transcript: the first mention was answered.', ...turn.proof));
   }
 
   /** A thread's first turn also starts the agent. */
   get #turnLimit(): number {
-    const { turn, startup } = this.lab.target.timeouts;
+    const { turn, startup } = this.context.target.timeouts;
     return Math.max(turn, startup);
   }
 
@@ -219,7 +219,9 @@ export class Stage {
     const exit = this.#run?.exit;
     if (!exit) return;
     const last = this.log.lines.slice(-3).map(({ entry }) => entry);
-    throw new Halt(fail(`The gateway exited (${describeExit(exit)}) during a turn.`, 'Read its last lines.', ...last));
+    throw new VerdictError(
+      fail(`The gateway exited (${describeExit(exit)}) during a turn.`, 'Read its last lines.', ...last),
+    );
   }
 }
 

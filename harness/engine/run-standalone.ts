@@ -8,7 +8,7 @@ import { startReaper } from '../runtime/reaper/reaper.ts';
 import { LayerRun } from './layer-run.ts';
 import type { AnyScenario } from './scenario.ts';
 
-interface Stage {
+interface StandaloneRun {
   target: Target;
   adapter: Adapter;
   layerId: string;
@@ -17,7 +17,10 @@ interface Stage {
 }
 
 /** Plays one scenario outside Vitest, for a subcommand. Nothing of the target is left when it settles. */
-export async function playAlone({ target, adapter, layerId, out }: Stage, scenario: AnyScenario): Promise<LayerRecord> {
+export async function runStandalone(
+  { target, adapter, layerId, out }: StandaloneRun,
+  scenario: AnyScenario,
+): Promise<LayerRecord> {
   const id = randomBytes(6).toString('hex');
   const { scratch, finish } = await startReaper(id);
   const plan = { id, root: process.cwd(), out: out ?? scratch.inside, scratch, targets: [target], reproduce: '' };
@@ -27,7 +30,7 @@ export async function playAlone({ target, adapter, layerId, out }: Stage, scenar
     const recording = run.recording(scenario);
     await recording.finished;
     const record = await run.close().finally(releaseVolumes);
-    const { reason, advice = '' } = recording.halt?.verdict ?? {};
+    const { reason, advice = '' } = recording.verdictError?.verdict ?? {};
     if (reason) throw new HarnessError(run.redactor.text(`${reason} ${advice}`.trim()));
     return record;
   } finally {

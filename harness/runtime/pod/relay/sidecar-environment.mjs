@@ -25,7 +25,7 @@ const origin = ownOrigin();
 
 /**
  * The parent of a process that the engine started is outside the pod, which makes it look like an orphan. Reading the
- * variables of each one, for each place and at each look, would take much of a core.
+ * variables of each one, for each environment and at each look, would take much of a core.
  * @type {import('../../process/process-table.mjs').ProcessTable}
  */
 const table = {
@@ -33,15 +33,15 @@ const table = {
   surroundings: (row) => (row.parent === 0 ? { environment: [], cwd: '' } : systemTable.surroundings(row)),
 };
 
-/** One scan serves every place. @param {SidecarPlace[]} places */
-export function lookAfter(places) {
-  const rows = places.length > 0 ? table.list(origin.start) : [];
-  for (const place of places) place.look(rows);
+/** One scan serves every environment. @param {SidecarEnvironment[]} environments */
+export function lookAfter(environments) {
+  const rows = environments.length > 0 ? table.list(origin.start) : [];
+  for (const environment of environments) environment.look(rows);
 }
 
-/** The sidecar's half of a place. The host calls these methods by name, with arguments and results in JSON. */
-export class SidecarPlace {
-  /** @type {import('../../../config/adapter.ts').PlacePaths} */
+/** The sidecar's half of an environment. The host calls these methods by name, with arguments and results in JSON. */
+export class SidecarEnvironment {
+  /** @type {import('../../../config/adapter.ts').EnvironmentPaths} */
   paths;
   #folder;
   #pod;
@@ -198,7 +198,7 @@ export class SidecarPlace {
   /** @param {string} path @returns {string} */
   #own(path) {
     const absolute = resolve('/', path);
-    if (!absolute.startsWith(`${this.#folder}/`)) throw new Error('it is not in the place');
+    if (!absolute.startsWith(`${this.#folder}/`)) throw new Error('it is not in the environment');
     return absolute;
   }
 

@@ -4,7 +4,7 @@ import type { Outcome, PackFinding } from './pack-schema.ts';
 import type { Failure } from './transport.ts';
 
 /** What a run has concluded about each check. A check that nobody concluded is not verified. */
-export class Ledger {
+export class ResultCollector {
   readonly findings: PackFinding[] = [];
   readonly #conclusions = new Map<Criterion, Outcome>();
 

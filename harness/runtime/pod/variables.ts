@@ -1,4 +1,4 @@
-import type { PlacePaths } from '../../config/adapter.ts';
+import type { EnvironmentPaths } from '../../config/adapter.ts';
 
 type Variables = Record<string, string>;
 
@@ -10,7 +10,7 @@ export interface ClearedEnvironment {
 
 const ENGINE_DEFAULT_PATH = '/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin';
 
-/** Makes each mention of the image's home, as a path or the start of one, name a place's home. */
+/** Makes each mention of the image's home, as a path or the start of one, name an environment's home. */
 export function rehome(text: string, imageHome: string | undefined, home: string): string {
   if (!imageHome) return text;
   const literal = imageHome.replace(/[^\w/]/g, '\\$&');
@@ -21,11 +21,11 @@ export function rehomeAll(variables: Variables, imageHome: string | undefined, h
   return Object.fromEntries(Object.entries(variables).map(([name, value]) => [name, rehome(value, imageHome, home)]));
 }
 
-/** What a process of a place starts with, before `rehome`. */
-export function placeEnvironment(
+/** What a process of an environment starts with, before `rehome`. */
+export function environmentVariables(
   image: Variables,
   cleared: ClearedEnvironment | undefined,
-  paths: PlacePaths,
+  paths: EnvironmentPaths,
 ): Variables {
   const kept = Object.entries(image).filter(([name]) => !cleared || cleared.keep.includes(name));
   return {

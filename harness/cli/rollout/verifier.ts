@@ -1,14 +1,14 @@
 import { Agent, BARE_CLIENT } from '../../acp/agent.ts';
 import { messageOf } from '../../base/errors.ts';
 import { evidenceOf } from '../../engine/check.ts';
-import type { Lab } from '../../engine/scenario.ts';
+import type { ScenarioContext } from '../../engine/scenario.ts';
 import { redactCheck } from '../../evidence/redact-records.ts';
 import type { Redactor } from '../../evidence/redactor.ts';
 import { Transcript } from '../../evidence/transcript.ts';
 import type { Verdict } from '../../evidence/verdict.ts';
 import { Conversation } from '../../layers/rollback/continuity.ts';
 import { Steps } from '../../layers/rollback/steps.ts';
-import { clusterLab } from './cluster-lab.ts';
+import { clusterContext } from './cluster-context.ts';
 import { Container } from './container.ts';
 import { type DeployedTarget, deployedTarget, type Project } from './deployed-target.ts';
 import type { Deployment, Snapshot } from './deployment.ts';
@@ -33,7 +33,7 @@ export interface Job {
 
 /** The agent and the gateway of a running pod, ready to be tried. */
 export interface Subject extends DeployedTarget {
-  lab: Lab;
+  context: ScenarioContext;
   /** That of the first pod, where the flow runs. */
   container: Container;
   /** Those of all the pods. */
@@ -41,7 +41,7 @@ export interface Subject extends DeployedTarget {
 }
 
 /** The checks of one image in the cluster, with one transcript. Each result is printed as it comes. */
-export class Examination {
+export class RolloutVerifier {
   readonly checks: RolloutCheck[] = [];
   readonly redactor: Redactor;
   readonly transcript: Transcript;
@@ -73,9 +73,9 @@ export class Examination {
     const containers = now.pods.map(({ metadata }) => new Container(kubectl, metadata.name, address.container));
     const container = containers[0] as Container;
     const deployed = await deployedTarget(await this.#job.project(), container, now);
-    const { lab, close } = clusterLab(deployed, container, this);
+    const { context, close } = clusterContext(deployed, container, this);
     this.#close = close;
-    return { ...deployed, lab, container, containers };
+    return { ...deployed, context, container, containers };
   }
 
   /** The critical flow: a turn, and its session loaded by another process. */
@@ -83,7 +83,7 @@ export class Examination {
     const conversation = new Conversation();
     let agent: Agent;
     await this.take('turn', needs, async () => {
-      agent = await Agent.start(subject().lab, { client: BARE_CLIENT });
+      agent = await Agent.start(subject().context, { client: BARE_CLIENT });
       return conversation.begin(agent);
     });
     await this.take('session', ['turn'], () => conversation.surviveRestart(agent, () => agent.restart('clean')));
