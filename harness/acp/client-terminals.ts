@@ -1,5 +1,5 @@
 import { at, listAt, stringAt } from '../base/json.ts';
-import { drained } from '../runtime/drained.ts';
+import { Capture, drained } from '../runtime/output.ts';
 import type { Exit, TargetEnvironment, TargetProcess } from '../runtime/runtime.ts';
 import { RpcError } from './connection.ts';
 import { ERROR_CODES } from './frame.ts';
@@ -9,8 +9,7 @@ const MAX_TERMINALS = 32;
 
 interface Terminal {
   process: TargetProcess;
-  output: Buffer;
-  truncated: boolean;
+  output: Capture;
   exit?: Exit;
   finished: Promise<Exit>;
 }
@@ -50,8 +49,9 @@ export class ClientTerminals {
   }
 
   async output(params: unknown): Promise<object> {
-    const { output, truncated, exit } = this.#find(params);
-    return { output: output.toString('utf8'), truncated, ...(exit && { exitStatus: statusOf(exit) }) };
+    const { output, exit } = this.#find(params);
+    const truncated = output.total > output.bytes.length;
+    return { output: String(output), truncated, ...(exit && { exitStatus: statusOf(exit) }) };
   }
 
   async waitForExit(params: unknown): Promise<object> {
@@ -85,23 +85,13 @@ export class ClientTerminals {
 function watch(process: TargetProcess, limit: number): Terminal {
   const terminal: Terminal = {
     process,
-    output: Buffer.alloc(0),
-    truncated: false,
+    output: new Capture(limit, 'end'),
     finished: drained(process).then((exit) => {
       terminal.exit = exit;
       return exit;
     }),
   };
-  for (const pipe of [process.stdout, process.stderr]) {
-    pipe.on('data', (chunk: Buffer) => {
-      const output = Buffer.concat([terminal.output, chunk]);
-      let start = Math.max(output.length - limit, 0);
-      // The protocol wants the cut on a character boundary, so UTF-8 continuation bytes go too.
-      while (start > 0 && ((output[start] ?? 0) & 0xc0) === 0x80) start++;
-      terminal.truncated ||= start > 0;
-      terminal.output = output.subarray(start);
-    });
-  }
+  void terminal.output.follow(process.stdout, process.stderr);
   return terminal;
 }
 

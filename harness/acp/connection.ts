@@ -3,8 +3,8 @@ import { deadline } from '../base/running-time.mjs';
 import { duration } from '../base/wait.ts';
 import type { Transcript } from '../evidence/transcript.ts';
 import { type EvidenceRef, fail, VerdictError } from '../evidence/verdict.ts';
-import { drained } from '../runtime/drained.ts';
-import type { Exit, TargetProcess } from '../runtime/runtime.ts';
+import { describeExit, drained } from '../runtime/output.ts';
+import type { TargetProcess } from '../runtime/runtime.ts';
 import { classify, ERROR_CODES, type Exchange, type Frame } from './frame.ts';
 import { LimitError, LineReader } from './line-reader.ts';
 import { StderrLog } from './stderr-log.ts';
@@ -250,8 +250,4 @@ function toExchange(method: string, request: Frame, response: Frame): Exchange {
     result,
     error: refused ? (isObject(error) ? error : { message: error }) : undefined,
   };
-}
-
-export function describeExit({ code, signal }: Exit): string {
-  return signal ? `was ended by ${signal}` : `exited with code ${code}`;
 }

@@ -1,4 +1,5 @@
-// The clock of every limit. Plain Node runs this file too, in the reaper and in a pod's sidecar.
+// The clock of every limit, and the waits that plain Node needs too: in the reaper and in a pod's sidecar.
+import { setTimeout as sleep } from 'node:timers/promises';
 
 const TICK_MS = 250;
 /** No tick for this long means that the process was suspended or starved, or that the machine slept. */
@@ -35,7 +36,7 @@ export function deadline(limitMs, expire, { ref = true } = {}) {
   let cancelled = false;
   /** @param {number} ms @returns {NodeJS.Timeout} */
   const arm = (ms) => {
-    const armed = setTimeout(() => setImmediate(look), ms);
+    const armed = setTimeout(() => setImmediate(look), Math.max(ms, 0));
     return ref ? armed : armed.unref();
   };
   const look = () => {
@@ -62,4 +63,37 @@ export function timeoutSignal(limitMs) {
   const reason = new DOMException('The operation was aborted due to timeout', 'TimeoutError');
   deadline(limitMs, () => controller.abort(reason), { ref: false });
   return controller.signal;
+}
+
+/**
+ * What the work gives, or else what `late` gives or throws once the limit is over.
+ * @template T, [Late=never]
+ * @param {number} limitMs @param {Promise<T>} work @param {() => Late} [late] The default throws a plain Error.
+ * @returns {Promise<T | Late>}
+ */
+export function within(limitMs, work, late) {
+  /** @type {Deadline} */
+  let timer;
+  const expired = new Promise((resolve) => {
+    timer = deadline(limitMs, () => resolve(undefined));
+  }).then(late ?? (() => Promise.reject(new Error(`no answer in ${limitMs / 1000} s`))));
+  return Promise.race([work, /** @type {Promise<Late>} */ (expired)]).finally(() => timer.cancel());
+}
+
+/**
+ * The first truthy value of `look`, or false when the time is up. It is for state that raises no event, such as a
+ * file or a process list. The pause between two looks starts at `firstMs`, and doubles up to `intervalMs`.
+ * @template T
+ * @param {() => T | Promise<T>} look @param {number} limitMs @param {{ intervalMs?: number, firstMs?: number }} [pause]
+ * @returns {Promise<NonNullable<T> | false>}
+ */
+export async function pollUntil(look, limitMs, { intervalMs = 20, firstMs = intervalMs } = {}) {
+  const end = runningTime() + limitMs;
+  for (let pauseMs = firstMs; ; pauseMs = Math.min(pauseMs * 2, intervalMs)) {
+    const found = await look();
+    if (found) return found;
+    const leftMs = end - runningTime();
+    if (leftMs <= 0) return false;
+    await sleep(Math.min(pauseMs, leftMs));
+  }
 }

@@ -2,6 +2,7 @@ import { type Command, InvalidArgumentError } from 'commander';
 import { PRESETS } from '../../presets/index.ts';
 import { printable } from '../../reports/render/plain-text.ts';
 import { UsageError } from '../base/errors.ts';
+import { runningTime } from '../base/running-time.mjs';
 import { pick, suggest } from '../base/suggest.ts';
 import { readVariables, type Variables } from '../config/variables.ts';
 import { GitHub } from '../github/client.ts';
@@ -57,7 +58,7 @@ async function preview(pr: string | undefined, options: Options): Promise<void> 
   await buildPreview(
     github,
     { repository, pull, variant, runId: options.run?.id, skipRequired: options.skipRequired },
-    { log, intervalMs: options.interval * 1000, deadline: Date.now() + timeoutMs },
+    { log, intervalMs: options.interval * 1000, deadline: runningTime() + timeoutMs },
   );
 }
 

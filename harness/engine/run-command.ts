@@ -1,6 +1,5 @@
 import { joinWords } from '../base/shell-words.ts';
-import { settlesWithin } from '../base/wait.ts';
-import { drained } from '../runtime/drained.ts';
+import { runToEnd } from '../runtime/run-to-end.ts';
 import type { PreparedEnvironment } from './prepare-environment.ts';
 import type { ScenarioContext } from './scenario.ts';
 
@@ -20,21 +19,9 @@ export async function runCommand(
   { environment, env }: PreparedEnvironment,
   command: readonly string[],
 ): Promise<Ran> {
-  const process = await environment.spawn(command, { env, cwd: environment.paths.workspace });
-  process.stdin.end();
-  let output = '';
-  for (const stream of [process.stdout, process.stderr]) {
-    stream.setEncoding('utf8').on('data', (text: string) => {
-      if (output.length < MAX_OUTPUT) output += text;
-    });
-  }
-  const exit = drained(process);
-  if (!(await settlesWithin(exit, context.target.timeouts.control))) await process.killTree();
-  const ran = {
-    commandLine: joinWords([...command]),
-    code: (await exit).code,
-    output: context.redactor.text(output.trim()),
-  };
+  const options = { env, cwd: environment.paths.workspace, limitMs: context.target.timeouts.control };
+  const { code, merged } = await runToEnd(environment, command, { ...options, limitBytes: MAX_OUTPUT });
+  const ran = { commandLine: joinWords(command), code, output: context.redactor.text(String(merged).trim()) };
   context.transcript.add('canary', describeRun(ran));
   return ran;
 }

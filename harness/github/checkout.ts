@@ -1,7 +1,3 @@
-// What git knows about the pull request that a folder's branch may have.
-import { execFile } from 'node:child_process';
-import { promisify } from 'node:util';
-
 export interface Checkout {
   cwd: string;
   env: NodeJS.ProcessEnv;
@@ -18,11 +14,11 @@ export interface Branch {
 
 /** Undefined outside a repository, and on a detached head. */
 export async function currentBranch({ cwd, env }: Checkout): Promise<Branch | undefined> {
-  const git = (...args: string[]): Promise<string | undefined> =>
-    promisify(execFile)('git', args, { cwd, env }).then(
-      ({ stdout }) => stdout.trim() || undefined,
-      () => undefined,
-    );
+  const { execa } = await import('execa');
+  const git = async (...args: string[]): Promise<string | undefined> => {
+    const { failed, stdout } = await execa('git', args, { cwd, env, extendEnv: false, reject: false });
+    return (!failed && stdout.trim()) || undefined;
+  };
   const repositoryOf = async (remote = 'origin'): Promise<string | undefined> =>
     repositoryIn((await git('config', `remote.${remote}.url`)) ?? remote);
 
@@ -32,12 +28,12 @@ export async function currentBranch({ cwd, env }: Checkout): Promise<Branch | un
   const pushRemote = (await git('config', `branch.${name}.pushRemote`)) ?? (await git('config', 'remote.pushDefault'));
   const upstream = { ref: await git('config', `branch.${name}.merge`), repository: await repositoryOf(remote) };
   // A branch's name alone proves nothing: many forks have a `main` or a `patch-1`.
-  const places = [
+  const pushedTo = [
     [await repositoryOf(pushRemote ?? remote), name],
     [await repositoryOf(), name],
     [upstream.repository, upstream.ref?.replace('refs/heads/', '')],
   ];
-  const heads = places.flatMap(([repository, branch]) =>
+  const heads = pushedTo.flatMap(([repository, branch]) =>
     repository && branch ? `${repository.split('/')[0]}:${branch}` : [],
   );
   return { name, commit: await git('rev-parse', 'HEAD'), upstream, heads: [...new Set(heads)] };

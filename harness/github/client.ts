@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
 import { HarnessError, messageOf, UsageError } from '../base/errors.ts';
+import { timeoutSignal } from '../base/running-time.mjs';
 import { findToken, type Token } from './token.ts';
 
 const REQUEST_TIMEOUT_MS = 60_000;
@@ -145,7 +146,7 @@ export class GitHub {
         ...(this.#token && { authorization: `Bearer ${this.#token.value}` }),
       },
       body: body && JSON.stringify(body),
-      signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS),
+      signal: timeoutSignal(REQUEST_TIMEOUT_MS),
     });
     return { status: response.status, headers: response.headers, text: await response.text() };
   }

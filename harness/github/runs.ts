@@ -1,5 +1,6 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { HarnessError, UsageError } from '../base/errors.ts';
+import { runningTime } from '../base/running-time.mjs';
+import { pollUntil } from '../base/wait.ts';
 import { type GitHub, isStatus } from './client.ts';
 
 export interface WorkflowRun {
@@ -24,7 +25,7 @@ export interface Job {
 /** How to wait for GitHub, which has no events for a client to listen to. */
 export interface Patience {
   intervalMs: number;
-  /** Epoch milliseconds. */
+  /** By `runningTime()`. */
   deadline: number;
   log(line: string): void;
 }
@@ -60,13 +61,9 @@ export function jobsOf(github: GitHub, repository: string, run: WorkflowRun): Pr
 
 /** Asks until `look` gives something. `gaveUp` is the message for when the time is over. */
 export async function poll<T>(patience: Patience, gaveUp: string, look: () => Promise<T | undefined>): Promise<T> {
-  for (;;) {
-    const found = await look();
-    if (found !== undefined) return found;
-    const leftMs = patience.deadline - Date.now();
-    if (leftMs <= 0) throw new HarnessError(gaveUp);
-    await sleep(Math.min(patience.intervalMs, leftMs));
-  }
+  const found = await pollUntil(look, patience.deadline - runningTime(), { intervalMs: patience.intervalMs });
+  if (found) return found;
+  throw new HarnessError(gaveUp);
 }
 
 export async function waitForRun(

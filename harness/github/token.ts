@@ -1,5 +1,3 @@
-import { execFile } from 'node:child_process';
-import { promisify } from 'node:util';
 import { UsageError } from '../base/errors.ts';
 
 const VARIABLES = ['GITHUB_TOKEN', 'GH_TOKEN'];
@@ -26,11 +24,8 @@ export async function findToken(api: URL, env: NodeJS.ProcessEnv): Promise<Token
   }
   // Asked by host, so that the login for one server is never sent to another.
   const host = api.host.replace(/^api\./, '');
-  try {
-    const options = { env, timeout: GH_TIMEOUT_MS };
-    const { stdout } = await promisify(execFile)('gh', ['auth', 'token', '--hostname', host], options);
-    return /^[!-~]+$/.test(stdout.trim()) ? { value: stdout.trim(), source: '`gh auth token`' } : undefined;
-  } catch {
-    return undefined;
-  }
+  const { execa } = await import('execa');
+  const options = { env, extendEnv: false, reject: false, timeout: GH_TIMEOUT_MS };
+  const { failed, stdout } = await execa('gh', ['auth', 'token', '--hostname', host], options);
+  return !failed && /^[!-~]+$/.test(stdout.trim()) ? { value: stdout.trim(), source: '`gh auth token`' } : undefined;
 }

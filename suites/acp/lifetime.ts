@@ -1,6 +1,5 @@
 // MCP servers are the children that agents most often leave behind, so one scenario serves both subjects.
 import { Agent } from '../../harness/acp/agent.ts';
-import { describeExit } from '../../harness/acp/connection.ts';
 import { describeAnswer, type Exchange } from '../../harness/acp/frame.ts';
 import { Session } from '../../harness/acp/session.ts';
 import { show, stringAt } from '../../harness/base/json.ts';
@@ -8,6 +7,7 @@ import { duration, pollUntil } from '../../harness/base/wait.ts';
 import { defineScenario, type Scenario } from '../../harness/engine/scenario.ts';
 import { blockedBy, type Finding, fail, fromFindings, observed, pass, step } from '../../harness/evidence/verdict.ts';
 import { installMcpServer } from '../../harness/fakes/mcp/mcp-server.ts';
+import { describeExit } from '../../harness/runtime/output.ts';
 import type { Exit, ProcessInfo } from '../../harness/runtime/runtime.ts';
 import { conversation, modelWorks } from './conversation.ts';
 import type { AcpTopic } from './topic.ts';

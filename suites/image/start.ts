@@ -1,10 +1,10 @@
-import { describeExit } from '../../harness/acp/connection.ts';
 import { joinWords } from '../../harness/base/shell-words.ts';
 import { defineScenario } from '../../harness/engine/scenario.ts';
 import type { Entry } from '../../harness/evidence/transcript.ts';
 import { blockedBy, fail, notApplicable, notVerified, pass, VerdictError } from '../../harness/evidence/verdict.ts';
 import { type StockStart, watchStockStart } from '../../harness/layers/image/stock-start.ts';
 import { NAME_THE_SIGN, startedUnconfigured } from '../../harness/layers/image/unconfigured-start.ts';
+import { describeExit } from '../../harness/runtime/output.ts';
 import { contents } from './contents.ts';
 import { metadata } from './metadata.ts';
 import { missingPrograms } from './programs.ts';

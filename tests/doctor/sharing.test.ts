@@ -89,5 +89,5 @@ test('the JSON and the Markdown hold no output, path or secret, and a version st
 test('the cap on output leaves no end of a secret behind', async () => {
   const script = `echo API_KEY=made-up-${'z'.repeat(40)}; yes | head -c ${OUTPUT_KEPT - 20}`;
   const { task } = await examineHere(scriptRuntime(script));
-  expect(task.stdout).toMatch(/^\[\d+ characters left out\]\ny\n/);
+  expect(task.stdout).toMatch(/^\[\d+ bytes left out\]\ny\n/);
 });

@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { runningTime } from '../../harness/base/running-time.mjs';
 import { buildPreview } from '../../harness/github/preview.ts';
 import { getPullRequest } from '../../harness/github/pull-request.ts';
 import { openab } from '../../presets/openab.ts';
@@ -8,7 +9,7 @@ async function preview(world, { token = MAINTAINER, timeoutMs = 200_000, ...requ
   const github = await world.connect(token);
   const pull = await getPullRequest(github, world.repository.name, 1353);
   const lines = [];
-  const patience = { log: (line) => lines.push(line), intervalMs: 1, deadline: Date.now() + timeoutMs };
+  const patience = { log: (line) => lines.push(line), intervalMs: 1, deadline: runningTime() + timeoutMs };
   await buildPreview(github, { repository: openab.repository, pull, variant: 'codex', ...request }, patience);
   return lines.join('\n');
 }

@@ -2,15 +2,13 @@ import { once } from 'node:events';
 import { connect, createServer } from 'node:net';
 import { setTimeout as delay } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
-import { pollUntil, QUIET_MS, quietPeriod, settlesWithin } from '../../harness/base/wait.ts';
+import { Changes, pollUntil, QUIET_MS, quietPeriod, settlesWithin, within } from '../../harness/base/wait.ts';
 import { Redactor } from '../../harness/evidence/redactor.ts';
 import { Transcript } from '../../harness/evidence/transcript.ts';
-import { Changes } from '../../harness/fakes/discord/changes.ts';
-import { within } from '../../harness/runtime/docker/deadline.ts';
 
 test.for([
   ['quietPeriod', () => quietPeriod()],
-  ['happens', () => settlesWithin(new Promise(() => {}), QUIET_MS)],
+  ['settlesWithin', () => settlesWithin(new Promise(() => {}), QUIET_MS)],
 ])('%s reads what arrived while we were too busy to listen', async ([, wait]) => {
   const server = createServer().listen(0, '127.0.0.1');
   await once(server, 'listening');

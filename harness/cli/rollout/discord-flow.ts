@@ -1,8 +1,8 @@
+import { Changes } from '../../base/wait.ts';
 import type { GatewayAdapter } from '../../config/gateway-adapter.ts';
 import type { PreparedEnvironment } from '../../engine/prepare-environment.ts';
 import type { ScenarioContext } from '../../engine/scenario.ts';
 import { notApplicable, observed, pass, type Verdict } from '../../evidence/verdict.ts';
-import { Changes } from '../../fakes/discord/changes.ts';
 import { LiveChat } from '../../layers/discord/chats/live-chat.ts';
 import { GatewayDriver } from '../../layers/discord/gateway-driver.ts';
 import type { Host } from '../../layers/discord/hosts/host.ts';

@@ -4,7 +4,7 @@ import { createInterface } from 'node:readline';
 import { HarnessError, messageOf } from '../../base/errors.ts';
 import { pollUntil, settlesWithin } from '../../base/wait.ts';
 import type { EnvironmentPaths } from '../../config/adapter.ts';
-import { textOf } from '../../runtime/docker/output.ts';
+import { textOf } from '../../runtime/output.ts';
 import { RelayClient } from '../../runtime/pod/relay-client.ts';
 import type { LocalProcess } from '../../runtime/process/local-process.ts';
 import { TREE_VARIABLE } from '../../runtime/process/process-family.mjs';

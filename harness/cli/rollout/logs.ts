@@ -3,7 +3,7 @@ import type { Transcript } from '../../evidence/transcript.ts';
 import { fromFindings, notApplicable, notVerified, observed, pass, type Verdict } from '../../evidence/verdict.ts';
 import { GatewayLog } from '../../layers/discord/gateway-log.ts';
 import { regressionsIn, troubleIn } from '../../layers/discord/log-findings.ts';
-import { textOf } from '../../runtime/docker/output.ts';
+import { textOf } from '../../runtime/output.ts';
 import type { Container } from './container.ts';
 import type { DeployedTarget } from './deployed-target.ts';
 

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { HarnessError } from '../../base/errors.ts';
 import { runningTime } from '../../base/running-time.mjs';
 import { pollUntil } from '../../base/wait.ts';
@@ -54,17 +53,18 @@ export class Watch {
   async until(condition: (now: Snapshot) => boolean | Promise<boolean>, limitMs: number): Promise<boolean> {
     const end = runningTime() + limitMs;
     let failingSince: number | undefined;
-    for (; ; await sleep(POLL_MS)) {
+    const look = async (): Promise<'met' | 'late' | undefined> => {
       try {
-        if (await condition(await this.#look())) return true;
-        if (runningTime() >= end) return false;
+        if (await condition(await this.#look())) return 'met';
+        if (runningTime() >= end) return 'late';
         failingSince = undefined;
       } catch (error) {
-        // A request that the API server drops says nothing about the release.
+        // A request that the API server drops says nothing about the release, so only a look that worked ends the wait.
         failingSince ??= runningTime();
         if (!(error instanceof HarnessError) || runningTime() - failingSince >= OUT_OF_REACH_MS) throw error;
       }
-    }
+    };
+    return (await pollUntil(look, Infinity, { intervalMs: POLL_MS })) === 'met';
   }
 
   async #look(): Promise<Snapshot> {

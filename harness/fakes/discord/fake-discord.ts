@@ -4,9 +4,9 @@ import { http } from 'msw/core/http';
 import { WebSocketServer } from 'ws';
 import { messageOf } from '../../base/errors.ts';
 import { runningTime } from '../../base/running-time.mjs';
+import { Changes } from '../../base/wait.ts';
 import { type Served, serve } from '../serve.ts';
 import { applicationRoutes } from './application-routes.ts';
-import { Changes } from './changes.ts';
 import { channelRoutes } from './channel-routes.ts';
 import { type Access, CHANNEL, type Channel, Guild, type Message, type User } from './guild.ts';
 import { type Command, type Interaction, Interactions } from './interactions.ts';
@@ -172,7 +172,7 @@ export class FakeDiscord {
   async until<T>(look: () => T, timeoutMs = 30_000): Promise<NonNullable<Exclude<T, false>>> {
     const value = await this.changes.until(look, timeoutMs);
     if (!value) throw new Error(`Waited ${timeoutMs} ms in the fake Discord for: ${look}`);
-    return value;
+    return value as NonNullable<Exclude<T, false>>;
   }
 
   /** The bot's answer. Throws, with Discord's reasons, where a person would see "The application did not respond". */

@@ -1,9 +1,7 @@
-import { EventEmitter, once } from 'node:events';
 import { StderrLog } from '../../acp/stderr-log.ts';
 import { show } from '../../base/json.ts';
 import { marker } from '../../base/marker.ts';
-import { runningTime } from '../../base/running-time.mjs';
-import { duration, quietPeriod, settlesWithin } from '../../base/wait.ts';
+import { Changes, duration, quietPeriod } from '../../base/wait.ts';
 import { secretsOf } from '../../engine/credentials.ts';
 import type { ScenarioContext } from '../../engine/scenario.ts';
 import type { Entry } from '../../evidence/transcript.ts';
@@ -11,7 +9,7 @@ import { type EvidenceRef, fail, VerdictError } from '../../evidence/verdict.ts'
 import { type Exchange, isWrite } from '../../fakes/canopy/breaches.ts';
 import { FakeCanopy, type FakeCanopyOptions } from '../../fakes/canopy/fake-canopy.ts';
 import type { Account, Channel, Message } from '../../fakes/canopy/records.ts';
-import { drained } from '../../runtime/drained.ts';
+import { drained } from '../../runtime/output.ts';
 import { ProcessRuntime } from '../../runtime/process/process-runtime.ts';
 import type { TargetProcess } from '../../runtime/runtime.ts';
 import { runtimeCommand, startRuntime } from './runtime-command.ts';
@@ -35,7 +33,7 @@ export class RuntimeHarness {
   readonly #channel: Channel;
   readonly #context: ScenarioContext;
   readonly #entries = new Map<Exchange, Entry>();
-  readonly #changes = new EventEmitter().setMaxListeners(0);
+  readonly #changes = new Changes();
   readonly #logs: StderrLog[] = [];
   #death: VerdictError | undefined;
 
@@ -118,14 +116,10 @@ export class RuntimeHarness {
 
   /** Whether the condition came true in time. It throws if a runtime exits first. */
   async until(condition: () => boolean, limitMs = this.#context.target.timeouts.turn): Promise<boolean> {
-    const deadline = runningTime() + limitMs;
-    while (!condition()) {
-      if (this.#death) throw this.#death;
-      const left = deadline - runningTime();
-      if (left <= 0) return false;
-      await settlesWithin(once(this.#changes, 'change'), left);
-    }
-    return true;
+    await this.#changes.until(() => condition() || this.#death, limitMs);
+    if (condition()) return true;
+    if (this.#death) throw this.#death;
+    return false;
   }
 
   /** Waits until every copy has been round its loop twice more, and so has acted on what it knew. */
@@ -157,7 +151,7 @@ export class RuntimeHarness {
         this.#context.transcript.add(caller?.username ?? 'no key', `${request} -> ${answer}`),
       );
     }
-    this.#changes.emit('change');
+    this.#changes.notify();
   }
 
   #watch({ username }: Account, process: TargetProcess): void {
@@ -167,7 +161,7 @@ export class RuntimeHarness {
     void drained(process).then(({ code, signal }) => {
       const text = `The runtime exited (${signal ?? `code ${code}`}), and was expected to keep running.`;
       this.#death ??= new VerdictError(fail(text, 'Read its stderr in the transcript.', stderr.tail()));
-      this.#changes.emit('change');
+      this.#changes.notify();
     });
   }
 }

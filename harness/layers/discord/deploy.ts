@@ -1,18 +1,19 @@
 import { HarnessError } from '../../base/errors.ts';
+import { Changes } from '../../base/wait.ts';
 import { type GatewayAdapter, type GatewayWorld, TOKEN_VARIABLE } from '../../config/gateway-adapter.ts';
 import type { TargetGateway } from '../../config/target-gateway.ts';
 import { resolvedImageOf } from '../../config/target-image.ts';
 import { prepareEnvironment } from '../../engine/prepare-environment.ts';
 import type { ScenarioContext } from '../../engine/scenario.ts';
 import { notApplicable, VerdictError } from '../../evidence/verdict.ts';
-import { Changes } from '../../fakes/discord/changes.ts';
 import { openRuntime } from '../../runtime/open-runtime.ts';
 import type { PodEnvironment } from '../../runtime/pod/pod-environment.ts';
+import { runToEnd } from '../../runtime/run-to-end.ts';
 import type { TargetEnvironment } from '../../runtime/runtime.ts';
 import type { Chat } from './chats/chat.ts';
 import { GatewayDriver } from './gateway-driver.ts';
 import { containerHost } from './hosts/container-host.ts';
-import { type Installation, outputOf } from './hosts/host.ts';
+import type { Installation } from './hosts/host.ts';
 import { processHost } from './hosts/process-host.ts';
 import { threadSections } from './thread-text.ts';
 
@@ -49,9 +50,9 @@ export async function deploy(context: ScenarioContext, earlier?: GatewayDriver):
     chat.fake && adapter.compiledIn
       ? swapProgram(context, environment, chat.fake.port, programOf(settings, adapter))
       : undefined,
-    outputOf(environment, ['env']),
+    runToEnd(environment, ['env']),
   ]);
-  const passedOn = [...String(variables).matchAll(RUNTIME_VARIABLE)].map((match) => [match[1], match.at(-1)]);
+  const passedOn = [...`${variables.stdout}`.matchAll(RUNTIME_VARIABLE)].map((match) => [match[1], match.at(-1)]);
   const { config, env, mode } = adapter.configure({
     tokenVariable: TOKEN_VARIABLE,
     apiUrl: chat.apiUrl,
@@ -138,8 +139,8 @@ async function swapProgram(
   port: number,
   name: string,
 ): Promise<Omit<Installation, 'config'>> {
-  const path = String(await outputOf(environment, ['sh', '-c', 'command -v "$1"', 'sh', name])).trim();
-  const original = path ? await outputOf(environment, ['cat', path]) : undefined;
+  const path = String((await runToEnd(environment, ['sh', '-c', 'command -v "$1"', 'sh', name])).stdout).trim();
+  const original = path ? (await runToEnd(environment, ['cat', path])).stdout.bytes : undefined;
   if (!original?.length) {
     throw new HarnessError(
       `The gateway's program ${name} cannot be found or read. Give its path in \`gateway.program\`.`,

@@ -1,13 +1,12 @@
 import pLimit from 'p-limit';
 import { sayTask, type Task } from '../../acp/task.ts';
-import { duration, QUIET_MS, quietPeriod, settlesWithin } from '../../base/wait.ts';
+import { type Changes, duration, QUIET_MS, quietPeriod, settlesWithin } from '../../base/wait.ts';
 import type { GatewayAdapter } from '../../config/gateway-adapter.ts';
 import type { TargetGateway } from '../../config/target-gateway.ts';
 import type { PreparedEnvironment } from '../../engine/prepare-environment.ts';
 import type { ScenarioContext } from '../../engine/scenario.ts';
 import type { Entry } from '../../evidence/transcript.ts';
 import { fail, notVerified, VerdictError } from '../../evidence/verdict.ts';
-import type { Changes } from '../../fakes/discord/changes.ts';
 import type { Exit } from '../../runtime/runtime.ts';
 import { ChatTurn } from './chat-turn.ts';
 import type { Chat } from './chats/chat.ts';

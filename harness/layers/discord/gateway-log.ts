@@ -4,6 +4,7 @@ import { LimitError, LineReader } from '../../acp/line-reader.ts';
 import { at, isObject, type JsonObject, stringAt } from '../../base/json.ts';
 import type { GatewayAdapter, LogReading } from '../../config/gateway-adapter.ts';
 import type { Entry, Transcript } from '../../evidence/transcript.ts';
+import { ended } from '../../runtime/output.ts';
 
 /** For each of the gateway's two streams, from one start to its exit. */
 const LIMITS = { lineBytes: 8 * 2 ** 20, totalBytes: 64 * 2 ** 20, lines: 100_000 };
@@ -56,7 +57,7 @@ export class GatewayLog {
       }
       this.#onLine();
     });
-    await new Promise((ended) => stream.once('end', ended).once('close', ended).on('error', ended));
+    await ended(stream);
     const rest = reader?.rest();
     if (rest) this.#add(channel, rest);
   }

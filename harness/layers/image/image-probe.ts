@@ -1,8 +1,8 @@
 import { versionIn } from '../../base/versions.ts';
-import { settlesWithin } from '../../base/wait.ts';
+import { within } from '../../base/wait.ts';
 import type { Entry, Transcript } from '../../evidence/transcript.ts';
-import type { CommandResult } from '../../runtime/docker/container.ts';
 import type { ShellContainer } from '../../runtime/docker/shell-container.ts';
+import { describeExit } from '../../runtime/output.ts';
 
 /** Of each command's output, this much is judged and kept. */
 const MAX_OUTPUT = 64 * 1024;
@@ -45,12 +45,8 @@ export class ImageProbe {
   /** `label` stands for the command in the transcript. Stdin is closed. */
   async run(label: string, script: string, ...args: string[]): Promise<Ran> {
     const running = this.#shell.container.exec(['/bin/sh', '-c', script, 'sh', ...args]);
-    const result: CommandResult | undefined = (await settlesWithin(running, this.#limitMs)) ? await running : undefined;
-    const ending = !result
-      ? `did not end within ${this.#limitMs / 1000} s`
-      : result.signal
-        ? `was ended by ${result.signal}`
-        : `exited with code ${result.code}`;
+    const result = await within(this.#limitMs, running, () => undefined);
+    const ending = result ? describeExit(result) : `did not end within ${this.#limitMs / 1000} s`;
     const { stdout = '', stderr = '' } = result ?? {};
     const output = (stdout + stderr).slice(0, MAX_OUTPUT).trim();
     const entry = this.#transcript.add('image', `${label}: ${output}${result?.code === 0 ? '' : ` (${ending})`}`);

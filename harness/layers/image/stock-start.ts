@@ -1,11 +1,10 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
 import { HarnessError } from '../../base/errors.ts';
-import { runningTime } from '../../base/running-time.mjs';
+import { pollUntil, within } from '../../base/wait.ts';
 import type { ResolvedImage, Security } from '../../config/image.ts';
 import { ImageContainer } from '../../runtime/docker/container.ts';
 import { Group, type RunScope } from '../../runtime/docker/labels.ts';
-import { ended } from '../../runtime/docker/output.ts';
+import { Capture } from '../../runtime/output.ts';
 import type { Exit } from '../../runtime/runtime.ts';
 
 const MAX_OUTPUT = 64 * 1024;
@@ -40,22 +39,17 @@ export async function watchStockStart(
     });
     if (typeof started === 'string') return { exit: { code: 127, signal: null }, idle: false, output: started };
 
-    let output = '';
-    const pipes = [started.stdout, started.stderr];
-    for (const pipe of pipes) {
-      pipe.setEncoding('utf8').on('data', (text: string) => {
-        if (output.length < MAX_OUTPUT) output += text;
-      });
-    }
-    const over = Promise.all([started.exited, ...pipes.map(ended)]).then(([exit]) => exit);
-    const deadline = runningTime() + limitMs;
+    const output = new Capture(MAX_OUTPUT);
+    const over = output.follow(started.stdout, started.stderr).then(() => started.exited);
     let exit: Exit | undefined;
     let asleep = 0;
-    while (!exit && asleep < IDLE_SAMPLES && runningTime() < deadline) {
+    const hasEndedOrIdles = async (): Promise<boolean> => {
       asleep = isAsleep(await statesIn(container)) ? asleep + 1 : 0;
-      exit = await Promise.race([over, sleep(SAMPLE_MS, undefined)]);
-    }
-    return { exit, idle: !exit && asleep >= IDLE_SAMPLES, output: stripVTControlCharacters(output).trim() };
+      exit = await within(SAMPLE_MS, over, () => undefined);
+      return exit !== undefined || asleep >= IDLE_SAMPLES;
+    };
+    await pollUntil(hasEndedOrIdles, limitMs);
+    return { exit, idle: !exit && asleep >= IDLE_SAMPLES, output: stripVTControlCharacters(String(output)).trim() };
   } finally {
     await group.remove();
   }

@@ -1,8 +1,8 @@
-import { describeExit } from '../../acp/connection.ts';
 import type { PreparedEnvironment } from '../../engine/prepare-environment.ts';
 import type { ScenarioContext } from '../../engine/scenario.ts';
 import type { Evidence } from '../../evidence/records.ts';
 import { fail, VerdictError } from '../../evidence/verdict.ts';
+import { describeExit } from '../../runtime/output.ts';
 import type { Cli } from './cli.ts';
 import type { Driver, Reply, Request } from './driver.ts';
 import { lastScreen } from './terminal/last-screen.ts';

@@ -1,7 +1,7 @@
 import { EventEmitter } from 'node:events';
 import { WebSocket } from 'ws';
 import { at, stringAt } from '../../base/json.ts';
-import { type Deadline, deadline } from '../../base/running-time.mjs';
+import { within } from '../../base/wait.ts';
 import { signedDevice } from './device.ts';
 import {
   type Answer,
@@ -151,18 +151,12 @@ export class GatewayClient extends EventEmitter<Events> {
   }
 
   #await(id: string, method: string): Promise<unknown> {
-    let timer: Deadline | undefined;
-    return new Promise((resolve, reject) => {
-      if (this.closed) return reject(this.closed);
+    if (this.closed) return Promise.reject(this.closed);
+    const answer = new Promise((resolve, reject) => this.#pending.set(id, { method, resolve, reject }));
+    return within(this.#timeoutMs, answer, () => {
       const awaited = method === CHALLENGE ? `send ${CHALLENGE}` : `answer ${method}`;
-      timer = deadline(this.#timeoutMs, () =>
-        reject(new Silence(`The gateway did not ${awaited} within ${this.#timeoutMs} ms.`)),
-      );
-      this.#pending.set(id, { method, resolve, reject });
-    }).finally(() => {
-      timer?.cancel();
-      this.#pending.delete(id);
-    });
+      throw new Silence(`The gateway did not ${awaited} within ${this.#timeoutMs} ms.`);
+    }).finally(() => this.#pending.delete(id));
   }
 
   #receive(frame: unknown): void {

@@ -4,7 +4,7 @@ import type { ScenarioContext } from '../../engine/scenario.ts';
 import type { Evidence } from '../../evidence/records.ts';
 import { redactLines } from '../../evidence/redact-output.ts';
 import { observed } from '../../evidence/verdict.ts';
-import { drained } from '../../runtime/drained.ts';
+import { describeExit, drained } from '../../runtime/output.ts';
 import type { Exit, TargetProcess } from '../../runtime/runtime.ts';
 
 const MAX_LOGGED_LINES = 5000;
@@ -41,7 +41,7 @@ export class LoggedProcess {
 
   /** Such as "exited with code 78". */
   get ending(): string {
-    return this.exit?.signal ? `was ended by ${this.exit.signal}` : `exited with code ${this.exit?.code}`;
+    return this.exit ? describeExit(this.exit) : 'is running';
   }
 
   lastLines(): Evidence {

@@ -1,4 +1,3 @@
-import { describeExit } from '../../acp/connection.ts';
 import { joinWords } from '../../base/shell-words.ts';
 import { duration, pollUntil, QUIET_MS, settlesWithin } from '../../base/wait.ts';
 import { resolvedImageOf } from '../../config/target-image.ts';
@@ -6,7 +5,7 @@ import type { ScenarioContext } from '../../engine/scenario.ts';
 import type { Entry } from '../../evidence/transcript.ts';
 import { fail, VerdictError } from '../../evidence/verdict.ts';
 import type { CommandResult, ImageContainer } from '../../runtime/docker/container.ts';
-import { textOf } from '../../runtime/docker/output.ts';
+import { describeExit, textOf } from '../../runtime/output.ts';
 import type { PodEnvironment } from '../../runtime/pod/pod-environment.ts';
 import type { Exit } from '../../runtime/runtime.ts';
 import { healthcheckCommand } from '../image/programs.ts';

@@ -1,4 +1,3 @@
-import { execFile } from 'node:child_process';
 import { UsageError } from '../../base/errors.ts';
 import type { Environment } from '../../base/user-paths.ts';
 
@@ -20,15 +19,24 @@ export function refuse({ where }: CommandContext, problem: string): never {
 }
 
 /** Runs one of the user's tools in their project, and gives its output. `failure` starts the message if it fails. */
-export function runTool(program: string, args: string[], context: CommandContext, failure: string): Promise<string> {
-  const options = { cwd: context.root, env: context.env, timeout: TOOL_TIMEOUT, maxBuffer: 64 * 2 ** 20 };
-  return new Promise((resolve, reject) => {
-    const child = execFile(program, args, options, (error, stdout, stderr) => {
-      if (!error) return resolve(stdout.trim());
-      const said = error.killed ? `It did not end within ${TOOL_TIMEOUT / 1000} s.` : `${stdout}${stderr}`.trim();
-      const excerpt = (said || error.message).split('\n').slice(-12).join('\n').slice(-2000);
-      reject(new UsageError(`${context.where}: ${failure}\n${excerpt}`));
-    });
-    child.stdin?.end();
-  });
+export async function runTool(
+  program: string,
+  args: string[],
+  context: CommandContext,
+  failure: string,
+): Promise<string> {
+  const { execa } = await import('execa');
+  const options = {
+    cwd: context.root,
+    env: context.env,
+    extendEnv: false,
+    timeout: TOOL_TIMEOUT,
+    maxBuffer: 64 * 2 ** 20,
+  };
+  const ran = await execa(program, args, { ...options, stdin: 'ignore', all: true, reject: false });
+  if (!ran.failed) return ran.stdout.trim();
+  const said = ran.timedOut
+    ? `It did not end within ${TOOL_TIMEOUT / 1000} s.`
+    : ran.all?.trim() || `${ran.shortMessage}`;
+  return refuse(context, `${failure}\n${said.split('\n').slice(-12).join('\n').slice(-2000)}`);
 }

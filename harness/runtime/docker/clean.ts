@@ -1,5 +1,6 @@
+import { within } from '../../base/wait.ts';
 import { reasonOf, statusOf } from './connection.mjs';
-import { ENGINE_LIMIT_MS, engineCall, within } from './deadline.ts';
+import { ENGINE_LIMIT_MS, engineCall } from './deadline.ts';
 import { LABELS, ownerIsAlive } from './labels.ts';
 import { findLabelled, type Item } from './remove-labelled.mjs';
 

@@ -3,12 +3,13 @@ import { posix } from 'node:path';
 import type { Readable } from 'node:stream';
 import type Docker from 'dockerode';
 import { DEFAULT_SECURITY, type ResolvedImage, type Security } from '../../config/image.ts';
+import { textOf } from '../output.ts';
 import type { Exit } from '../runtime.ts';
 import { type Files, packFiles, unpackFirst } from './archive.ts';
 import { dockerAt, statusOf } from './connection.mjs';
 import { engineCall } from './deadline.ts';
 import type { Group } from './labels.ts';
-import { execExit, exitOf, splitOutput, textOf } from './output.ts';
+import { execExit, exitOf, KILLED, splitOutput } from './output.ts';
 
 /** Whatever is left out is as the image has it. */
 export interface ContainerOptions {
@@ -92,7 +93,7 @@ export class ImageContainer {
     });
     this.#exited = this.handle.wait().then(
       ({ StatusCode }) => exitOf(StatusCode),
-      (): Exit => ({ code: null, signal: 'SIGKILL' }),
+      () => KILLED,
     );
     return { ...output, exited: this.#exited };
   }

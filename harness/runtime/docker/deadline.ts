@@ -1,23 +1,10 @@
 import type Docker from 'dockerode';
 import { HarnessError } from '../../base/errors.ts';
-import { type Deadline, deadline } from '../../base/running-time.mjs';
+import { within } from '../../base/wait.ts';
 import { reasonOf } from './connection.mjs';
 
 /** Ample for an engine under load. An engine that has hung must not hang the run. */
 export const ENGINE_LIMIT_MS = 120_000;
-
-/** Rejects with a plain Error if the work takes longer. */
-export async function within<T>(limitMs: number, work: Promise<T>): Promise<T> {
-  let timer: Deadline | undefined;
-  const tooLate = new Promise<never>((_, reject) => {
-    timer = deadline(limitMs, () => reject(new Error(`no answer in ${limitMs / 1000} s`)));
-  });
-  try {
-    return await Promise.race([work, tooLate]);
-  } finally {
-    timer?.cancel();
-  }
-}
 
 /** A GET with options that Dockerode's own methods lack. At the limit, its connection is closed too. */
 export async function ask<T>(docker: Docker, path: string, limitMs: number, authconfig?: object): Promise<T> {

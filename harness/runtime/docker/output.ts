@@ -1,7 +1,8 @@
 import type { constants } from 'node:os';
 import { PassThrough, type Readable } from 'node:stream';
-import { setTimeout as delay } from 'node:timers/promises';
 import type Docker from 'dockerode';
+import { pollUntil } from '../../base/wait.ts';
+import { ended } from '../output.ts';
 import type { Exit } from '../runtime.ts';
 
 /** Containers run Linux, whose numbers differ from this machine's on macOS and Windows. */
@@ -20,6 +21,8 @@ const LINUX_SIGNALS: Record<number, keyof typeof constants.signals> = {
   15: 'SIGTERM',
 };
 
+export const KILLED: Exit = { code: null, signal: 'SIGKILL' };
+
 /** An engine reports death by signal N as the code 128 + N, and cannot tell that from an exit with the same code. */
 export function exitOf(code: number): Exit {
   const signal = LINUX_SIGNALS[code - 128];
@@ -37,29 +40,12 @@ export function splitOutput(docker: Docker, stream: Readable): { stdout: Readabl
   return { stdout, stderr };
 }
 
-export function ended(stream: Readable): Promise<void> {
-  return new Promise((resolve) => {
-    for (const event of ['end', 'close', 'error']) stream.on(event, () => resolve());
-  });
-}
-
 /** How an exec ended, once its stream has. One that the engine has forgotten died with its container. */
 export async function execExit(exec: Docker.Exec, containerIsGone = (): boolean => false): Promise<Exit> {
-  for (let pauseMs = 2; ; pauseMs = Math.min(pauseMs * 2, 200)) {
+  const look = async (): Promise<Exit | undefined> => {
     const state = await exec.inspect().catch(() => undefined);
-    if (!state || (state.Running && containerIsGone())) return { code: null, signal: 'SIGKILL' };
-    if (!state.Running) return exitOf(state.ExitCode ?? 137);
-    await delay(pauseMs);
-  }
-}
-
-/** Reads a stream to its end, and keeps only the start: a target can write any amount. */
-export async function textOf(stream: Readable, limitBytes = 1024 * 1024): Promise<string> {
-  const kept: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of stream) {
-    if (size < limitBytes) kept.push(chunk);
-    size += chunk.length;
-  }
-  return Buffer.concat(kept).subarray(0, limitBytes).toString();
+    if (!state || (state.Running && containerIsGone())) return KILLED;
+    return state.Running ? undefined : exitOf(state.ExitCode ?? 137);
+  };
+  return (await pollUntil(look, Infinity, { firstMs: 2, intervalMs: 200 })) || KILLED;
 }

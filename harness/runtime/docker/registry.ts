@@ -4,8 +4,9 @@ import type Docker from 'dockerode';
 import { HarnessError, messageOf } from '../../base/errors.ts';
 import { normalisePlatform, type Reference } from '../../base/image-reference.ts';
 import { deadline } from '../../base/running-time.mjs';
+import { within } from '../../base/wait.ts';
 import { reasonOf } from './connection.mjs';
-import { ask, within } from './deadline.ts';
+import { ask } from './deadline.ts';
 
 // The engine makes every request, so its mirrors, proxy and certificates apply, also when it is remote.
 

@@ -1,7 +1,6 @@
 // Plain JavaScript, because the reaper loads it.
 
-import { setTimeout as delay } from 'node:timers/promises';
-import { runningTime } from '../../base/running-time.mjs';
+import { pollUntil, runningTime } from '../../base/running-time.mjs';
 import { dockerAt, reasonOf } from './connection.mjs';
 
 /**
@@ -46,22 +45,26 @@ export async function findLabelled(engine, label) {
  * @param {{ engine: string, label: string, ownerDied?: boolean }} what @returns {Promise<string[]>} What is left.
  */
 export default async function removeLabelled({ engine, label, ownerDied = false }) {
-  const started = runningTime();
+  const stragglersUntil = runningTime() + (ownerDied ? STRAGGLER_MS : 0);
   /** @type {Map<string, string>} */
   const refusals = new Map();
-  for (let round = 0; ; round++) {
-    const items = await findLabelled(engine, label).catch(reasonOf);
-    if (typeof items === 'string') return [`what the run made in the engine, which does not answer (${items})`];
-    const elapsed = runningTime() - started;
-    if (items.length === 0 && (!ownerDied || elapsed > STRAGGLER_MS)) return [];
-    if (elapsed > LIMIT_MS) return items.map(({ kind, name }) => `${kind} ${name} (${refusals.get(name) ?? 'new'})`);
-    // No event tells when a removal that someone else began is done.
-    if (round > 0) await delay(100);
+  let items = /** @type {Item[]} */ ([]);
+  const noneLeft = async () => {
+    items = await findLabelled(engine, label);
     const containers = items.filter(({ kind }) => kind === 'container');
     for (const group of [containers, items.slice(containers.length)]) {
       await Promise.all(
         group.map(({ name, remove }) => remove().catch((error) => refusals.set(name, reasonOf(error)))),
       );
     }
+    return items.length === 0 && runningTime() >= stragglersUntil;
+  };
+  try {
+    // No event tells when a removal that someone else began is done. A removal that outlasts the limit gets one more look.
+    if (!(await pollUntil(noneLeft, LIMIT_MS, { firstMs: 1, intervalMs: 100 })))
+      items = await findLabelled(engine, label);
+  } catch (error) {
+    return [`what the run made in the engine, which does not answer (${reasonOf(error)})`];
   }
+  return items.map(({ kind, name }) => `${kind} ${name} (${refusals.get(name) ?? 'new'})`);
 }

@@ -1,10 +1,10 @@
 import { HarnessError, messageOf } from '../../base/errors.ts';
 import type { ResolvedImage } from '../../config/image.ts';
+import { textOf } from '../output.ts';
 import type { Exit } from '../runtime.ts';
 import { type ContainerOptions, ImageContainer } from './container.ts';
 import { engineCall } from './deadline.ts';
 import { Group, type RunScope } from './labels.ts';
-import { textOf } from './output.ts';
 
 /** A container in which only an idle shell runs, as the image's own user. Commands are started beside it. */
 export interface ShellContainer {

@@ -1,5 +1,4 @@
 import { posix } from 'node:path';
-import { text } from 'node:stream/consumers';
 import { HarnessError, UsageError } from '../../base/errors.ts';
 import type { Adapter } from '../../config/adapter.ts';
 import type { RunPlan, Target } from '../../config/target.ts';
@@ -7,13 +6,14 @@ import { resolvedImageOf } from '../../config/target-image.ts';
 import type { Files } from '../docker/archive.ts';
 import { ImageContainer } from '../docker/container.ts';
 import { Group, LABELS, type RunScope } from '../docker/labels.ts';
-import { textOf } from '../docker/output.ts';
+import { textOf } from '../output.ts';
 import { openPod } from '../pod/open-pod.ts';
+import { runToEnd } from '../run-to-end.ts';
 import type { TargetEnvironment } from '../runtime.ts';
 import { findLogin, LOGIN_PATH, type LoginVolume, loginVolumeFor } from './login-volume.ts';
 import { runOnTerminal } from './terminal.ts';
 
-const STAGE = '/agent-canary-new-login';
+const INCOMING_PATH = '/agent-canary-new-login';
 const MAX_FILES = 1000;
 
 export interface SavedLogin extends LoginVolume {
@@ -71,25 +71,21 @@ export async function logIn(run: RunScope, target: Target, adapter: Adapter, com
     }
     const volume = loginVolumeFor(target.name, resolvedImageOf(target));
     const replaced = (await findLogin(target.name, resolvedImageOf(target))) !== undefined;
-    await save(run, target, volume, await stage(environment, files), await ownerOf(environment));
+    const owner = await runToEnd(environment, ['/bin/sh', '-c', 'echo "$(id -u):$(id -g)"']);
+    await save(run, target, volume, await readFiles(environment, files), String(owner.stdout).trim());
     return { ...volume, files, replaced, elsewhere: expected.length === 0 && adapter.authPaths !== undefined };
   } finally {
     await pod.close();
   }
 }
 
-async function stage(environment: TargetEnvironment, paths: string[]): Promise<Files> {
+async function readFiles(environment: TargetEnvironment, paths: string[]): Promise<Files> {
   const files: Files = {};
   for (const path of paths) {
     const content = await environment.files.read(posix.join(environment.paths.home, path));
-    if (content) files[posix.join(STAGE, path)] = { content, mode: 0o600 };
+    if (content) files[posix.join(INCOMING_PATH, path)] = { content, mode: 0o600 };
   }
   return files;
-}
-
-async function ownerOf(environment: TargetEnvironment): Promise<string> {
-  const id = await environment.spawn(['/bin/sh', '-c', 'echo "$(id -u):$(id -g)"']);
-  return (await text(id.stdout)).trim();
 }
 
 async function save(run: RunScope, target: Target, volume: LoginVolume, files: Files, owner: string): Promise<void> {
@@ -104,7 +100,7 @@ async function save(run: RunScope, target: Target, volume: LoginVolume, files: F
   };
   try {
     const container = await ImageContainer.create(group, image, {
-      entrypoint: ['/bin/sh', '-c', script, STAGE, LOGIN_PATH, owner],
+      entrypoint: ['/bin/sh', '-c', script, INCOMING_PATH, LOGIN_PATH, owner],
       user: '0:0',
       files,
       create: {

@@ -1,5 +1,4 @@
-import { finished } from 'node:stream/promises';
-import { settlesWithin } from '../../base/wait.ts';
+import { drained } from '../output.ts';
 import type { PodEnvironment } from '../pod/pod-environment.ts';
 import type { Exit, SpawnOptions } from '../runtime.ts';
 
@@ -24,12 +23,7 @@ export async function runOnTerminal(
     stdin.pipe(child.stdin);
     child.stdout.pipe(stdout, { end: false });
     child.stderr.pipe(stderr, { end: false });
-    const exit = await child.exited;
-    await settlesWithin(
-      Promise.allSettled([child.stdout, child.stderr].map((pipe) => finished(pipe, { writable: false }))),
-      DRAIN_MS,
-    );
-    return exit;
+    return await drained(child, DRAIN_MS);
   } finally {
     stdout.off('resize', resize);
     if (terminal) stdin.setRawMode(false);

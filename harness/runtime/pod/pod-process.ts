@@ -2,12 +2,11 @@ import { type Duplex, PassThrough, Readable, Writable } from 'node:stream';
 import type Docker from 'dockerode';
 import { HarnessError } from '../../base/errors.ts';
 import { engineCall } from '../docker/deadline.ts';
-import { ended, execExit, exitOf, textOf } from '../docker/output.ts';
-import type { Exit, TerminalProcess, TerminalSize } from '../runtime.ts';
+import { execExit, exitOf, KILLED } from '../docker/output.ts';
+import { ended, textOf } from '../output.ts';
+import type { TerminalProcess, TerminalSize } from '../runtime.ts';
 import type { Plan } from './relay/launch.mjs';
 import type { RelayClient } from './relay-client.ts';
-
-const KILLED: Exit = { code: null, signal: 'SIGKILL' };
 
 /** Starts a command in the target's container, so that it has the image's user, files and confinement. */
 export async function startProcess(

@@ -2,8 +2,9 @@ import { connect } from 'node:net';
 import type { Duplex, Readable, Writable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { HarnessError, messageOf } from '../../base/errors.ts';
-import { ENGINE_LIMIT_MS, within } from '../docker/deadline.ts';
-import { ended, textOf } from '../docker/output.ts';
+import { within } from '../../base/wait.ts';
+import { ENGINE_LIMIT_MS } from '../docker/deadline.ts';
+import { ended, textOf } from '../output.ts';
 import { Channels, splice } from './relay/channels.mjs';
 
 /** The host's end of the one stream that joins it to the sidecar. */

@@ -1,4 +1,4 @@
-import { type ChildProcessWithoutNullStreams, execFile } from 'node:child_process';
+import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { PassThrough, Readable, Writable } from 'node:stream';
@@ -43,7 +43,8 @@ export class LocalProcess implements TargetProcess {
   /** What the handle alone can end: this process, and on Windows its tree. */
   async kill(): Promise<void> {
     if (process.platform === 'win32' && this.running) {
-      await new Promise((done) => execFile('taskkill', ['/T', '/F', '/PID', `${this.#child.pid}`], done));
+      const { execa } = await import('execa');
+      await execa('taskkill', ['/T', '/F', '/PID', `${this.#child.pid}`], { reject: false });
     }
     this.#child.kill('SIGKILL');
     await this.exited;

@@ -1,6 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { setTimeout as delay } from 'node:timers/promises';
-import { runningTime } from '../../base/running-time.mjs';
+import { pollUntil } from '../../base/running-time.mjs';
 import { systemTable } from './process-table.mjs';
 
 /**
@@ -16,6 +15,8 @@ export const TREE_VARIABLE = 'AGENT_CANARY_TREE';
 /** An unwatched session may have emptied and given its number away, so an old claim on one is dropped. */
 const SESSION_TRUST_MS = 5000;
 const KILL_LIMIT_MS = 10_000;
+/** No event tells of the end of a process that is not our child. */
+export const EXIT_POLL = { firstMs: 2, intervalMs: 50 };
 
 /** @returns {Origin} */
 export function ownOrigin(table = systemTable) {
@@ -117,16 +118,19 @@ export class ProcessFamily {
   async terminate(limitMs) {
     const alive = this.find();
     for (const row of alive) signalProcess(row, 'SIGTERM', this.#table);
-    if (alive.length > 0) await pollUntilEmpty(() => this.find(), limitMs);
+    if (alive.length > 0) await pollUntil(() => this.find().length === 0, limitMs, EXIT_POLL);
   }
 
   /** SIGKILL. Gives the processes that outlived it. @param {string} [tree] @returns {Promise<Row[]>} */
-  kill(tree) {
-    return pollUntilEmpty(() => {
-      const frozen = this.#freeze(tree);
+  async kill(tree) {
+    let frozen = /** @type {Row[]} */ ([]);
+    const noneLeft = () => {
+      frozen = this.#freeze(tree);
       for (const row of frozen) signalProcess(row, 'SIGKILL', this.#table);
-      return frozen;
-    }, KILL_LIMIT_MS);
+      return frozen.length === 0;
+    };
+    await pollUntil(noneLeft, KILL_LIMIT_MS, EXIT_POLL);
+    return frozen;
   }
 
   /** @param {Row} row @returns {string} */
@@ -194,18 +198,4 @@ export class ProcessFamily {
     if (row.parent !== 1 && row.parent !== adopterOfOrphans()) return undefined;
     return variables.find((entry) => entry.startsWith(`${TREE_VARIABLE}=`))?.slice(TREE_VARIABLE.length + 1) ?? '';
   }
-}
-
-/**
- * No event tells of the end of a process that is not our child.
- * @template T @param {() => T[]} look @param {number} limitMs @returns {Promise<T[]>}
- */
-export async function pollUntilEmpty(look, limitMs) {
-  const deadline = runningTime() + limitMs;
-  let left = look();
-  for (let pauseMs = 2; left.length > 0 && runningTime() < deadline; pauseMs = Math.min(pauseMs * 2, 50)) {
-    await delay(pauseMs);
-    left = look();
-  }
-  return left;
 }

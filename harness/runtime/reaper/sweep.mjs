@@ -1,5 +1,5 @@
-import { deadline } from '../../base/running-time.mjs';
-import { ProcessFamily, pollUntilEmpty, signalProcess } from '../process/process-family.mjs';
+import { pollUntil, within } from '../../base/running-time.mjs';
+import { EXIT_POLL, ProcessFamily, signalProcess } from '../process/process-family.mjs';
 import { systemTable } from '../process/process-table.mjs';
 import { removeFolder } from '../process/remove-folder.mjs';
 import { readNotes } from './notes.mjs';
@@ -17,7 +17,7 @@ const CLEANUP_LIMIT_MS = 60_000;
 
 /** Vitest's workers outlive it, and would go on starting targets. @param {Run} run @returns {Promise<void>} */
 export async function killWorkers(run) {
-  await pollUntilEmpty(() => {
+  const noneAlive = () => {
     const alive = readNotes(run.inside)
       .filter((note) => note.kind === 'worker')
       .filter(({ pid, start }) => {
@@ -25,8 +25,9 @@ export async function killWorkers(run) {
         return pid !== run.owner && row?.start === start && !row.zombie;
       });
     for (const worker of alive) signalProcess(worker, 'SIGKILL');
-    return alive;
-  }, 5000);
+    return alive.length === 0;
+  };
+  await pollUntil(noneAlive, 5000, EXIT_POLL);
 }
 
 /** Ends the run's processes, runs its cleanups and removes its folders. @param {Run} run @returns {Promise<string[]>} What is left. */
@@ -44,17 +45,10 @@ export async function sweep(run) {
 
 /** @param {import('./notes.mjs').CleanupNote} note @returns {Promise<string[]>} */
 async function runCleanup({ module, data }) {
-  /** @type {import('../../base/running-time.mjs').Deadline | undefined} */
-  let timer;
-  const tooLate = new Promise((_, reject) => {
-    timer = deadline(CLEANUP_LIMIT_MS, () => reject(new Error(`no answer in ${CLEANUP_LIMIT_MS / 1000} s`)));
-  });
   try {
     const cleaned = import(/* @vite-ignore */ module).then((loaded) => loaded.default(data));
-    return (await Promise.race([cleaned, tooLate])) ?? [];
+    return (await within(CLEANUP_LIMIT_MS, cleaned)) ?? [];
   } catch (error) {
     return [`whatever ${module} should have removed (${error instanceof Error ? error.message : error})`];
-  } finally {
-    timer?.cancel();
   }
 }

@@ -1,11 +1,10 @@
 import { writeSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { HarnessError } from '../../../base/errors.ts';
-import { duration } from '../../../base/wait.ts';
+import { type Changes, duration } from '../../../base/wait.ts';
 import { TOKEN_VARIABLE } from '../../../config/gateway-adapter.ts';
 import type { LiveDiscord } from '../../../config/target-gateway.ts';
 import type { ScenarioContext } from '../../../engine/scenario.ts';
-import type { Changes } from '../../../fakes/discord/changes.ts';
 import type { Channel, Message, User } from '../../../fakes/discord/fake-discord.ts';
 import { BotApi } from './bot-api.ts';
 import type { Chat, Outcome } from './chat.ts';

@@ -1,8 +1,9 @@
 import { basename, join } from 'node:path';
 import type { GatewayAdapter } from '../../../config/gateway-adapter.ts';
 import type { TargetGateway } from '../../../config/target-gateway.ts';
+import { runToEnd } from '../../../runtime/run-to-end.ts';
 import type { TargetEnvironment, TargetProcess } from '../../../runtime/runtime.ts';
-import { type Host, type Installation, outputOf } from './host.ts';
+import type { Host, Installation } from './host.ts';
 
 export async function processHost(
   environment: TargetEnvironment,
@@ -26,6 +27,6 @@ export async function processHost(
     terminate: async () => running?.signal('SIGTERM'),
     kill: () => environment.endProcesses('kill'),
     processIds: async () => (await environment.processes()).map(({ pid }) => pid),
-    shell: async (script, args) => String(await outputOf(environment, ['sh', '-c', script, 'sh', ...args])),
+    shell: async (script, args) => String((await runToEnd(environment, ['sh', '-c', script, 'sh', ...args])).stdout),
   };
 }

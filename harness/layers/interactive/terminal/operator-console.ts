@@ -78,7 +78,7 @@ export class OperatorConsole {
   show(terminal: Terminal): void {
     this.#detach();
     this.#terminal = terminal;
-    this.#detach = terminal.onChange(() => {
+    this.#detach = terminal.changes.listen(() => {
       if (terminal.exit && this.#waiter?.exclusive === false) this.#waiter.settle(NEXT.key);
       this.#repaint();
     });

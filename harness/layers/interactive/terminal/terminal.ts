@@ -1,7 +1,8 @@
 import { createRequire } from 'node:module';
 import type * as Xterm from '@xterm/headless';
-import { deadline } from '../../../base/running-time.mjs';
-import { drained } from '../../../runtime/drained.ts';
+import { runningTime } from '../../../base/running-time.mjs';
+import { Changes } from '../../../base/wait.ts';
+import { drained } from '../../../runtime/output.ts';
 import type { Exit, SpawnOptions, TargetEnvironment, TerminalProcess, TerminalSize } from '../../../runtime/runtime.ts';
 
 /** Lines that have left the top of the screen and are still kept. */
@@ -19,7 +20,8 @@ export class Terminal {
   readonly emulator: Xterm.Terminal;
   /** Set once the command has exited and all its output is on the screen. */
   exit: Exit | undefined;
-  readonly #listeners = new Set<() => void>();
+  /** Notified after each change of the screen, and at the exit. */
+  readonly changes = new Changes();
 
   private constructor(process: TerminalProcess, { columns, rows }: TerminalSize) {
     this.process = process;
@@ -38,13 +40,13 @@ export class Terminal {
       this.emulator.write(bytes, () => {
         process.stdout.resume();
         // The screen is half drawn until a synchronized update ends.
-        if (!this.emulator.modes.synchronizedOutputMode) this.wake();
+        if (!this.emulator.modes.synchronizedOutputMode) this.changes.notify();
       });
     });
     void drained(process).then((exit) =>
       this.emulator.write('', () => {
         this.exit = exit;
-        this.wake();
+        this.changes.notify();
       }),
     );
   }
@@ -87,41 +89,18 @@ export class Terminal {
     await this.process.resize(size);
   }
 
-  /** Calls the listener after each change of the screen, and at the exit. Gives the way to stop that. */
-  onChange(listener: () => void): () => void {
-    this.#listeners.add(listener);
-    return () => void this.#listeners.delete(listener);
-  }
-
-  /** Makes every wait look again, for a condition that is not only about the screen. */
-  wake(): void {
-    for (const listener of [...this.#listeners]) listener();
-  }
-
   /** Waits until the condition holds, and has done so for `steadyMs` without a break. */
-  until(condition: (screen: string) => boolean, limitMs: number, steadyMs = 0): Promise<Wait> {
-    return new Promise((resolve) => {
-      let steady: NodeJS.Timeout | undefined;
-      const end = (how: Wait): void => {
-        limit.cancel();
-        clearTimeout(steady);
-        stop();
-        resolve(how);
-      };
-      const look = (): void => {
-        const holds = condition(this.screen);
-        if (this.exit) end(holds && steadyMs === 0 ? 'seen' : 'exited');
-        else if (holds && steadyMs === 0) end('seen');
-        else if (holds) steady ??= setTimeout(end, steadyMs, 'seen');
-        else {
-          clearTimeout(steady);
-          steady = undefined;
-        }
-      };
-      const limit = deadline(limitMs, () => end(condition(this.screen) ? 'seen' : 'timeout'));
-      const stop = this.onChange(look);
-      look();
-    });
+  async until(condition: (screen: string) => boolean, limitMs: number, steadyMs = 0): Promise<Wait> {
+    const end = runningTime() + limitMs;
+    const holds = (): boolean => condition(this.screen);
+    const look = (): Wait | undefined =>
+      this.exit && (steadyMs > 0 || !holds()) ? 'exited' : holds() ? 'seen' : undefined;
+    for (;;) {
+      const how = (await this.changes.until(look, end - runningTime())) || 'timeout';
+      if (how !== 'seen' || steadyMs === 0) return how;
+      const broke = await this.changes.until(() => look() !== 'seen', Math.min(steadyMs, end - runningTime()));
+      if (!broke) return 'seen';
+    }
   }
 
   /** A line that the terminal wrapped is one line again. */

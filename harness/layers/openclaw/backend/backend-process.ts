@@ -2,7 +2,7 @@ import { fileURLToPath } from 'node:url';
 import { HarnessError } from '../../../base/errors.ts';
 import { at, stringAt } from '../../../base/json.ts';
 import { marker } from '../../../base/marker.ts';
-import { duration, settlesWithin } from '../../../base/wait.ts';
+import { duration, within } from '../../../base/wait.ts';
 import type { ScenarioContext } from '../../../engine/scenario.ts';
 import type { TargetEnvironment, TargetProcess } from '../../../runtime/runtime.ts';
 import { BACKEND_FAULTS } from '../fake/faults.ts';
@@ -59,9 +59,8 @@ export class BackendProcess {
     return Promise.race([answered, this.log.exited.then(() => `its process ${this.log.ending}`)]);
   }
 
-  async callWithin(limitMs: number, ...call: Parameters<BackendProcess['call']>): Promise<string | undefined> {
-    const answer = this.call(...call);
-    return (await settlesWithin(answer, limitMs)) ? answer : `it did not answer within ${duration(limitMs)}`;
+  callWithin(limitMs: number, ...call: Parameters<BackendProcess['call']>): Promise<string | undefined> {
+    return within(limitMs, this.call(...call), () => `it did not answer within ${duration(limitMs)}`);
   }
 
   async kill(): Promise<void> {

@@ -2,10 +2,9 @@
 
 import { get, type IncomingMessage } from 'node:http';
 import { text } from 'node:stream/consumers';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { at } from '../../../base/json.ts';
 import { timeoutSignal } from '../../../base/running-time.mjs';
-import { duration, quietPeriod, settlesWithin } from '../../../base/wait.ts';
+import { duration, pollUntil, quietPeriod, settlesWithin } from '../../../base/wait.ts';
 import type { ScenarioContext } from '../../../engine/scenario.ts';
 import type { Entry } from '../../../evidence/transcript.ts';
 import { fail, type Verdict, VerdictError } from '../../../evidence/verdict.ts';
@@ -53,17 +52,19 @@ async function untilReadyOrDead(
   const signal = timeoutSignal(limitMs);
   let asking: Promise<Answer | undefined> | undefined;
   let last: Answer | undefined;
-  for (;;) {
+  let died: Verdict | undefined;
+  const isOver = async (): Promise<boolean> => {
     asking ??= ask(port, signal).catch(() => undefined);
     if (await settlesWithin(asking, POLL_MS)) {
       last = (await asking) ?? last;
       asking = undefined;
-      if (last && isReady(last)) return { last, died: undefined };
-      await sleep(POLL_MS);
+      if (last && isReady(last)) return true;
     }
-    const died = await death();
-    if (died || signal.aborted) return { last, died };
-  }
+    died = await death();
+    return died !== undefined;
+  };
+  await pollUntil(isOver, limitMs, { intervalMs: POLL_MS });
+  return { last, died };
 }
 
 function isReady({ status, body }: Answer): boolean {
