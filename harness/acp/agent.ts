@@ -20,7 +20,7 @@ export const FULL_CLIENT: ClientCapabilities = { fs: { readTextFile: true, write
 export const BARE_CLIENT: ClientCapabilities = {};
 
 export interface StartOptions {
-  /** Start in this home, as after a restart, instead of in a fresh one. */
+  /** Start in this environment, as after a restart, instead of in a fresh one. */
   prepared?: PreparedEnvironment;
   client?: ClientCapabilities;
 }
@@ -119,7 +119,7 @@ export class Agent {
     return this.context.target.timeouts[limit ?? (answered ? usual : 'startup')];
   }
 
-  /** Passes on an exchange that ended in a result, and halts on one that ended in an error. */
+  /** Passes on an exchange that ended in a result, and throws on one that ended in an error. */
   accepted(exchange: Exchange): Exchange {
     const { error, method, response } = exchange;
     if (!error) return exchange;
@@ -155,8 +155,12 @@ export class Agent {
   }
 
   /** Takes up a session that another process made. `session/load` replays its history, `session/resume` does not. */
-  async restoreSession(method: 'session/load' | 'session/resume', id: string): Promise<Session> {
-    const exchange = await this.request(method, { sessionId: id, ...this.sessionParams() });
+  async restoreSession(
+    method: 'session/load' | 'session/resume',
+    id: string,
+    params = this.sessionParams(),
+  ): Promise<Session> {
+    const exchange = await this.request(method, { sessionId: id, ...params });
     return new Session(this, id, this.accepted(exchange));
   }
 
@@ -179,7 +183,7 @@ export class Agent {
     return process.exited;
   }
 
-  /** A new process in the same home. */
+  /** A new process in the same environment. */
   async restart(how: 'clean' | 'kill'): Promise<Agent> {
     await this.stop(how);
     return Agent.start(this.context, { prepared: this.prepared, client: this.client });

@@ -6,8 +6,9 @@ import type { Session } from './session.ts';
 import type { Turn } from './turn.ts';
 
 export const STOP_REASONS: unknown[] = ['end_turn', 'max_tokens', 'max_turn_requests', 'refusal', 'cancelled'];
+const LIVE_ADVICE = 'run with CANARY_MODEL=live and the credentials named in the config';
 
-/** A plain turn that brings the model's reply. Otherwise it halts. */
+/** A plain turn that brings the model's reply. Otherwise it throws. */
 export async function firstTurn(context: ScenarioContext, session: Session): Promise<Turn> {
   const turn = await modelTurn(context, session, () => session.say());
   await step('turn.stop-reason', async () => session.agent.accepted(turn.exchange));
@@ -18,16 +19,17 @@ export async function firstTurn(context: ScenarioContext, session: Session): Pro
   throw new VerdictError(verdict, defined ? 'turn.reply' : 'turn.stop-reason');
 }
 
-/** A turn of an agent that has reached its model. Otherwise it halts, telling a missing model or login from a failure. */
+export function requireModel({ agent, live }: Session): void {
+  if (agent.prepared.model || live) return;
+  const reason = `The adapter ${agent.context.adapter.name} knows no way to point the agent at the scripted model.`;
+  throw new VerdictError(lacking('model', reason, `To check turns, ${LIVE_ADVICE}.`));
+}
+
+/** A turn of an agent that has reached its model. Otherwise it throws, telling a missing model or login from a failure. */
 export async function modelTurn(context: ScenarioContext, session: Session, run: () => Promise<Turn>): Promise<Turn> {
   const { agent } = session;
   const { model } = agent.prepared;
-  const liveAdvice = 'run with CANARY_MODEL=live and the credentials named in the config';
-  if (!model && !session.live) {
-    const reason = `The adapter ${context.adapter.name} knows no way to point the agent at the scripted model.`;
-    throw new VerdictError(lacking('model', reason, `To check turns, ${liveAdvice}.`));
-  }
-
+  requireModel(session);
   const turn = await answerOf(run());
   if (
     turn instanceof NoAnswer &&
@@ -42,7 +44,7 @@ export async function modelTurn(context: ScenarioContext, session: Session, run:
       turn instanceof NoAnswer ? turn.verdict.proof : [turn.exchange.response.entry, agent.connection.stderr.tail()];
     const text = `The agent never called the scripted model. ${ending}`;
     if (context.adapter.generic) {
-      const advice = `It ignores the usual base URL variables. Write an adapter with \`scripted\`, or ${liveAdvice}.`;
+      const advice = `It ignores the usual base URL variables. Write an adapter with \`scripted\`, or ${LIVE_ADVICE}.`;
       throw new VerdictError(lacking('model', text, advice, ...proof));
     }
     const advice = `The agent no longer takes the settings that the adapter ${context.adapter.name} gives it.`;

@@ -4,7 +4,7 @@ import type { Entry } from '../evidence/transcript.ts';
 /** One line, in either direction. */
 export interface Frame {
   entry: Entry;
-  /** Its position among the frames of its connection. Order is judged by this, never by when a promise resolved. */
+  /** Its position among the frames of its connection. Order goes by this, never by when a promise resolved. */
   index: number;
   from: 'agent' | 'client';
   /** `noise` is a line that is no message: a log, a banner, an unfinished line. */

@@ -41,6 +41,9 @@ export function missingTool(
   const toolless = session.agent.context.adapter.generic && script.requests.every(({ tools }) => tools.length === 0);
   if (toolless) return new VerdictError(notOffered('The agent offers its model no tools.'));
   return new VerdictError(
-    notVerified(script.problem.message, "Name the right tool in the adapter's `dialect.toolCall`."),
+    notVerified(
+      script.problem.message,
+      script.problem.advice ?? "Name the right tool in the adapter's `dialect.toolCall`.",
+    ),
   );
 }

@@ -1,8 +1,11 @@
 import { listAt, stringAt } from '../base/json.ts';
 import type { Frame } from './frame.ts';
 
-/** `unoffered` answers with an option id that the agent never listed. */
-export type PermissionChoice = 'allow' | 'reject' | 'unoffered' | 'cancelled';
+export const OPTION_KINDS = ['allow_once', 'allow_always', 'reject_once', 'reject_always'] as const;
+export const PERMISSION_CHOICES = ['allow', 'reject', ...OPTION_KINDS, 'cancelled', 'unoffered'] as const;
+
+/** `allow` and `reject` take either option of their kind. `unoffered` answers with an id that the agent never listed. */
+export type PermissionChoice = (typeof PERMISSION_CHOICES)[number];
 
 /** A function may take its time: the request stays open until it returns. */
 export type PermissionPolicy = PermissionChoice | ((request: Frame) => Promise<PermissionChoice>);
@@ -14,16 +17,15 @@ export interface PermissionAnswer {
   optionId?: string;
 }
 
-// `_once` comes first, because `_always` can outlive the operation that is being tested.
-const KINDS = { allow: ['allow_once', 'allow_always'], reject: ['reject_once', 'reject_always'] };
-
 /** Picks by kind, since ids differ from agent to agent. */
 export async function decidePermission(request: Frame, policy: PermissionPolicy): Promise<PermissionAnswer> {
   const choice = typeof policy === 'function' ? await policy(request) : policy;
   if (choice === 'cancelled') return { request, choice };
   if (choice === 'unoffered') return { request, choice, optionId: 'canary-option-never-offered' };
   const options = listAt(request.message, 'params', 'options');
-  const [option] = KINDS[choice].flatMap((kind) => options.filter((each) => stringAt(each, 'kind') === kind));
+  // `_once` comes first, because `_always` can outlive the operation that is being tested.
+  const kinds = OPTION_KINDS.filter((kind) => kind.startsWith(choice));
+  const [option] = kinds.flatMap((kind) => options.filter((each) => stringAt(each, 'kind') === kind));
   const optionId = stringAt(option, 'optionId');
   return optionId === undefined ? { request, choice: 'cancelled' } : { request, choice, optionId };
 }

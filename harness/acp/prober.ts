@@ -9,7 +9,7 @@ export interface GoodRequest {
   params: object;
 }
 
-/** Runs probes that may hang or kill the agent. After such a one, the next gets a new process, so it is judged alone. */
+/** Runs probes that may hang or kill the agent. After such a one, the next gets a new process, so that it stands alone. */
 export class Prober {
   readonly #context: ScenarioContext;
   #session: Session | undefined;

@@ -1,5 +1,5 @@
 import { at, show } from '../base/json.ts';
-import { pollUntil } from '../base/wait.ts';
+import { duration, pollUntil, settlesWithin } from '../base/wait.ts';
 import type { ScriptedTurn } from '../config/model-script.ts';
 import { fail, notVerified, step, VerdictError } from '../evidence/verdict.ts';
 import type { Agent } from './agent.ts';
@@ -15,6 +15,13 @@ export interface RunningTurn {
   done: Promise<Turn>;
   /** Whether `done` has settled. */
   over: boolean;
+}
+
+export interface Cancelled {
+  /** For a sentence. */
+  when: string;
+  cancel: Frame;
+  turn: Turn;
 }
 
 export class Session {
@@ -71,10 +78,15 @@ export class Session {
     return running;
   }
 
-  async run(task: Task): Promise<Turn> {
-    const turn = await this.begin(task).done;
+  run(task: Task): Promise<Turn> {
+    return this.finish(this.begin(task));
+  }
+
+  /** Waits for the response, and for the reply that the task expects. */
+  async finish(running: RunningTurn): Promise<Turn> {
+    const turn = await running.done;
     // A reply that trails its response is one check's failure. Every other check should still see the text.
-    const { expected } = task;
+    const { expected } = turn.task;
     const { grace } = this.agent.context.target.timeouts;
     if (expected && !turn.exchange.error) await pollUntil(async () => turn.reply.includes(expected), grace);
     return turn;
@@ -93,7 +105,7 @@ export class Session {
     throw new VerdictError(fail(`A plain turn ${turn.shortfall}.`, advice, turn.exchange.response.entry));
   }
 
-  /** A turn that asks for the markers of earlier turns, without naming them. Judge it with `Turn.knows`. */
+  /** A turn that asks for the markers of earlier turns, without naming them. Check it with `Turn.knows`. */
   recall(): Promise<Turn> {
     return this.run(recallTask(this.live));
   }
@@ -102,8 +114,24 @@ export class Session {
     return this.agent.connection.notify('session/cancel', { sessionId: this.id });
   }
 
-  setOption(configId: string, value: string): Promise<Exchange> {
-    return this.agent.request('session/set_config_option', { sessionId: this.id, configId, value });
+  /** Cancels, and waits for the response, which has to come soon. */
+  async cancelTurn(running: RunningTurn, when: string, afterCancel?: () => void): Promise<Cancelled> {
+    const { grace } = this.agent.context.target.timeouts;
+    const cancel = this.cancel();
+    afterCancel?.();
+    if (await settlesWithin(running.done, grace)) {
+      const turn = await running.done;
+      if (turn.exchange.response.index > cancel.index) return { when, cancel, turn };
+      const advice = 'Use the scripted model, which holds its reply open.';
+      throw new VerdictError(notVerified('The turn finished before the cancel was sent.', advice));
+    }
+    const text = `The prompt had no response ${duration(grace)} after a cancel ${when}.`;
+    throw new VerdictError(fail(text, 'Abort the model request and any tool, then answer the prompt.', cancel.entry));
+  }
+
+  setOption(configId: string, value: string | boolean): Promise<Exchange> {
+    const type = typeof value === 'boolean' && { type: 'boolean' };
+    return this.agent.request('session/set_config_option', { sessionId: this.id, configId, ...type, value });
   }
 
   setMode(modeId: string): Promise<Exchange> {

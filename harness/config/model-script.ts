@@ -15,10 +15,12 @@ export type Step =
    * `via` picks the call in the dialect's place, for a tool that the check brought itself.
    */
   | { tool: ToolIntent; text?: string; via?(request: ModelRequest): ToolCall | undefined }
+  /** Calls the tool of this name, with or without the agent's prefix. Otherwise it is like `tool`. */
+  | { call: { name: string; input?: ToolCall['input'] }; text?: string }
   /** Streams `hold` (nothing if it is empty), then a number every 500 ms. `release` ends it with the text `rest`. */
   | { hold: string; rest?: string }
   /** Answers this HTTP status, in the provider's own error shape, for every retry too. */
-  | { fail: number; message: string }
+  | { fail: number; message?: string }
   /** Streams this text, then cuts the connection before the finish marker, for every retry too. */
   | { breakAfter: string };
 
@@ -37,9 +39,18 @@ export interface ToolCall {
   input: Record<string, unknown> | string;
 }
 
+/** An image, a sound or a file that travels inside a request. */
+export interface Attachment {
+  mimeType: string;
+  /** Base64. */
+  data: string;
+}
+
 export interface ModelMessage {
   role: 'system' | 'user' | 'assistant' | 'tool';
   text: string;
+  /** Left out when there are none. */
+  attachments?: Attachment[];
   /** On a tool result: the call that it answers. Either field is empty when the request leaves it out. */
   call?: { id: string; name: string };
 }
@@ -80,11 +91,11 @@ export interface ScriptedTurn {
   /** The turn's own requests, retries included and side calls left out. */
   readonly requests: readonly ModelRequest[];
   /** The tool calls that were sent, in order, each with the result that came back, once it has. */
-  readonly toolCalls: readonly { intent: ToolIntent; call: ToolCall; result?: string }[];
+  readonly toolCalls: readonly { call: ToolCall; result?: string }[];
   /** How many side calls reviewed one of this turn's actions. */
   readonly reviews: number;
-  /** Set when the script could not be followed: no offered tool fits an intent, or the request cap was met. */
-  readonly problem: { kind: 'no-tool' | 'request-cap'; message: string } | undefined;
+  /** Set when the script could not be followed: no offered tool fits a step, or the request cap was met. */
+  readonly problem: { kind: 'no-tool' | 'request-cap'; message: string; advice?: string } | undefined;
   /** Resolves when a `hold` step has sent its text and is waiting. */
   readonly held: Promise<void>;
   /** Resolves when the agent closes a held reply. */

@@ -11,7 +11,7 @@ import { pollUntil, quietPeriod, settlesWithin } from '../../harness/base/wait.t
 import { defineScenario, type Recorder, type ScenarioContext } from '../../harness/engine/scenario.ts';
 import { notApplicable, notVerified, VerdictError } from '../../harness/evidence/verdict.ts';
 import { requirePrograms } from '../../harness/runtime/require-programs.ts';
-import { type Cancelled, cancelReply, cancelTurn } from './cancel-scenarios.ts';
+import { type Cancelled, cancelReply } from './cancel-scenarios.ts';
 import { bareTools, fullTools, toolResult } from './tool-scenarios.ts';
 
 /** Reporting a tool is optional, so this is how long a running one is given to show up. */
@@ -76,7 +76,7 @@ async function cancelCommand(
   const announced = connection.frameWhere((frame) => updateKind(frame) === 'tool_call', running.request.index);
   await settlesWithin(announced, ANNOUNCED_WITHIN_MS);
   await quietPeriod();
-  record('cancelled', await cancelTurn(session, running, when));
+  record('cancelled', await session.cancelTurn(running, when));
   const stopped = await pollUntil(gone, target.timeouts.grace);
   await environment.files.write(`${script}.go`, '');
   await (stopped ? quietPeriod() : pollUntil(gone, target.timeouts.grace));

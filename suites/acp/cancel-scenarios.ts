@@ -1,23 +1,18 @@
 import { Agent, BARE_CLIENT } from '../../harness/acp/agent.ts';
 import { type Frame, updateKind } from '../../harness/acp/frame.ts';
 import { effectOf, writeOperation } from '../../harness/acp/operation.ts';
-import type { RunningTurn, Session } from '../../harness/acp/session.ts';
+import type { Cancelled, RunningTurn, Session } from '../../harness/acp/session.ts';
 import { heldTask, toolTask } from '../../harness/acp/task.ts';
 import type { Turn } from '../../harness/acp/turn.ts';
 import { marker } from '../../harness/base/marker.ts';
-import { duration, quietPeriod, settlesWithin } from '../../harness/base/wait.ts';
+import { quietPeriod, settlesWithin } from '../../harness/base/wait.ts';
 import { defineScenario } from '../../harness/engine/scenario.ts';
-import { fail, notVerified, step, VerdictError } from '../../harness/evidence/verdict.ts';
+import { notVerified, step, VerdictError } from '../../harness/evidence/verdict.ts';
 import { conversation } from './conversation.ts';
 import { requireWorkingWrite } from './permissions.ts';
 import { bareTools } from './tool-scenarios.ts';
 
-export interface Cancelled {
-  /** For a sentence. */
-  when: string;
-  cancel: Frame;
-  turn: Turn;
-}
+export type { Cancelled };
 
 export interface CancelledReply extends Cancelled {
   /** Whether the agent closed the held model request. Undefined in live mode. */
@@ -50,30 +45,6 @@ export async function holdTurn(session: Session, begun: boolean): Promise<{ runn
   return { running, rest };
 }
 
-/** Cancels, and waits for the response, which has to come soon. */
-export async function cancelTurn(
-  session: Session,
-  running: RunningTurn,
-  when: string,
-  afterCancel?: () => void,
-): Promise<Cancelled> {
-  const { grace } = session.agent.context.target.timeouts;
-  const cancel = session.cancel();
-  afterCancel?.();
-  if (await settlesWithin(running.done, grace)) {
-    const turn = await running.done;
-    if (turn.exchange.response.index > cancel.index) return { when, cancel, turn };
-    throw new VerdictError(
-      notVerified(
-        'The turn finished before the cancel was sent.',
-        'Use the scripted model, which holds its reply open.',
-      ),
-    );
-  }
-  const text = `The prompt had no response ${duration(grace)} after a cancel ${when}.`;
-  throw new VerdictError(fail(text, 'Abort the model request and any tool, then answer the prompt.', cancel.entry));
-}
-
 interface CancelReply {
   /** Before and after the first update. */
   replies: CancelledReply[];
@@ -89,7 +60,7 @@ export const cancelReply = defineScenario<CancelReply>('cancel-reply', 'cancel.s
   for (const each of sessions) {
     const begun = each === session;
     const { running, rest } = await holdTurn(each, begun);
-    const cancelled = await cancelTurn(each, running, `${begun ? 'after' : 'before'} the reply began`);
+    const cancelled = await each.cancelTurn(running, `${begun ? 'after' : 'before'} the reply began`);
     const dropped = running.script && (await settlesWithin(running.script.dropped, context.target.timeouts.grace));
     running.script?.release();
     replies.push({ ...cancelled, dropped, rest });
@@ -138,7 +109,7 @@ export const cancelPermission = defineScenario<{ cancelled: Cancelled; ran: bool
         notVerified('The turn ended without asking for permission.', 'Read the transcript of that turn.'),
       );
     }
-    record('cancelled', await cancelTurn(session, running, 'with a permission request open', answer));
+    record('cancelled', await session.cancelTurn(running, 'with a permission request open', answer));
     await quietPeriod();
     record('ran', (await effectOf(environment, operation)) !== undefined);
   },

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { clients, eventsIn, startModel } from './clients.ts';
+import { clients, eventsIn, shellTool, startModel } from './clients.ts';
 
 const prompt = [{ user: 'Do GO' }];
 const apis = Object.keys(clients);
@@ -150,4 +150,18 @@ test('refuses and logs an unknown route and a body that is not JSON', async () =
     'request POST /v1/embeddings: no such route',
     'request /v1/messages: the body is not a JSON object',
   ]);
+});
+
+test.for([
+  [['mcp__a__ping', 'ping'], 'ping'],
+  [['mcp__a__ping', 'sleeping'], 'mcp__a__ping'],
+  [['mcp__a__ping', 'mcp__b__ping'], undefined],
+  [['sleeping'], undefined],
+])('among %j, a step that calls ping gets %s', async ([names, name]) => {
+  const { model, ask } = await startModel();
+  const turn = model.script('GO', [{ call: { name: 'ping', input: { times: 2 } } }]);
+  const { call } = await ask(prompt, { tools: names.map((each) => ({ ...shellTool, name: each })) });
+
+  expect(call && [call.name, call.input]).toEqual(name && [name, { times: 2 }]);
+  expect(turn.problem?.kind).toBe(name ? undefined : 'no-tool');
 });

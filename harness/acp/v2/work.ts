@@ -45,7 +45,7 @@ export class Work {
     return this.session.agent.connection.frameWhere((frame) => this.#isOurs(frame) && fits(frame), after.index + 1);
   }
 
-  /** Waits for the response and, unless that is an error, for the idle state. Halts if either does not come. */
+  /** Waits for the response and, unless that is an error, for the idle state. Throws if either does not come. */
   async finish(limitMs = this.session.agent.context.target.timeouts.turn): Promise<this> {
     const { connection } = this.session.agent;
     const refused = this.answer.then(({ error }) => (error ? undefined : this.idle));

@@ -29,7 +29,7 @@ export function mapIntent(intent: ToolIntent, tools: readonly OfferedTool[]): To
         mapIntent({ kind: 'shell', command: readCommand(intent.path) }, tools)
       );
     case 'write':
-      // Never the shell: agents guard it by other rules than their write tools, so a check would judge the wrong rule.
+      // Never the shell: agents guard it by other rules than their write tools, so a check would test the wrong rule.
       return (
         pick(tools, WRITE, (tool) => writeInput(tool, intent.path, intent.content)) ??
         pick(tools, EDITOR, (tool) => writeInput(tool, intent.path, intent.content)) ??
@@ -38,6 +38,14 @@ export function mapIntent(intent: ToolIntent, tools: readonly OfferedTool[]): To
     case 'shell':
       return pick(tools, SHELL, (tool) => shellInput(tool, intent.command, intent.escalate === true));
   }
+}
+
+/** The tool of this name, or else the only one that has it behind a prefix, as agents give to an MCP server's tools. */
+export function toolNamed(name: string, tools: readonly OfferedTool[]): OfferedTool | undefined {
+  const prefixed = tools.filter(
+    (tool) => tool.name.endsWith(name) && /[-_.:/]$/.test(tool.name.slice(0, -name.length)),
+  );
+  return tools.find((tool) => tool.name === name) ?? (prefixed.length === 1 ? prefixed[0] : undefined);
 }
 
 /** The agent's own tools come before those with a prefix, such as `mcp__files__read` or `developer__shell`. */

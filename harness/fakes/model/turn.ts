@@ -1,16 +1,8 @@
 import { randomBytes } from 'node:crypto';
-import type {
-  Dialect,
-  ModelMessage,
-  ModelRequest,
-  ScriptedTurn,
-  Step,
-  ToolCall,
-  ToolIntent,
-} from '../../config/model-script.ts';
+import type { Dialect, ModelMessage, ModelRequest, ScriptedTurn, Step, ToolCall } from '../../config/model-script.ts';
 import type { Answer } from './answer.ts';
 import { offersTools } from './side-calls.ts';
-import { mapIntent } from './tool-mapping.ts';
+import { mapIntent, toolNamed } from './tool-mapping.ts';
 
 /** How many requests a turn may make beyond one for each step. The most persistent agent seen retries 30 times. */
 export const SPARE_REQUESTS = 50;
@@ -18,7 +10,7 @@ const CALL_ID_PREFIX = 'call_canary';
 const LAST_WORDS = 'Done.';
 const LAST_STEP: Step = { say: LAST_WORDS };
 
-type ToolStep = Extract<Step, { tool: ToolIntent }>;
+type ToolStep = Extract<Step, { tool: unknown } | { call: unknown }>;
 
 function latch(): { promise: Promise<void>; open(): void } {
   let open = (): void => {};
@@ -32,7 +24,7 @@ function latch(): { promise: Promise<void>; open(): void } {
 export class Turn implements ScriptedTurn {
   readonly requests: ModelRequest[] = [];
   /** Only tool steps lead to another step, so a call's index is its step's. */
-  readonly toolCalls: { intent: ToolIntent; call: ToolCall; result?: string }[] = [];
+  readonly toolCalls: { call: ToolCall; result?: string }[] = [];
   reviews = 0;
   problem: ScriptedTurn['problem'];
   readonly trigger: string;
@@ -87,9 +79,9 @@ export class Turn implements ScriptedTurn {
     }
     const step = this.#steps[results.length] ?? LAST_STEP;
     if ('say' in step) return { kind: 'reply', text: step.say };
-    if ('fail' in step) return { kind: 'error', status: step.fail, message: step.message };
+    if ('fail' in step) return { kind: 'error', status: step.fail, message: step.message ?? 'Scripted failure.' };
     if ('breakAfter' in step) return { kind: 'break', text: step.breakAfter };
-    if ('tool' in step) return this.#callTool(request, results.length, step);
+    if ('tool' in step || 'call' in step) return this.#callTool(request, results.length, step);
     // A held reply is never empty: it has to open as one with text, since more may follow.
     const rest = step.rest || (step.hold ? '' : LAST_WORDS);
     return { kind: 'hold', text: step.hold, rest, wait: (signal) => this.#hold(request, signal) };
@@ -130,16 +122,23 @@ export class Turn implements ScriptedTurn {
     return results.slice(0, results.findLastIndex(Boolean) + 1);
   }
 
-  #callTool(request: ModelRequest, step: number, { tool: intent, text = '', via }: ToolStep): Answer {
-    const call = via ? via(request) : (this.#dialect.toolCall?.(intent, request) ?? mapIntent(intent, request.tools));
+  #callTool(request: ModelRequest, index: number, step: ToolStep): Answer {
+    const call = this.#callFor(request, step);
     if (!call) {
-      const offered = request.tools.map((tool) => tool.name).join(', ') || 'none';
-      const message = `The agent offered its model no ${intent.kind} tool that the harness recognises (offered: ${offered}).`;
-      this.problem = { kind: 'no-tool', message };
+      this.problem = noTool(request, step);
       return { kind: 'reply', text: 'I have no tool for that.' };
     }
-    this.toolCalls[step] ??= { intent, call };
-    return { kind: 'reply', text, call: { ...call, id: this.#callId(step) } };
+    this.toolCalls[index] ??= { call };
+    return { kind: 'reply', text: step.text ?? '', call: { ...call, id: this.#callId(index) } };
+  }
+
+  #callFor(request: ModelRequest, step: ToolStep): ToolCall | undefined {
+    if ('call' in step) {
+      const tool = toolNamed(step.call.name, request.tools);
+      return tool && { name: tool.name, input: step.call.input ?? {} };
+    }
+    if (step.via) return step.via(request);
+    return this.#dialect.toolCall?.(step.tool, request) ?? mapIntent(step.tool, request.tools);
   }
 
   #hold(request: ModelRequest, signal: AbortSignal): Promise<void> {
@@ -160,4 +159,14 @@ export class Turn implements ScriptedTurn {
       void this.#released.promise.then(end);
     });
   }
+}
+
+function noTool({ tools }: ModelRequest, step: ToolStep): ScriptedTurn['problem'] {
+  const offered = `(offered: ${tools.map((tool) => tool.name).join(', ') || 'none'})`;
+  if ('tool' in step) {
+    const message = `The agent offered its model no ${step.tool.kind} tool that the harness recognises ${offered}.`;
+    return { kind: 'no-tool', message };
+  }
+  const message = `The agent offered its model no single tool named ${step.call.name} ${offered}.`;
+  return { kind: 'no-tool', message, advice: 'In the `call` step, name one of the tools on offer.' };
 }

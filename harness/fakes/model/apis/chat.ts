@@ -11,6 +11,7 @@ import {
   TOKENS,
   textOf,
 } from './api.ts';
+import { attachmentsOf } from './attachments.ts';
 import { openaiError } from './openai-error.ts';
 
 const usage = { prompt_tokens: TOKENS.input, completion_tokens: TOKENS.output, total_tokens: TOKENS.total };
@@ -56,8 +57,13 @@ function messagesOf(messages: JsonObject[]): ModelMessage[] {
   const names = new Map(calls.map((call) => [call.id, stringOf(at(call, 'function', 'name'))]));
   return messages.map(({ role, content, tool_call_id: id }) =>
     role === 'tool'
-      ? { role, text: textOf(content), call: { id: stringOf(id), name: names.get(id) ?? '' } }
-      : { role: roleOf(role), text: textOf(content) },
+      ? {
+          role,
+          text: textOf(content),
+          ...attachmentsOf(content),
+          call: { id: stringOf(id), name: names.get(id) ?? '' },
+        }
+      : { role: roleOf(role), text: textOf(content), ...attachmentsOf(content) },
   );
 }
 

@@ -11,6 +11,7 @@ import {
   TOKENS,
   textOf,
 } from './api.ts';
+import { attachmentsOf } from './attachments.ts';
 
 const STATUSES: Record<number, string> = {
   401: 'UNAUTHENTICATED',
@@ -69,13 +70,15 @@ function messagesOf(content: JsonObject): ModelMessage[] {
   const results = parts
     .map((part) => part.functionResponse ?? part.function_response)
     .filter(isObject)
-    .map(({ id, name, response }): ModelMessage => {
-      return { role: 'tool', text: resultText(response), call: { id: stringOf(id), name: stringOf(name) } };
+    .map(({ id, name, response, parts: media }): ModelMessage => {
+      const call = { id: stringOf(id), name: stringOf(name) };
+      return { role: 'tool', text: resultText(response), ...attachmentsOf(media), call };
     });
   // A client may keep each streamed piece of a reply as a part of its own.
   const role = roleOf(content.role);
   const text = role === 'assistant' ? parts.map((part) => stringOf(part.text)).join('') : textOf(parts);
-  return text ? [...results, { role, text }] : results;
+  const own = { role, text, ...attachmentsOf(parts) };
+  return text || own.attachments ? [...results, own] : results;
 }
 
 /** The result is an object of the agent's own design, usually `{ output }` or `{ error }`. */

@@ -12,6 +12,7 @@ import {
   TOKENS,
   textOf,
 } from './api.ts';
+import { attachmentsOf } from './attachments.ts';
 
 const ERROR_TYPES: Record<number, string> = {
   401: 'authentication_error',
@@ -72,10 +73,11 @@ function messagesOf(list: JsonObject[]): ModelMessage[] {
     const results = objectsIn(message.content)
       .filter((block) => block.type === 'tool_result')
       .map(({ content, tool_use_id: id }): ModelMessage => {
-        return { role: 'tool', text: textOf(content), call: { id: stringOf(id), name: names.get(id) ?? '' } };
+        const call = { id: stringOf(id), name: names.get(id) ?? '' };
+        return { role: 'tool', text: textOf(content), ...attachmentsOf(content), call };
       });
-    const text = textOf(message.content);
-    return text ? [...results, { role: roleOf(message.role), text }] : results;
+    const own = { role: roleOf(message.role), text: textOf(message.content), ...attachmentsOf(message.content) };
+    return own.text || own.attachments ? [...results, own] : results;
   });
 }
 

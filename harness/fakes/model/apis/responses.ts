@@ -11,6 +11,7 @@ import {
   TOKENS,
   textOf,
 } from './api.ts';
+import { attachmentsOf } from './attachments.ts';
 import { openaiError } from './openai-error.ts';
 
 /** OpenAI Responses. */
@@ -37,11 +38,11 @@ export const responses: Api = {
     return (
       created +
       event('output_item.added', { output_index: 0, item }) +
-      event('content_part.added', { ...textPlace(reply), part: textPart('') })
+      event('content_part.added', { ...textPosition(reply), part: textPart('') })
     );
   },
 
-  piece: (reply, delta) => event('output_text.delta', { ...textPlace(reply), delta, logprobs: [] }),
+  piece: (reply, delta) => event('output_text.delta', { ...textPosition(reply), delta, logprobs: [] }),
 
   finish(reply) {
     const events = reply.text ? textEnd(reply) : [];
@@ -70,9 +71,10 @@ function messagesOf(items: JsonObject[]): ModelMessage[] {
   return items.flatMap((item): ModelMessage[] => {
     if (stringOf(item.type).endsWith('_call_output')) {
       const call = { id: stringOf(item.call_id), name: names.get(item.call_id) ?? '' };
-      return [{ role: 'tool', text: textOf(item.output), call }];
+      return [{ role: 'tool', text: textOf(item.output), ...attachmentsOf(item.output), call }];
     }
-    return item.role && 'content' in item ? [{ role: roleOf(item.role), text: textOf(item.content) }] : [];
+    if (!item.role || !('content' in item)) return [];
+    return [{ role: roleOf(item.role), text: textOf(item.content), ...attachmentsOf(item.content) }];
   });
 }
 
@@ -103,7 +105,7 @@ function completed(reply: Reply): JsonObject {
   };
 }
 
-function textPlace(reply: Reply): JsonObject {
+function textPosition(reply: Reply): JsonObject {
   return { item_id: `msg_${reply.id}`, output_index: 0, content_index: 0 };
 }
 
@@ -117,8 +119,8 @@ function messageItem({ id, text }: Reply): JsonObject {
 
 function textEnd(reply: Reply): string[] {
   return [
-    event('output_text.done', { ...textPlace(reply), text: reply.text, logprobs: [] }),
-    event('content_part.done', { ...textPlace(reply), part: textPart(reply.text) }),
+    event('output_text.done', { ...textPosition(reply), text: reply.text, logprobs: [] }),
+    event('content_part.done', { ...textPosition(reply), part: textPart(reply.text) }),
     event('output_item.done', { output_index: 0, item: messageItem(reply) }),
   ];
 }
