@@ -9,7 +9,9 @@ export { defineGateway, type GatewayAdapter } from './harness/config/gateway-ada
 export { everyChange } from './harness/config/policy.ts';
 export type { CanaryConfig, TargetConfig } from './harness/config/schema.ts';
 export type { KnownFailure } from './harness/config/target.ts';
-export type { OwnSuite };
+export { defineLayer, type LayerSettings } from './harness/engine/define-layer.ts';
+export type { Ground } from './harness/evidence/ground.ts';
+export type { Layer, OwnSuite };
 
 /** Types the default export of `canary.config.ts`. It is checked when a run starts. */
 export function defineCanary(config: CanaryConfig): CanaryConfig {

@@ -1,4 +1,4 @@
-import type { Layer } from '../harness/engine/layer.ts';
+import type { Layer } from '../index.ts';
 import { acp } from './acp/layer.ts';
 import { acpV2 } from './acp-v2/layer.ts';
 import { canopy } from './canopy/layer.ts';

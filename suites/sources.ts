@@ -1,6 +1,22 @@
-// The documents that the built-in checks cite. A section of ACP is a page and a heading on it.
+// The grounds that the built-in checks give, and the documents that they cite. A section of ACP is a page and a heading on it.
 
-import { citing } from '../harness/evidence/ground.ts';
+import type { Ground } from '../index.ts';
+
+/** Gives a function that cites the sections of one document. */
+export function citing(
+  kind: 'must' | 'should' | 'guide',
+  document: string,
+): (section: string, note?: string) => Ground {
+  return (section, note) => ({ kind, document, section, note });
+}
+
+export function practice(harm: string): Ground {
+  return { kind: 'practice', harm };
+}
+
+export function breaks(client: string, harm: string): Ground {
+  return { kind: 'practice', client, harm };
+}
 
 export const must = citing('must', 'ACP v1');
 export const should = citing('should', 'ACP v1');

@@ -78,6 +78,8 @@ export interface Target {
   baselineOf?: string;
   /** Present when the OpenClaw layer is configured for it. `backend` is an absolute path. */
   openclaw?: OpenclawSettings;
+  /** By layer id: the checked section of each layer that has `settings`. */
+  layers?: Record<string, Record<string, unknown>>;
   /** Whether the doctor layer runs without being named. */
   doctor?: boolean;
   /** The ACP command, resolved so that it starts from any folder and with a throwaway home. */

@@ -9,19 +9,19 @@ import type { AnyScenario, RunContext, Scenario } from './scenario.ts';
 const MAX_FINDINGS = 20;
 const MAX_EVIDENCE = 6;
 
-/** What a check judges from. */
+/** What a check reads. */
 export interface CheckContext extends RunContext {
   /** Like `observation`, but undefined when the scenario stopped short of the observation. */
   observationIfAny<Observations, Key extends keyof Observations>(
     scenario: Scenario<Observations>,
     key: Key,
   ): Promise<Observations[Key] | undefined>;
-  /** Plays every scenario of the layer, and gives the objects of this class that they kept. */
+  /** Runs every scenario of the layer, and gives the objects of this class that they kept. */
   everyKept<T>(kind: abstract new (...args: never[]) => T): Promise<T[]>;
 }
 
 /**
- * Judges recordings, and never drives the target. When a scenario that it consulted stopped on a failure which this
+ * Reads recordings, and never drives the target. When a scenario that it consulted stopped on a failure which this
  * check owns, that failure is added to its verdict.
  */
 export type Check = (context: CheckContext) => Promise<Verdict>;
@@ -42,6 +42,8 @@ export async function evaluate(
   const context: CheckContext = {
     ...run.context,
     observation: async (scenario, key) => (await (await consult(scenario)).get(key)) as never,
+    observationUnless: async (scenario, key, isExcused) =>
+      (await (await consult(scenario)).get(key, isExcused)) as never,
     observationIfAny: async (scenario, key) => (await consult(scenario)).values.get(key) as never,
     everyKept: async (kind) => {
       const recordings = await Promise.all(scenarios.map(consult));

@@ -2,23 +2,24 @@ import { afterAll, beforeAll, describe, inject, test } from 'vitest';
 import { notApplicable } from '../evidence/verdict.ts';
 import { announce } from './announce.ts';
 import { type Check, evaluate } from './check.ts';
+import type { Topic } from './define-layer.ts';
+import { joinTopics } from './join-topics.ts';
 import { isWanted, type Layer, skipReason } from './layer.ts';
 import { LayerRun } from './layer-run.ts';
 import { type FirstRun, repeatDifferences } from './repeat.ts';
-import type { AnyScenario } from './scenario.ts';
 import { adapterOf } from './target-adapter.ts';
 
-/** One file of a suite: some scenarios, and the checks that judge them. */
-export interface Topic<Id extends string> {
-  scenarios: AnyScenario[];
-  checks: Partial<Record<Id, Check>>;
-}
+/** Nothing, if the topics have every check. Otherwise a type that no array has, which names the others in the error. */
+type Complete<Missing> = [Missing] extends [never] ? unknown : { noTopicHasTheCheck: Missing };
+type ChecksOf<Each> = Each extends { checks: infer Checks } ? keyof Checks : never;
 
 /** Makes a Vitest suite for each target, with one test for each check in the layer's list. */
-export function describeLayer<Id extends string>(layer: Layer<Id>, topics: readonly Topic<NoInfer<Id>>[]): void {
+export function describeLayer<Id extends string, Topics extends Topic<never>[]>(
+  layer: Layer<Id>,
+  topics: Topics & Complete<Exclude<Id, ChecksOf<Topics[number]>>>,
+): void {
   const plan = inject('canary');
-  const scenarios = topics.flatMap((topic) => topic.scenarios);
-  const checks: Partial<Record<string, Check>> = Object.assign({}, ...topics.map((topic) => topic.checks));
+  const { scenarios, checks } = joinTopics(layer, topics);
 
   const wanted = plan.targets.filter((target) => isWanted(layer, target, plan));
 
@@ -54,8 +55,7 @@ export function describeLayer<Id extends string>(layer: Layer<Id>, topics: reado
       });
 
       for (const id of Object.keys(layer.checks)) {
-        const check = checks[id];
-        if (!check) throw new Error(`The ${layer.id} layer lists the check ${id}, but none of its topics has it.`);
+        const check = checks[id] as Check;
         test(id, { concurrent: true, meta: { canaryCheck: { ...where, id } } }, async ({ task, skip, annotate }) => {
           const record = await evaluate(run, scenarios, id, unfit ? async () => notApplicable(unfit) : check);
           task.meta.canaryCheck = { ...where, id, record };

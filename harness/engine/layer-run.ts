@@ -10,6 +10,7 @@ import { Redactor } from '../evidence/redactor.ts';
 import { Transcript } from '../evidence/transcript.ts';
 import { listTranscripts } from '../evidence/transcript-list.ts';
 import { VerdictError } from '../evidence/verdict.ts';
+import { serve } from '../fakes/serve.ts';
 import { openRuntime } from '../runtime/open-runtime.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import { secretsOf } from './credentials.ts';
@@ -19,10 +20,10 @@ import type { AnyScenario, RunContext, ScenarioContext } from './scenario.ts';
 const MAX_CONCURRENT = 6;
 export const AFTER_OUTAGE = 'Once the engine is running, run `agent-canary clean`, and then the canary again.';
 
-/** One layer on one target: plays each scenario once, when it is first asked for, and owns what they share. */
+/** One layer on one target: runs each scenario once, when it is first asked for, and owns what they share. */
 export class LayerRun {
   readonly redactor = new Redactor();
-  readonly context: Omit<RunContext, 'observation'>;
+  readonly context: Omit<RunContext, 'observation' | 'observationUnless'>;
   readonly layerId: string;
   readonly #recordings = new Map<AnyScenario, Recording>();
   readonly #transcripts: Transcript[] = [];
@@ -49,7 +50,7 @@ export class LayerRun {
     for (const secret of secretsOf(target)) this.redactor.add(secret);
   }
 
-  /** A run of the same layer and target that has played nothing yet. `repeat` counts from 1. */
+  /** A run of the same layer and target that has run no scenario yet. `repeat` counts from 1. */
   again(repeat: number): LayerRun {
     const { plan, target, adapter } = this.context;
     return new LayerRun(plan, target, adapter, this.layerId, repeat);
@@ -143,6 +144,12 @@ export class LayerRun {
     const redactor = this.redactor;
     let transcript: Transcript | undefined;
     let slot: Promise<void> | undefined;
+    const recordingOf = (other: AnyScenario): Recording => {
+      // Waiting while holding a slot could wait for a scenario that needs that slot.
+      if (slot)
+        throw new Error(`Scenario "${scenario.name}" asked for "${other.name}" after it opened an environment.`);
+      return this.recording(other);
+    };
     return {
       ...this.context,
       redactor,
@@ -153,10 +160,16 @@ export class LayerRun {
         }
         return transcript;
       },
-      observation: async (other, key) => {
-        // Waiting while holding a slot could wait for a scenario that needs that slot.
-        if (slot) throw new Error(`Scenario "${scenario.name}" asked for "${other.name}" after it opened a place.`);
-        return (await this.recording(other).get(key)) as never;
+      observation: async (other, key) => (await recordingOf(other).get(key)) as never,
+      observationUnless: async (other, key, isExcused) => (await recordingOf(other).get(key, isExcused)) as never,
+      serve: async (handler) => {
+        const errors: unknown[] = [];
+        const served = await serve([], { onUnknown: handler, onError: (error) => errors.push(error) });
+        cleanups.push(async () => {
+          await served.close();
+          if (errors.length > 0) throw new Error(`the fake of "${scenario.name}" had thrown: ${messageOf(errors[0])}`);
+        });
+        return served;
       },
       runtime: () => this.#openRuntime(),
       environment: async () => {

@@ -1,8 +1,11 @@
+import type { z } from 'zod';
 import type { RunPlan, Target } from '../config/target.ts';
 import type { Ground } from '../evidence/ground.ts';
 
+export type SettingsShape = Record<string, z.ZodType>;
+
 /** One row of the report and one Vitest project. */
-export interface Layer<Id extends string = string> {
+export interface Layer<Id extends string = string, Shape extends SettingsShape = SettingsShape> {
   /** The project's name, and the row's id. */
   id: string;
   /** The row's heading. */
@@ -13,6 +16,8 @@ export interface Layer<Id extends string = string> {
   checks: Record<Id, string>;
   /** Why each rule holds, by id. It is shown beside a failure or a warning. Every built-in layer has it. */
   grounds?: Record<NoInfer<Id>, Ground>;
+  /** The keys of its section in the config, `layers.<id>`, each with a schema made with the zod that is passed in. */
+  settings?(zod: typeof z): Shape;
   /** A user's own suite. Its list of checks is empty: they are the tests that its one file declares. */
   own?: boolean;
   /** A target must speak one of these, or the layer is Not applicable. `any` fits all. Default: `acp`. */
@@ -23,16 +28,12 @@ export interface Layer<Id extends string = string> {
   wantedBy?(target: Target, plan: RunPlan): boolean;
 }
 
-export function defineLayer<Id extends string>(layer: Layer<Id>): Layer<Id> {
-  return layer;
-}
-
 export function isWanted(layer: Layer, target: Target, plan: RunPlan): boolean {
   if (target.baselineOf && layer.comparable === false) return false;
   return Boolean(plan.named?.includes(layer.id)) || (layer.wantedBy?.(target, plan) ?? true);
 }
 
-/** Why the layer has nothing to judge on this target, if that is so. */
+/** Why the layer has nothing to check on this target, if that is so. */
 export function skipReason({ id, speaks = 'acp' }: Partial<Layer>, target: Target): string | undefined {
   if (target.onlyLayer && target.onlyLayer !== id) return 'The project has no agent to test.';
   const spoken = target.speaks ?? ['acp'];

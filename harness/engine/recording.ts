@@ -1,5 +1,5 @@
 import { HarnessError, messageOf, UsageError } from '../base/errors.ts';
-import { inTrouble, VerdictError } from '../evidence/verdict.ts';
+import { inTrouble, type Verdict, VerdictError } from '../evidence/verdict.ts';
 
 /** Trouble on our side is never the target's failure. */
 export function toVerdictError(error: unknown): VerdictError {
@@ -19,7 +19,7 @@ export class Recording {
   /** Resolves when the scenario has ended and what it started is closed. */
   readonly finished: Promise<void>;
   verdictError: VerdictError | undefined;
-  #played = false;
+  #ended = false;
   #waiting: (() => void)[] = [];
 
   constructor(run: (recording: Recording) => Promise<void>) {
@@ -35,14 +35,15 @@ export class Recording {
   /** No more observations will come. */
   end(verdictError: VerdictError | undefined): void {
     this.verdictError = verdictError;
-    this.#played = true;
+    this.#ended = true;
     this.#wake();
   }
 
   /** Resolves as soon as the observation is made, so that scenarios which build on it need not wait for the rest. */
-  async get(key: PropertyKey): Promise<unknown> {
-    while (!this.values.has(key) && !this.#played) await new Promise<void>((wake) => this.#waiting.push(wake));
+  async get(key: PropertyKey, isExcused?: (stopped: Verdict) => boolean): Promise<unknown> {
+    while (!this.values.has(key) && !this.#ended) await new Promise<void>((wake) => this.#waiting.push(wake));
     if (this.values.has(key)) return this.values.get(key);
+    if (this.verdictError && isExcused?.(this.verdictError.verdict)) return undefined;
     throw this.verdictError ?? new Error(`The scenario ended without recording "${String(key)}".`);
   }
 

@@ -1,4 +1,4 @@
-// A difference from the baseline may be chance. Before it is reported, its scenarios are played again on both sides.
+// A difference from the baseline may be chance. Before it is reported, its scenarios are run again on both sides.
 import type { Target } from '../config/target.ts';
 import type { CheckRecord, RepeatMeta } from '../evidence/records.ts';
 import { type Check, evaluate } from './check.ts';
@@ -19,7 +19,7 @@ interface Suite {
   checks: Partial<Record<string, Check>>;
 }
 
-/** Without `baseline`, the baseline is an earlier report, and only the candidate's failures can be played again. */
+/** Without `baseline`, the baseline is an earlier report, and only the candidate's failures can be run again. */
 export async function repeatDifferences(
   suite: Suite,
   candidate: FirstRun,
@@ -45,13 +45,13 @@ export async function repeatDifferences(
     if (open.length === 0) break;
     for (const side of sides) {
       const run = side.run.again(repeat);
-      const judging = open.map(async ({ id, failure }) => {
+      const evaluating = open.map(async ({ id, failure }) => {
         const scenarios = citedScenarios(failure, suite.scenarios, sides);
         side.attempts.get(id)?.push(await evaluate(run, scenarios, id, suite.checks[id] as Check));
       });
-      await Promise.allSettled(judging);
+      await Promise.allSettled(evaluating);
       side.transcripts.push(...(await run.close()).transcripts);
-      await Promise.all(judging);
+      await Promise.all(evaluating);
     }
   }
   return sides.map(({ target, run, attempts, transcripts }) => ({

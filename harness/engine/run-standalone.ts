@@ -16,7 +16,7 @@ interface StandaloneRun {
   out?: string;
 }
 
-/** Plays one scenario outside Vitest, for a subcommand. Nothing of the target is left when it settles. */
+/** Runs one scenario outside Vitest, for a subcommand. Nothing of the target is left when it settles. */
 export async function runStandalone(
   { target, adapter, layerId, out }: StandaloneRun,
   scenario: AnyScenario,

@@ -3,6 +3,7 @@ import type { RunPlan, Target } from '../config/target.ts';
 import type { LayerRecord } from '../evidence/records.ts';
 import type { Redactor } from '../evidence/redactor.ts';
 import type { Transcript } from '../evidence/transcript.ts';
+import type { Verdict } from '../evidence/verdict.ts';
 import type { Runtime, TargetEnvironment } from '../runtime/runtime.ts';
 
 /** What scenarios and checks both know. */
@@ -10,16 +11,22 @@ export interface RunContext {
   plan: RunPlan;
   target: Target;
   adapter: Adapter;
-  /** What the layer's row will say that it stood on. Scenarios and checks add to it. */
+  /** What the layer's row will say that it was tested against. Scenarios and checks add to it. */
   notes: Pick<LayerRecord, 'basis' | 'changes' | 'facts' | 'sections' | 'interim' | 'traits'>;
   /**
-   * One observation of a scenario, which is played if it has not been. If the scenario stopped short of it, this
-   * throws the reason as a VerdictError, so the caller ends as Not verified or Not applicable with no code of its own.
+   * One observation of a scenario, which is run if it has not been. If the scenario stopped short of it, this
+   * throws the reason, so the caller ends as Not verified or Not applicable with no code of its own.
    */
   observation<Observations, Key extends keyof Observations>(
     scenario: Scenario<Observations>,
     key: Key,
   ): Promise<Observations[Key]>;
+  /** Like `observation`, but undefined if the scenario stopped short of it with a verdict that `isExcused`. */
+  observationUnless<Observations, Key extends keyof Observations>(
+    scenario: Scenario<Observations>,
+    key: Key,
+    isExcused: (stopped: Verdict) => boolean,
+  ): Promise<Observations[Key] | undefined>;
 }
 
 /** What a scenario works with. Whatever it takes from here is closed when it ends. */
@@ -29,9 +36,11 @@ export interface ScenarioContext extends RunContext {
   runtime(): Promise<Runtime>;
   /** A fresh environment. The first call waits for a free slot, so ask for other scenarios' observations before it. */
   environment(): Promise<TargetEnvironment>;
+  /** Serves a fake over HTTP until the scenario ends. An environment's `expose` lets the target reach it. */
+  serve(handler: (request: Request) => Response | Promise<Response>): Promise<{ port: number }>;
   /** Runs when the scenario ends, last in first out. */
   defer(cleanup: () => Promise<void> | void): void;
-  /** Leaves an object, such as a connection, for the checks that judge the traffic of every scenario. */
+  /** Leaves an object, such as a connection, for the checks that read the traffic of every scenario. */
   keep(value: object): void;
 }
 
@@ -41,7 +50,7 @@ export type Recorder<Observations> = <Key extends keyof Observations>(
   value: Observations[Key],
 ) => Observations[Key];
 
-/** Drives the target once for each run and records what it sees. It judges nothing. */
+/** Drives the target once for each run and records what it sees. It gives no verdict on it. */
 export interface Scenario<Observations = unknown> {
   /** Names its transcript, so it is unique in its layer. */
   name: string;

@@ -117,12 +117,3 @@ export async function step<T>(owner: string, work: () => Promise<T>): Promise<T>
     throw error;
   }
 }
-
-/** Like `step`, for a layer that has one check where the steps inside name several of the `acp` layer's. */
-export async function asOneStep<T>(owner: string, work: () => Promise<T>): Promise<T> {
-  try {
-    return await work();
-  } catch (error) {
-    throw error instanceof VerdictError && error.failed ? new VerdictError(error.verdict, owner) : error;
-  }
-}

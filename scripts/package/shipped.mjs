@@ -3,7 +3,9 @@ import { readdirSync } from 'node:fs';
 import { join, relative, sep } from 'node:path';
 
 const FOLDERS = ['adapters', 'fixtures', 'harness', 'presets', 'reports', 'schemas', 'suites'];
-const ENTRIES = ['canopy.ts', 'discord.ts', 'index.ts', 'openclaw.ts', 'test.ts'];
+const ENTRIES = 'acp canopy discord doctor image index interactive layer openclaw test'
+  .split(' ')
+  .map((name) => `${name}.ts`);
 /** Only this repository's own tests use these. */
 const TEST_INPUTS = /^fixtures\/(agents|images|old-codex|openab-agents|openclaw)\//;
 

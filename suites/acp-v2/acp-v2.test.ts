@@ -1,4 +1,4 @@
-import { describeLayer } from '../../harness/engine/describe-layer.ts';
+import { describeLayer } from '../../layer.ts';
 import { acpV2 } from './layer.ts';
 import { resuming } from './resuming.ts';
 import { schema } from './schema.ts';

@@ -1,12 +1,9 @@
 // The first scenario. The others wait for it, so that an agent which cannot finish a turn costs one failure.
-import type { Agent } from '../../harness/acp/agent.ts';
-import { describeAnswer, type Exchange } from '../../harness/acp/frame.ts';
-import { recallTask, sayTask } from '../../harness/acp/task.ts';
-import { offerV2, SessionV2, startV2 } from '../../harness/acp/v2/session.ts';
-import type { Work } from '../../harness/acp/v2/work.ts';
-import { at, objectAt, stringAt } from '../../harness/base/json.ts';
-import { defineScenario, type ScenarioContext } from '../../harness/engine/scenario.ts';
-import { fail, lacking, notApplicable, step, VerdictError } from '../../harness/evidence/verdict.ts';
+import { type Agent, describeAnswer, type Exchange, recallTask, sayTask } from '../../acp.ts';
+import { at, fail, lacking, notApplicable, objectAt, type ScenarioContext, stringAt } from '../../layer.ts';
+import { defineScenario, step, stop } from './layer.ts';
+import { offerV2, SessionV2, startV2 } from './session.ts';
+import type { Work } from './work.ts';
 
 interface Conversation {
   handshake: Exchange;
@@ -28,7 +25,7 @@ export const conversation = defineScenario<Conversation>('conversation', 'v2.neg
   const session = record('session', await step('v2.session-new', () => SessionV2.open(agent)));
   if (!agent.prepared.model && !session.live) {
     const reason = `The adapter ${context.adapter.name} knows no way to point the agent at the scripted model.`;
-    throw new VerdictError(lacking('model', reason, 'To check turns, run with CANARY_MODEL=live.'));
+    throw stop(lacking('model', reason, 'To check turns, run with CANARY_MODEL=live.'));
   }
   const first = await step('v2.turn-states', () => session.run(sayTask(session.live)));
   agent.requireLogin(await first.answer);
@@ -36,7 +33,7 @@ export const conversation = defineScenario<Conversation>('conversation', 'v2.neg
   record('ended', first);
   if (first.shortfall) {
     const advice = "Compare the model's reply with the updates, in the transcript.";
-    throw new VerdictError(fail(`The first turn ${first.shortfall}.`, advice, first.outcome.entry), 'v2.reply');
+    throw stop(fail(`The first turn ${first.shortfall}.`, advice, first.outcome.entry), 'v2.reply');
   }
   record('first', first);
   record('second', await step('v2.second-turn', () => session.converse(recallTask(session.live))));
@@ -48,20 +45,18 @@ function requireVersionTwo({ target }: ScenarioContext, handshake: Exchange): vo
   // An agent that knows only version 1 answers 1, or refuses parameters that it cannot read.
   if ((version === 1 || handshake.error) && !target.speaks?.includes('acp-v2')) {
     const answer = handshake.error ? describeAnswer(handshake) : 'version 1';
-    throw new VerdictError(notApplicable(`The agent does not speak version 2: it answered with ${answer}.`));
+    throw stop(notApplicable(`The agent does not speak version 2: it answered with ${answer}.`));
   }
   const advice = 'Answer with `protocolVersion: 2` and `capabilities.session`.';
-  throw new VerdictError(
-    fail(`Offered version 2, the agent gave ${describeAnswer(handshake)}.`, advice, handshake.response.entry),
-  );
+  throw stop(fail(`Offered version 2, the agent gave ${describeAnswer(handshake)}.`, advice, handshake.response.entry));
 }
 
 function requireModelCall({ prepared, context }: Agent, work: Work): void {
   if (prepared.model?.requests.length !== 0) return;
   const text = `The agent never called the scripted model. The turn ended with ${work.ending}.`;
   const advice = 'Run the `acp` layer, which checks the wiring to the model.';
-  if (context.adapter.generic) throw new VerdictError(lacking('model', text, advice, work.outcome.entry));
-  throw new VerdictError(fail(text, advice, work.outcome.entry), 'v2.reply');
+  if (context.adapter.generic) throw stop(lacking('model', text, advice, work.outcome.entry));
+  throw stop(fail(text, advice, work.outcome.entry), 'v2.reply');
 }
 
 /** A session in a fresh process, once a turn is known to work. */
@@ -72,7 +67,6 @@ export async function anotherSession(context: ScenarioContext): Promise<SessionV
 
 /** The same, for a scenario that needs a hand on the model. */
 export async function scriptedSession(context: ScenarioContext): Promise<SessionV2> {
-  if (context.target.model === 'live')
-    throw new VerdictError(notApplicable('It needs the scripted model, and this run is live.'));
+  if (context.target.model === 'live') throw stop(notApplicable('It needs the scripted model, and this run is live.'));
   return anotherSession(context);
 }

@@ -1,5 +1,5 @@
-import { type Ground, practice } from '../../harness/evidence/ground.ts';
-import { v2Must, v2Should } from '../sources.ts';
+import type { Ground } from '../../index.ts';
+import { practice, v2Must, v2Should } from '../sources.ts';
 
 export const grounds = {
   'v2.negotiated': v2Must('Initialization, Version Negotiation', 'It binds an agent that supports version 2.'),

@@ -1,6 +1,5 @@
 import { fileURLToPath } from 'node:url';
-import type { Topic } from '../../harness/engine/describe-layer.ts';
-import { defineLayer } from '../../harness/engine/layer.ts';
+import { defineLayer } from '../../index.ts';
 import { grounds } from './grounds.ts';
 
 export const acpV2 = defineLayer({
@@ -34,4 +33,4 @@ export const acpV2 = defineLayer({
 });
 
 export type V2Check = keyof typeof acpV2.checks;
-export type V2Topic = Topic<V2Check>;
+export const { defineScenario, defineTopic, step, stop, blockedBy } = acpV2;

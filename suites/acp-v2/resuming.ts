@@ -1,22 +1,10 @@
-import { type Exchange, type Frame, sessionIdOf, updateKind } from '../../harness/acp/frame.ts';
-import { recallTask } from '../../harness/acp/task.ts';
-import { messagesIn, stateOf } from '../../harness/acp/v2/messages.ts';
-import type { SessionV2 } from '../../harness/acp/v2/session.ts';
-import type { Work } from '../../harness/acp/v2/work.ts';
-import { listAt, stringAt } from '../../harness/base/json.ts';
-import { quietPeriod } from '../../harness/base/wait.ts';
-import { defineScenario } from '../../harness/engine/scenario.ts';
-import {
-  blockedBy,
-  type Finding,
-  fail,
-  fromFindings,
-  pass,
-  step,
-  VerdictError,
-} from '../../harness/evidence/verdict.ts';
+import { type Exchange, type Frame, recallTask, sessionIdOf, updateKind } from '../../acp.ts';
+import { type Finding, fail, fromFindings, listAt, pass, quietPeriod, stringAt } from '../../layer.ts';
 import { anotherSession, conversation } from './conversation.ts';
-import type { V2Topic } from './layer.ts';
+import { blockedBy, defineScenario, defineTopic, step, stop } from './layer.ts';
+import { messagesIn, stateOf } from './messages.ts';
+import type { SessionV2 } from './session.ts';
+import type { Work } from './work.ts';
 
 const MAX_PAGES = 20;
 
@@ -50,9 +38,7 @@ async function findInList({ agent, id }: SessionV2): Promise<Exchange> {
     if (listAt(listed.result, 'sessions').some((each) => stringAt(each, 'sessionId') === id)) return listed;
     cursor = stringAt(listed.result, 'nextCursor');
     if (cursor && page < MAX_PAGES) continue;
-    throw new VerdictError(
-      fail('The session is on no page of the list.', 'List saved sessions.', listed.response.entry),
-    );
+    throw stop(fail('The session is on no page of the list.', 'List saved sessions.', listed.response.entry));
   }
 }
 
@@ -90,7 +76,7 @@ function replayFindings(session: SessionV2, before: Work[]): Finding[] {
   return problems.flatMap((text) => (text ? [{ text, proof: [markers[0]?.entry, response.entry] }] : []));
 }
 
-export const resuming: V2Topic = {
+export const resuming = defineTopic({
   scenarios: [restarts],
   checks: {
     'v2.resume': async ({ observation }) => {
@@ -139,4 +125,4 @@ export const resuming: V2Topic = {
     'v2.list': async ({ observation }) =>
       pass('The session is listed.', (await observation(restarts, 'listed')).response.entry),
   },
-};
+});

@@ -1,12 +1,10 @@
-import { Agent } from '../../harness/acp/agent.ts';
-import { mismatches, payloads } from '../../harness/acp/payloads.ts';
-import { ProtocolSchema } from '../../harness/acp/schema.ts';
-import { framesFrom } from '../../harness/acp/traffic.ts';
-import { fromFindings, observed, pass } from '../../harness/evidence/verdict.ts';
+import { Agent, framesFrom, ProtocolSchema } from '../../acp.ts';
+import { fromFindings, observed, pass } from '../../layer.ts';
+import { mismatches, payloads } from '../acp/payloads.ts';
 import { conversation } from './conversation.ts';
-import type { V2Topic } from './layer.ts';
+import { defineTopic } from './layer.ts';
 
-export const schema: V2Topic = {
+export const schema = defineTopic({
   scenarios: [],
   checks: {
     'v2.schema': async ({ observation, everyKept }) => {
@@ -20,4 +18,4 @@ export const schema: V2Topic = {
       return pass('Each message fitted the definition for its method.', observed('watched', watched));
     },
   },
-};
+});

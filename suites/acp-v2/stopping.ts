@@ -1,13 +1,9 @@
-import type { Exchange } from '../../harness/acp/frame.ts';
-import { heldTask } from '../../harness/acp/task.ts';
-import type { SessionV2 } from '../../harness/acp/v2/session.ts';
-import type { Work } from '../../harness/acp/v2/work.ts';
-import { marker } from '../../harness/base/marker.ts';
-import { duration, settlesWithin } from '../../harness/base/wait.ts';
-import { defineScenario } from '../../harness/engine/scenario.ts';
-import { fail, notVerified, pass, step, VerdictError } from '../../harness/evidence/verdict.ts';
+import { type Exchange, heldTask } from '../../acp.ts';
+import { duration, fail, marker, notVerified, pass, settlesWithin } from '../../layer.ts';
 import { scriptedSession } from './conversation.ts';
-import type { V2Topic } from './layer.ts';
+import { defineScenario, defineTopic, step, stop } from './layer.ts';
+import type { SessionV2 } from './session.ts';
+import type { Work } from './work.ts';
 
 /** Work whose reply the model holds open, so that stopping it is no race. */
 async function hold(session: SessionV2): Promise<{ work: Work; wasDropped(): Promise<boolean> }> {
@@ -21,15 +17,13 @@ async function hold(session: SessionV2): Promise<{ work: Work; wasDropped(): Pro
   });
   await settlesWithin(Promise.race([holding, work.idle, connection.ended]), turn);
   if (script && held && !work.end) return { work, wasDropped: () => settlesWithin(script.dropped, grace) };
-  throw new VerdictError(
-    notVerified('The turn was not running when it was to be stopped.', 'Read the transcript of that turn.'),
-  );
+  throw stop(notVerified('The turn was not running when it was to be stopped.', 'Read the transcript of that turn.'));
 }
 
-function stillRunning(after: string, work: Work): VerdictError {
+function stillRunning(after: string, work: Work): Error {
   const limit = duration(work.session.agent.context.target.timeouts.grace);
   const text = `The model request was still open ${limit} after ${after}.`;
-  return new VerdictError(fail(text, 'Abort the request, which the user pays for.', work.request.entry));
+  return stop(fail(text, 'Abort the request, which the user pays for.', work.request.entry));
 }
 
 interface Cancelling {
@@ -48,7 +42,7 @@ const cancelling = defineScenario<Cancelling>('cancel', 'v2.cancel', async (cont
   await work.finish(grace);
   if (work.stopReason !== 'cancelled') {
     const advice = 'Report `idle` with the stop reason `cancelled`, also when the abort throws.';
-    throw new VerdictError(fail(`Cancelled work ended with ${work.ending}.`, advice, cancel.entry, work.outcome.entry));
+    throw stop(fail(`Cancelled work ended with ${work.ending}.`, advice, cancel.entry, work.outcome.entry));
   }
   if (!(await wasDropped())) throw stillRunning('the cancel', work);
   record('cancelled', work);
@@ -65,7 +59,7 @@ const closing = defineScenario<{ closed: Exchange }>('close', 'v2.close', async 
   record('closed', closed);
 });
 
-export const stopping: V2Topic = {
+export const stopping = defineTopic({
   scenarios: [cancelling, closing],
   checks: {
     'v2.prompt-accepted': async ({ observation }) => {
@@ -87,4 +81,4 @@ export const stopping: V2Topic = {
         (await observation(closing, 'closed')).response.entry,
       ),
   },
-};
+});

@@ -1,14 +1,9 @@
-import { updateKind } from '../../harness/acp/frame.ts';
-import { effectOf, missingTool, writeOperation } from '../../harness/acp/operation.ts';
-import type { PermissionAnswer } from '../../harness/acp/permission.ts';
-import { toolTask } from '../../harness/acp/task.ts';
-import type { SessionV2 } from '../../harness/acp/v2/session.ts';
-import type { Work } from '../../harness/acp/v2/work.ts';
-import { quietPeriod } from '../../harness/base/wait.ts';
-import { defineScenario } from '../../harness/engine/scenario.ts';
-import { fail, notApplicable, observed, pass, step, VerdictError } from '../../harness/evidence/verdict.ts';
+import { effectOf, missingTool, type PermissionAnswer, toolTask, updateKind, writeOperation } from '../../acp.ts';
+import { fail, notApplicable, observed, pass, quietPeriod } from '../../layer.ts';
 import { anotherSession } from './conversation.ts';
-import type { V2Topic } from './layer.ts';
+import { defineScenario, defineTopic, step, stop } from './layer.ts';
+import type { SessionV2 } from './session.ts';
+import type { Work } from './work.ts';
 
 interface Write {
   work: Work;
@@ -39,14 +34,14 @@ const writes = defineScenario<{ allowed: Write; rejected: Write }>(
     const allowed = await write(session, 'allow');
     if (!allowed.written) {
       const text = `The file was not written, and the work ended with ${allowed.work.ending}.`;
-      throw new VerdictError(fail(text, "Read the tool's result in the transcript.", allowed.work.outcome.entry));
+      throw stop(fail(text, "Read the tool's result in the transcript.", allowed.work.outcome.entry));
     }
     record('allowed', allowed);
     record('rejected', await step('v2.permission-reject', () => write(session, 'reject')));
   },
 );
 
-export const tools: V2Topic = {
+export const tools = defineTopic({
   scenarios: [writes],
   checks: {
     'v2.tool-works': async ({ observation }) => {
@@ -68,4 +63,4 @@ export const tools: V2Topic = {
       return fail('The refused file was written.', 'Wait for the answer, and obey it.', asked.request.entry);
     },
   },
-};
+});

@@ -1,12 +1,9 @@
-import { newTask } from '../../harness/acp/task.ts';
-import { messagesIn, stateOf } from '../../harness/acp/v2/messages.ts';
-import type { Work } from '../../harness/acp/v2/work.ts';
-import { show, stringAt } from '../../harness/base/json.ts';
-import { marker } from '../../harness/base/marker.ts';
-import { defineScenario } from '../../harness/engine/scenario.ts';
-import { blockedBy, fail, pass, warn } from '../../harness/evidence/verdict.ts';
+import { newTask } from '../../acp.ts';
+import { fail, marker, pass, show, stringAt, warn } from '../../layer.ts';
 import { conversation, scriptedSession } from './conversation.ts';
-import type { V2Topic } from './layer.ts';
+import { blockedBy, defineScenario, defineTopic } from './layer.ts';
+import { messagesIn, stateOf } from './messages.ts';
+import type { Work } from './work.ts';
 
 const refusedByProvider = defineScenario<{ work: Work }>(
   'provider-400',
@@ -17,7 +14,7 @@ const refusedByProvider = defineScenario<{ work: Work }>(
   },
 );
 
-export const turns: V2Topic = {
+export const turns = defineTopic({
   scenarios: [conversation, refusedByProvider],
   checks: {
     'v2.negotiated': async ({ observation }) =>
@@ -73,4 +70,4 @@ export const turns: V2Topic = {
       return ((await work.answer).error ? warn : fail)(text, advice, work.outcome.entry);
     },
   },
-};
+});

@@ -1,4 +1,4 @@
-import { describeLayer } from '../../harness/engine/describe-layer.ts';
+import { describeLayer } from '../../layer.ts';
 import { authentication } from './authentication.ts';
 import { cancellation } from './cancellation.ts';
 import { clientMethods } from './client-methods.ts';

@@ -1,13 +1,19 @@
-import { Agent, FULL_CLIENT } from '../../harness/acp/agent.ts';
-import { describeAnswer, ERROR_CODES, type Exchange } from '../../harness/acp/frame.ts';
-import { refusalFindings } from '../../harness/acp/refusal.ts';
-import { resultsOf } from '../../harness/acp/traffic.ts';
-import { at, listAt, show, stringAt } from '../../harness/base/json.ts';
-import { prepareEnvironment } from '../../harness/engine/prepare-environment.ts';
-import { defineScenario, type ScenarioContext } from '../../harness/engine/scenario.ts';
-import { fail, fromFindings, notApplicable, pass, VerdictError } from '../../harness/evidence/verdict.ts';
+import { Agent, describeAnswer, ERROR_CODES, type Exchange, FULL_CLIENT, resultsOf } from '../../acp.ts';
+import {
+  at,
+  fail,
+  fromFindings,
+  listAt,
+  notApplicable,
+  pass,
+  prepareEnvironment,
+  type ScenarioContext,
+  show,
+  stringAt,
+} from '../../layer.ts';
 import { conversation } from './conversation.ts';
-import type { AcpTopic } from './topic.ts';
+import { defineScenario, defineTopic, stop } from './layer.ts';
+import { refusalFindings } from './refusal.ts';
 import { watch } from './watch.ts';
 
 async function startLoggedOut(
@@ -15,9 +21,7 @@ async function startLoggedOut(
   env?: Record<string, string>,
 ): Promise<{ agent: Agent; initialize: Exchange }> {
   // An agent that cannot open any session, for a reason other than its login, would fail here for that same reason.
-  await context.observation(conversation, 'session').catch((error: unknown) => {
-    if (!(error instanceof VerdictError && error.verdict.gap)) throw error;
-  });
+  await context.observationUnless(conversation, 'session', ({ gap }) => gap !== undefined);
   const prepared = await prepareEnvironment(context, { loggedOut: true, env });
   const agent = await Agent.spawn(context, { prepared, client: { ...FULL_CLIENT, auth: { terminal: true } } });
   return { agent, initialize: agent.accepted(await agent.initialize()) };
@@ -27,7 +31,7 @@ const loggedOut = defineScenario<{ initialize: Exchange; work: Exchange }>(
   'logged-out',
   'auth.required-error',
   async (context, record) => {
-    if (!context.adapter.loggedOut) throw new VerdictError(notApplicable('The adapter declares no logged-out state.'));
+    if (!context.adapter.loggedOut) throw stop(notApplicable('The adapter declares no logged-out state.'));
     const { agent, initialize } = await startLoggedOut(context);
     record('initialize', initialize);
     // Some agents refuse the session, and others its first prompt.
@@ -43,23 +47,20 @@ const login = defineScenario<{ authenticate: Exchange; created: Exchange }>(
   'auth.authenticate',
   async (context, record) => {
     const wanted = context.target.authenticate;
-    if (!wanted) throw new VerdictError(notApplicable('The target does not opt in with `authenticate`.'));
+    if (!wanted) throw stop(notApplicable('The target does not opt in with `authenticate`.'));
     const { agent, initialize } = await startLoggedOut(context, wanted.env);
     const offered = listAt(initialize.result, 'authMethods').map((method) => stringAt(method, 'id'));
     if (!offered.includes(wanted.methodId)) {
       const text = `The login method ${show(wanted.methodId)} is not among those offered: ${show(offered)}.`;
       const owner = offered.length === 0 && context.adapter.loggedOut ? 'auth.required-error' : undefined;
-      throw new VerdictError(
-        fail(text, 'Offer it, or correct `authenticate.methodId`.', initialize.response.entry),
-        owner,
-      );
+      throw stop(fail(text, 'Offer it, or correct `authenticate.methodId`.', initialize.response.entry), owner);
     }
     record('authenticate', await agent.request('authenticate', { methodId: wanted.methodId }));
     record('created', await agent.request('session/new', agent.sessionParams()));
   },
 );
 
-export const authentication: AcpTopic = {
+export const authentication = defineTopic({
   scenarios: [loggedOut, login],
   checks: {
     'auth.terminal-gated': watch({
@@ -105,4 +106,4 @@ export const authentication: AcpTopic = {
       return pass('After authenticate, a session opened.', (await observation(login, 'created')).response.entry);
     },
   },
-};
+});

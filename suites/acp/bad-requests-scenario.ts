@@ -1,12 +1,18 @@
 import { randomBytes } from 'node:crypto';
-import { NoAnswer } from '../../harness/acp/connection.ts';
-import type { Exchange, Frame } from '../../harness/acp/frame.ts';
-import { advertises, configOptionsOf, listedModes } from '../../harness/acp/offer.ts';
-import { answerOf, Prober } from '../../harness/acp/prober.ts';
-import type { Session } from '../../harness/acp/session.ts';
-import { quietPeriod } from '../../harness/base/wait.ts';
-import { defineScenario } from '../../harness/engine/scenario.ts';
+import {
+  advertises,
+  answerOf,
+  configOptionsOf,
+  type Exchange,
+  type Frame,
+  listedModes,
+  NoAnswer,
+  Prober,
+  type Session,
+} from '../../acp.ts';
+import { quietPeriod } from '../../layer.ts';
 import { conversation } from './conversation.ts';
+import { defineScenario } from './layer.ts';
 
 /** Some bad input, and a good request after it. */
 export interface Provocation {

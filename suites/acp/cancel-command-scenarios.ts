@@ -1,17 +1,30 @@
 // A running command is cancelled: the agent's own child, and, if the agent uses them, one in a terminal of the client.
 
 import type { ClientCapabilities } from '@agentclientprotocol/sdk';
-import { Agent, BARE_CLIENT, FULL_CLIENT } from '../../harness/acp/agent.ts';
-import { methodOf, updateKind } from '../../harness/acp/frame.ts';
-import { missingTool, shellWord } from '../../harness/acp/operation.ts';
-import { toolTask } from '../../harness/acp/task.ts';
-import type { Turn } from '../../harness/acp/turn.ts';
-import { marker } from '../../harness/base/marker.ts';
-import { pollUntil, quietPeriod, settlesWithin } from '../../harness/base/wait.ts';
-import { defineScenario, type Recorder, type ScenarioContext } from '../../harness/engine/scenario.ts';
-import { notApplicable, notVerified, VerdictError } from '../../harness/evidence/verdict.ts';
-import { requirePrograms } from '../../harness/runtime/require-programs.ts';
+import {
+  Agent,
+  BARE_CLIENT,
+  FULL_CLIENT,
+  methodOf,
+  missingTool,
+  shellWord,
+  type Turn,
+  toolTask,
+  updateKind,
+} from '../../acp.ts';
+import {
+  marker,
+  notApplicable,
+  notVerified,
+  pollUntil,
+  quietPeriod,
+  type Recorder,
+  requirePrograms,
+  type ScenarioContext,
+  settlesWithin,
+} from '../../layer.ts';
 import { type Cancelled, cancelReply } from './cancel-scenarios.ts';
+import { defineScenario, stop } from './layer.ts';
 import { bareTools, fullTools, toolResult } from './tool-scenarios.ts';
 
 /** Reporting a tool is optional, so this is how long a running one is given to show up. */
@@ -30,7 +43,7 @@ export const cancelCommands = [
   defineScenario<CancelledCommand>('cancel-terminal', 'cancel.stops-work', async (context, record) => {
     const frames = (await context.observation(fullTools, 'allowed')).flatMap(({ turn }) => turn.frames);
     if (!frames.some((frame) => methodOf(frame) === 'terminal/create')) {
-      throw new VerdictError(notApplicable("The agent does not use the client's terminals."));
+      throw stop(notApplicable("The agent does not use the client's terminals."));
     }
     await cancelCommand(context, record, FULL_CLIENT, "during a command in the client's terminal");
   }),
@@ -83,11 +96,10 @@ async function cancelCommand(
   record('finished', await exists('finished'));
 }
 
-function nothingRan({ adapter }: ScenarioContext, turn: Turn): VerdictError {
+function nothingRan({ adapter }: ScenarioContext, turn: Turn): Error {
   const missing = missingTool(turn.session, turn.script);
-  if (missing)
-    return adapter.generic ? new VerdictError(notApplicable('The agent offers its model no shell tool.')) : missing;
+  if (missing) return adapter.generic ? stop(notApplicable('The agent offers its model no shell tool.')) : missing;
   const advice = "Name a mode in which commands run, in the target's `modes.permitsMost`.";
   const proof = toolResult(turn) ?? turn.exchange.response.entry;
-  return new VerdictError(notVerified('No command was running to be cancelled.', advice, proof));
+  return stop(notVerified('No command was running to be cancelled.', advice, proof));
 }

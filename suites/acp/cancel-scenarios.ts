@@ -1,14 +1,20 @@
-import { Agent, BARE_CLIENT } from '../../harness/acp/agent.ts';
-import { type Frame, updateKind } from '../../harness/acp/frame.ts';
-import { effectOf, writeOperation } from '../../harness/acp/operation.ts';
-import type { Cancelled, RunningTurn, Session } from '../../harness/acp/session.ts';
-import { heldTask, toolTask } from '../../harness/acp/task.ts';
-import type { Turn } from '../../harness/acp/turn.ts';
-import { marker } from '../../harness/base/marker.ts';
-import { quietPeriod, settlesWithin } from '../../harness/base/wait.ts';
-import { defineScenario } from '../../harness/engine/scenario.ts';
-import { notVerified, step, VerdictError } from '../../harness/evidence/verdict.ts';
+import {
+  Agent,
+  BARE_CLIENT,
+  type Cancelled,
+  effectOf,
+  type Frame,
+  heldTask,
+  type RunningTurn,
+  type Session,
+  type Turn,
+  toolTask,
+  updateKind,
+  writeOperation,
+} from '../../acp.ts';
+import { marker, notVerified, quietPeriod, settlesWithin } from '../../layer.ts';
 import { conversation } from './conversation.ts';
+import { defineScenario, step, stop } from './layer.ts';
 import { requireWorkingWrite } from './permissions.ts';
 import { bareTools } from './tool-scenarios.ts';
 
@@ -32,7 +38,7 @@ export async function holdTurn(session: Session, begun: boolean): Promise<{ runn
     connection.frameWhere((frame) => updateKind(frame) === 'agent_message_chunk', running.request.index);
   const ended = await Promise.race([running.script?.held ?? firstText(), running.done]);
   if (ended && 'exchange' in ended) {
-    throw new VerdictError(
+    throw stop(
       notVerified(
         `The turn ended, with ${ended.ending}, before it could be stopped.`,
         'Read the transcript of that turn.',
@@ -105,9 +111,7 @@ export const cancelPermission = defineScenario<{ cancelled: Cancelled; ran: bool
       running.request.index,
     );
     if ('exchange' in (await Promise.race([asked, running.done]))) {
-      throw new VerdictError(
-        notVerified('The turn ended without asking for permission.', 'Read the transcript of that turn.'),
-      );
+      throw stop(notVerified('The turn ended without asking for permission.', 'Read the transcript of that turn.'));
     }
     record('cancelled', await session.cancelTurn(running, 'with a permission request open', answer));
     await quietPeriod();

@@ -1,20 +1,19 @@
-import { chunkText, type Frame, updateKind, updateOf } from '../../harness/acp/frame.ts';
-import { stringAt } from '../../harness/base/json.ts';
-import { duration, QUIET_MS } from '../../harness/base/wait.ts';
-import type { CheckContext } from '../../harness/engine/check.ts';
+import { chunkText, type Frame, updateKind, updateOf } from '../../acp.ts';
 import {
-  blockedBy,
+  type CheckContext,
+  duration,
   type Finding,
   fail,
   fromFindings,
   observed,
   pass,
-  VerdictError,
-} from '../../harness/evidence/verdict.ts';
+  QUIET_MS,
+  stringAt,
+} from '../../layer.ts';
 import { cancelCommands } from './cancel-command-scenarios.ts';
 import { type Cancelled, cancelIdle, cancelPermission, cancelReply } from './cancel-scenarios.ts';
 import { conversation } from './conversation.ts';
-import type { AcpTopic } from './topic.ts';
+import { blockedBy, defineTopic } from './layer.ts';
 
 const TURN_CONTENT = ['agent_message_chunk', 'agent_thought_chunk', 'tool_call', 'tool_call_update'];
 
@@ -57,7 +56,7 @@ async function cancelledCommands({ observationIfAny }: CheckContext): Promise<(C
   return commands;
 }
 
-export const cancellation: AcpTopic = {
+export const cancellation = defineTopic({
   scenarios: [cancelReply, cancelIdle, cancelPermission, ...cancelCommands],
   checks: {
     'cancel.stop-reason': async (context) => {
@@ -94,9 +93,7 @@ export const cancellation: AcpTopic = {
 
       // A command that should have been tried, and was not, leaves this unverified.
       for (const scenario of cancelCommands) {
-        await observation(scenario, 'finished').catch((error: unknown) => {
-          if (!(error instanceof VerdictError && error.verdict.result === 'not-applicable')) throw error;
-        });
+        await context.observationUnless(scenario, 'finished', ({ result }) => result === 'not-applicable');
       }
       const stopped = [
         'The turn ended soon',
@@ -170,4 +167,4 @@ export const cancellation: AcpTopic = {
       return fail(text, 'Ignore a cancel when no turn is running.', entry, next.exchange.response.entry);
     },
   },
-};
+});

@@ -1,10 +1,7 @@
-import type { Agent } from '../../harness/acp/agent.ts';
-import { type Frame, methodOf, updateKind } from '../../harness/acp/frame.ts';
-import { callsFrom, promptsOf } from '../../harness/acp/traffic.ts';
-import { at, stringAt } from '../../harness/base/json.ts';
-import { type Finding, notApplicable, observed, pass } from '../../harness/evidence/verdict.ts';
+import { type Agent, callsFrom, type Frame, methodOf, promptsOf, updateKind } from '../../acp.ts';
+import { at, type Finding, notApplicable, observed, pass, stringAt } from '../../layer.ts';
+import { defineTopic } from './layer.ts';
 import { bareTools, fullTools } from './tool-scenarios.ts';
-import type { AcpTopic } from './topic.ts';
 import { afterATurn, watch } from './watch.ts';
 
 /** For each gated method or update, the path in the client's capabilities that permits it. */
@@ -49,7 +46,7 @@ function unreleased(agent: Agent): Finding[] {
   return left.map(({ entry }) => ({ text: 'The agent created a terminal and never released it.', proof: [entry] }));
 }
 
-export const clientMethods: AcpTopic = {
+export const clientMethods = defineTopic({
   scenarios: [],
   checks: {
     'client.methods-gated': watch({
@@ -85,4 +82,4 @@ export const clientMethods: AcpTopic = {
       },
     }),
   },
-};
+});

@@ -1,14 +1,19 @@
-import type { Agent } from '../../harness/acp/agent.ts';
-import { NoAnswer } from '../../harness/acp/connection.ts';
-import { describeAnswer, ERROR_CODES, type Frame, updateOf } from '../../harness/acp/frame.ts';
-import { type ConfigOption, configOptionsOf } from '../../harness/acp/offer.ts';
-import { asMinor, refusalFindings, unanswered } from '../../harness/acp/refusal.ts';
-import { framesFrom } from '../../harness/acp/traffic.ts';
-import { show } from '../../harness/base/json.ts';
-import { blockedBy, type Finding, fromFindings, notApplicable, pass } from '../../harness/evidence/verdict.ts';
+import {
+  type Agent,
+  type ConfigOption,
+  configOptionsOf,
+  describeAnswer,
+  ERROR_CODES,
+  type Frame,
+  framesFrom,
+  NoAnswer,
+  updateOf,
+} from '../../acp.ts';
+import { type Finding, fromFindings, notApplicable, pass, show } from '../../layer.ts';
 import { conversation, requireCapability } from './conversation.ts';
+import { blockedBy, defineTopic } from './layer.ts';
+import { asMinor, refusalFindings, unanswered } from './refusal.ts';
 import { NO_SUCH, type OptionChange, settings } from './settings-scenario.ts';
-import type { AcpTopic } from './topic.ts';
 import { watch } from './watch.ts';
 
 /** Every list of options that the agent sent, in a result or in an update. */
@@ -46,7 +51,7 @@ function badChange({ id, value, before, answer }: OptionChange): Finding[] {
   return unchanged && missing.length > 0 ? [{ text: `${what} gave back a list without ${show(missing)}.`, proof }] : [];
 }
 
-export const configOptions: AcpTopic = {
+export const configOptions = defineTopic({
   scenarios: [settings],
   checks: {
     'config.valid': watch({
@@ -146,4 +151,4 @@ export const configOptions: AcpTopic = {
       );
     },
   },
-};
+});

@@ -1,7 +1,6 @@
 import { pathToFileURL } from 'node:url';
 import type { ContentBlock } from '@agentclientprotocol/sdk';
-import type { Capability } from '../../harness/config/target.ts';
-import type { TargetEnvironment } from '../../harness/runtime/runtime.ts';
+import type { Capability, TargetEnvironment } from '../../layer.ts';
 
 const NOTE = 'This note holds nothing that matters.\n';
 /** A grey square of 32 pixels. Some providers refuse smaller images. */

@@ -1,17 +1,19 @@
 // The first scenario. Every other one waits for the part of it that it builds on, so that an agent which cannot
 // start, open a session or finish a turn costs one timeout and one failure.
-import { Agent } from '../../harness/acp/agent.ts';
-import { firstTurn } from '../../harness/acp/first-turn.ts';
-import type { Exchange } from '../../harness/acp/frame.ts';
-import { advertises } from '../../harness/acp/offer.ts';
-import type { Session } from '../../harness/acp/session.ts';
-import { agentTraits, sessionTraits } from '../../harness/acp/traits.ts';
-import type { Turn } from '../../harness/acp/turn.ts';
-import { at, show, stringAt } from '../../harness/base/json.ts';
-import { quietPeriod } from '../../harness/base/wait.ts';
-import type { Capability } from '../../harness/config/target.ts';
-import { defineScenario, type RunContext } from '../../harness/engine/scenario.ts';
-import { blockedBy, fail, notApplicable, notOffered, step, VerdictError } from '../../harness/evidence/verdict.ts';
+import { Agent, advertises, type Exchange, firstTurn, type Session, type Turn } from '../../acp.ts';
+import {
+  at,
+  type Capability,
+  fail,
+  notApplicable,
+  notOffered,
+  quietPeriod,
+  type RunContext,
+  show,
+  stringAt,
+} from '../../layer.ts';
+import { blockedBy, defineScenario, step, stop } from './layer.ts';
+import { agentTraits, sessionTraits } from './traits.ts';
 
 interface Conversation {
   initialize: Exchange;
@@ -51,7 +53,7 @@ export const conversation = defineScenario<Conversation>(
       const turn = await session.recall();
       if (turn.replied) return turn;
       const advice = 'Look for state that the first turn leaves behind.';
-      throw new VerdictError(fail(`The second turn ${turn.shortfall}.`, advice, turn.exchange.response.entry));
+      throw stop(fail(`The second turn ${turn.shortfall}.`, advice, turn.exchange.response.entry));
     });
     record('second', second);
     await quietPeriod();
@@ -65,7 +67,7 @@ function requireVersionOne({ result, response }: Exchange): void {
   const version = at(result, 'protocolVersion');
   if (version === 1) return;
   const text = `Offered version 1, the agent answered ${show(version)}.`;
-  throw new VerdictError(fail(text, 'Answer with the integer 1: a client hangs up on any other.', response.entry));
+  throw stop(fail(text, 'Answer with the integer 1: a client hangs up on any other.', response.entry));
 }
 
 /** For a scenario that is worth playing without a turn too. */
@@ -78,8 +80,7 @@ export function modelWorks(context: RunContext): Promise<boolean> {
 
 /** For what needs a hand on the model: a held reply, a failure, the request itself. */
 export async function requireScriptedModel(context: RunContext): Promise<void> {
-  if (context.target.model === 'live')
-    throw new VerdictError(notApplicable('It needs the scripted model, and this run is live.'));
+  if (context.target.model === 'live') throw stop(notApplicable('It needs the scripted model, and this run is live.'));
   await context.observation(conversation, 'first');
 }
 
@@ -90,8 +91,8 @@ export function expectedCapabilities({ adapter, target }: RunContext): Capabilit
 /** Not applicable without the capability, unless it was expected: then its loss is the failure. */
 export async function requireCapability(context: RunContext, capability: Capability): Promise<void> {
   if (await hasCapability(context, capability)) return;
-  if (expectedCapabilities(context).includes(capability)) throw new VerdictError(blockedBy('init.capabilities'));
-  throw new VerdictError(notOffered(`The agent does not advertise ${capability}.`));
+  if (expectedCapabilities(context).includes(capability)) throw stop(blockedBy('init.capabilities'));
+  throw stop(notOffered(`The agent does not advertise ${capability}.`));
 }
 
 export async function hasCapability(context: RunContext, capability: Capability): Promise<boolean> {

@@ -1,22 +1,29 @@
-import { NoAnswer } from '../../harness/acp/connection.ts';
 import {
   describeAnswer,
   describeError,
   ERROR_CODES,
   type Exchange,
   type Frame,
+  framesFrom,
   methodOf,
-} from '../../harness/acp/frame.ts';
-import { asMinor, refusalFindings, unanswered } from '../../harness/acp/refusal.ts';
-import { framesFrom } from '../../harness/acp/traffic.ts';
-import { Turn } from '../../harness/acp/turn.ts';
-import { isObject, type JsonObject } from '../../harness/base/json.ts';
-import type { Check } from '../../harness/engine/check.ts';
-import { blockedBy, type Finding, fromFindings, observed, pass, warn } from '../../harness/evidence/verdict.ts';
+  NoAnswer,
+  Turn,
+} from '../../acp.ts';
+import {
+  type Check,
+  type Finding,
+  fromFindings,
+  isObject,
+  type JsonObject,
+  observed,
+  pass,
+  warn,
+} from '../../layer.ts';
 import { type BadRequests, badRequests, type Provocation } from './bad-requests-scenario.ts';
 import { losesBatchedRequests } from './framing.ts';
+import { blockedBy, defineTopic } from './layer.ts';
 import { providerFailures } from './provider-failures.ts';
-import type { AcpTopic } from './topic.ts';
+import { asMinor, refusalFindings, unanswered } from './refusal.ts';
 import { watch } from './watch.ts';
 
 const PROVOCATIONS: Record<keyof BadRequests, string> = {
@@ -67,7 +74,7 @@ function refuses(
   };
 }
 
-export const errors: AcpTopic = {
+export const errors = defineTopic({
   scenarios: [badRequests],
   checks: {
     'error.unknown-method': refuses('methods', ERROR_CODES.methodNotFound),
@@ -135,4 +142,4 @@ export const errors: AcpTopic = {
       );
     },
   },
-};
+});

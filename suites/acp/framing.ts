@@ -1,15 +1,9 @@
 // Valid requests, sent in ways that a careless reader gets wrong.
-import { NoAnswer, type PreparedRequest } from '../../harness/acp/connection.ts';
-import { describeAnswer, type Exchange } from '../../harness/acp/frame.ts';
-import { Prober } from '../../harness/acp/prober.ts';
-import { unanswered } from '../../harness/acp/refusal.ts';
-import type { Session } from '../../harness/acp/session.ts';
-import { show } from '../../harness/base/json.ts';
-import type { CheckContext } from '../../harness/engine/check.ts';
-import { defineScenario } from '../../harness/engine/scenario.ts';
-import { type Finding, fromFindings, observed, pass, type Verdict } from '../../harness/evidence/verdict.ts';
+import { describeAnswer, type Exchange, NoAnswer, type PreparedRequest, Prober, type Session } from '../../acp.ts';
+import { type CheckContext, type Finding, fromFindings, observed, pass, show, type Verdict } from '../../layer.ts';
 import { conversation } from './conversation.ts';
-import type { AcpTopic } from './topic.ts';
+import { defineScenario, defineTopic } from './layer.ts';
+import { unanswered } from './refusal.ts';
 
 const IDS = [0, Number.MAX_SAFE_INTEGER, 'canary-request'];
 const TOGETHER = 'Two requests in one write';
@@ -126,7 +120,7 @@ export async function losesBatchedRequests({ observationIfAny }: CheckContext): 
   return (await observationIfAny(framingProbes, 'chunked'))?.get(TOGETHER) instanceof NoAnswer;
 }
 
-export const framing: AcpTopic = {
+export const framing = defineTopic({
   scenarios: [framingProbes],
   checks: {
     'wire.id-echo': async ({ observation }) =>
@@ -148,4 +142,4 @@ export const framing: AcpTopic = {
         refused,
       ),
   },
-};
+});

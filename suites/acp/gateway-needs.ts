@@ -1,15 +1,20 @@
 // What is legal ACP, and still breaks the gateway in front of the agent.
-import type { Agent } from '../../harness/acp/agent.ts';
-import { type Frame, methodOf, updateOf } from '../../harness/acp/frame.ts';
-import { callsFrom, framesFrom } from '../../harness/acp/traffic.ts';
-import { at, listAt, show, stringAt } from '../../harness/base/json.ts';
-import { duration } from '../../harness/base/wait.ts';
-import type { GatewayNeeds } from '../../harness/config/preset.ts';
-import type { Check } from '../../harness/engine/check.ts';
-import { type Finding, notApplicable, observed, pass } from '../../harness/evidence/verdict.ts';
+import { type Agent, callsFrom, type Frame, framesFrom, type GatewayNeeds, methodOf, updateOf } from '../../acp.ts';
+import {
+  at,
+  type Check,
+  duration,
+  type Finding,
+  listAt,
+  notApplicable,
+  observed,
+  pass,
+  show,
+  stringAt,
+} from '../../layer.ts';
 import { conversation } from './conversation.ts';
+import { defineTopic } from './layer.ts';
 import { bareTools } from './tool-scenarios.ts';
-import type { AcpTopic } from './topic.ts';
 import { watch } from './watch.ts';
 
 function whenNeeded<Key extends keyof GatewayNeeds>(
@@ -51,7 +56,7 @@ function answersTo(method: string, agents: Agent[]): { ms: number; frame: Frame 
     .sort((a, b) => a.ms - b.ms);
 }
 
-export const gatewayNeeds: AcpTopic = {
+export const gatewayNeeds = defineTopic({
   scenarios: [],
   checks: {
     'gateway.request-ids': whenNeeded('numericRequestIds', (name) =>
@@ -125,4 +130,4 @@ export const gatewayNeeds: AcpTopic = {
       }),
     ),
   },
-};
+});

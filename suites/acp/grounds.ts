@@ -1,5 +1,5 @@
-import { breaks, type Ground, practice } from '../../harness/evidence/ground.ts';
-import { jsonRpcMust, must, openabGuide, should } from '../sources.ts';
+import type { Ground } from '../../index.ts';
+import { breaks, jsonRpcMust, must, openabGuide, practice, should } from '../sources.ts';
 
 const OPENAB = 'OpenAB 0.9.0';
 const SMOKE = openabGuide('Layer 2, Pass Criteria');

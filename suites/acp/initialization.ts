@@ -1,15 +1,19 @@
-import { Agent, BARE_CLIENT, CLIENT_INFO } from '../../harness/acp/agent.ts';
-import { NoAnswer } from '../../harness/acp/connection.ts';
-import { describeAnswer, describeError, ERROR_CODES, type Exchange } from '../../harness/acp/frame.ts';
-import { answerOf } from '../../harness/acp/prober.ts';
-import { asMinor, unanswered } from '../../harness/acp/refusal.ts';
-import type { Turn } from '../../harness/acp/turn.ts';
-import { at, show, stringAt } from '../../harness/base/json.ts';
-import { duration } from '../../harness/base/wait.ts';
-import { defineScenario } from '../../harness/engine/scenario.ts';
-import { fail, fromFindings, notApplicable, observed, pass } from '../../harness/evidence/verdict.ts';
+import {
+  Agent,
+  answerOf,
+  BARE_CLIENT,
+  CLIENT_INFO,
+  describeAnswer,
+  describeError,
+  ERROR_CODES,
+  type Exchange,
+  NoAnswer,
+  type Turn,
+} from '../../acp.ts';
+import { at, duration, fail, fromFindings, notApplicable, observed, pass, show, stringAt } from '../../layer.ts';
 import { conversation, expectedCapabilities, hasCapability, modelWorks } from './conversation.ts';
-import type { AcpTopic } from './topic.ts';
+import { defineScenario, defineTopic } from './layer.ts';
+import { asMinor, unanswered } from './refusal.ts';
 
 const UNKNOWN_VERSION = 65535;
 
@@ -44,7 +48,7 @@ export const bareClient = defineScenario<{ turn: Turn }>('bare-client', 'init.ba
   if (converse) record('turn', await session.converse());
 });
 
-export const initialization: AcpTopic = {
+export const initialization = defineTopic({
   scenarios: [conversation, futureClient, hastyClient, bareClient],
   checks: {
     'init.responds': async ({ observation, everyKept }) => {
@@ -122,4 +126,4 @@ export const initialization: AcpTopic = {
       );
     },
   },
-};
+});

@@ -1,5 +1,5 @@
 import { fileURLToPath } from 'node:url';
-import { defineLayer } from '../../harness/engine/layer.ts';
+import { defineLayer } from '../../index.ts';
 import { grounds } from './grounds.ts';
 
 export const acp = defineLayer({
@@ -116,3 +116,4 @@ export const acp = defineLayer({
 });
 
 export type AcpCheck = keyof typeof acp.checks;
+export const { defineScenario, defineTopic, step, stop, blockedBy } = acp;

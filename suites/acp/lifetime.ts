@@ -1,16 +1,23 @@
 // MCP servers are the children that agents most often leave behind, so one scenario serves both subjects.
-import { Agent } from '../../harness/acp/agent.ts';
-import { describeAnswer, type Exchange } from '../../harness/acp/frame.ts';
-import { Session } from '../../harness/acp/session.ts';
-import { show, stringAt } from '../../harness/base/json.ts';
-import { duration, pollUntil } from '../../harness/base/wait.ts';
-import { defineScenario, type Scenario } from '../../harness/engine/scenario.ts';
-import { blockedBy, type Finding, fail, fromFindings, observed, pass, step } from '../../harness/evidence/verdict.ts';
-import { installMcpServer } from '../../harness/fakes/mcp/mcp-server.ts';
-import { describeExit } from '../../harness/runtime/output.ts';
-import type { Exit, ProcessInfo } from '../../harness/runtime/runtime.ts';
+
+import { Agent, describeAnswer, type Exchange, installMcpServer, Session } from '../../acp.ts';
+import {
+  describeExit,
+  duration,
+  type Exit,
+  type Finding,
+  fail,
+  fromFindings,
+  observed,
+  type ProcessInfo,
+  pass,
+  pollUntil,
+  type Scenario,
+  show,
+  stringAt,
+} from '../../layer.ts';
 import { conversation, modelWorks } from './conversation.ts';
-import type { AcpTopic } from './topic.ts';
+import { type AcpCheck, blockedBy, defineScenario, defineTopic, step } from './layer.ts';
 
 interface Shutdown {
   withServer: Exchange;
@@ -21,7 +28,7 @@ interface Shutdown {
   processes: { before: ProcessInfo[]; left: ProcessInfo[] };
 }
 
-function shutdown(how: 'eof' | 'SIGTERM', owner: string): Scenario<Shutdown> {
+function shutdown(how: 'eof' | 'SIGTERM', owner: AcpCheck): Scenario<Shutdown> {
   return defineScenario<Shutdown>(`shutdown-${how.toLowerCase()}`, owner, async (context, record) => {
     await context.observation(conversation, 'session');
     const converse = await modelWorks(context);
@@ -53,7 +60,7 @@ function greeted(received: string): boolean {
 const onEof = shutdown('eof', 'process.exit-on-eof');
 const onSigterm = shutdown('SIGTERM', 'process.no-orphans');
 
-export const lifetime: AcpTopic = {
+export const lifetime = defineTopic({
   scenarios: [onEof, onSigterm],
   checks: {
     'mcp.stdio-accepted': async ({ observation }) => {
@@ -122,7 +129,7 @@ export const lifetime: AcpTopic = {
       return pass(`No process was left after ${ways.join(', or after ')}.`, listing('running before', before));
     },
   },
-};
+});
 
 function listing(label: string, processes: ProcessInfo[]): ReturnType<typeof observed> {
   return observed(

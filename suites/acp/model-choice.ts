@@ -1,20 +1,7 @@
-import { Agent } from '../../harness/acp/agent.ts';
-import type { Exchange } from '../../harness/acp/frame.ts';
-import type { Session } from '../../harness/acp/session.ts';
-import type { Turn } from '../../harness/acp/turn.ts';
-import { show } from '../../harness/base/json.ts';
-import { defineScenario, type RunContext } from '../../harness/engine/scenario.ts';
-import {
-  fail,
-  notOffered,
-  notVerified,
-  observed,
-  pass,
-  type Verdict,
-  VerdictError,
-} from '../../harness/evidence/verdict.ts';
+import { Agent, type Exchange, type Session, type Turn } from '../../acp.ts';
+import { fail, notOffered, notVerified, observed, pass, type RunContext, show, type Verdict } from '../../layer.ts';
 import { conversation, requireScriptedModel } from './conversation.ts';
-import type { AcpTopic } from './topic.ts';
+import { defineScenario, defineTopic, stop } from './layer.ts';
 
 export interface ModelPick {
   select: string;
@@ -46,14 +33,14 @@ export const modelChoice = defineScenario<ModelChoice>(
   async (context, record) => {
     const { session: example } = await context.observation(conversation, 'first');
     const pick = pickModel(context, example);
-    if (!pick) throw new VerdictError(notOffered('The agent offers no choice of model.'));
+    if (!pick) throw stop(notOffered('The agent offers no choice of model.'));
     record('pick', pick);
     const session = await Agent.open(context);
     record('selection', session.agent.accepted(await session.setModel(pick.select)));
     const turn = await session.say();
     if (!turn.replied) {
       const advice = 'Set-up works, so look at what the agent does differently for this model.';
-      throw new VerdictError(
+      throw stop(
         fail(`A turn on the model ${show(pick.select)} ${turn.shortfall}.`, advice, turn.exchange.response.entry),
       );
     }
@@ -102,7 +89,7 @@ export async function evaluateSelection(context: RunContext): Promise<Verdict> {
   return notVerified(text, advice, ...proof);
 }
 
-export const models: AcpTopic = {
+export const models = defineTopic({
   scenarios: [modelChoice],
   checks: {
     'config.model-works': async ({ observation }) => {
@@ -115,4 +102,4 @@ export const models: AcpTopic = {
     },
     'config.model-selected': evaluateSelection,
   },
-};
+});

@@ -1,21 +1,26 @@
-import { NoAnswer } from '../../harness/acp/connection.ts';
-import { describeAnswer, ERROR_CODES, type Exchange } from '../../harness/acp/frame.ts';
-import { type Choice, listedModes, optionChoice } from '../../harness/acp/offer.ts';
-import { asMinor, refusalFindings, unanswered } from '../../harness/acp/refusal.ts';
-import { show } from '../../harness/base/json.ts';
-import type { CheckContext } from '../../harness/engine/check.ts';
 import {
-  blockedBy,
+  type Choice,
+  describeAnswer,
+  ERROR_CODES,
+  type Exchange,
+  listedModes,
+  NoAnswer,
+  optionChoice,
+} from '../../acp.ts';
+import {
+  type CheckContext,
   type Finding,
   fail,
   fromFindings,
   notApplicable,
   observed,
   pass,
-} from '../../harness/evidence/verdict.ts';
+  show,
+} from '../../layer.ts';
 import { conversation, requireCapability } from './conversation.ts';
+import { blockedBy, defineTopic } from './layer.ts';
+import { asMinor, refusalFindings, unanswered } from './refusal.ts';
 import { type ModeChange, settings } from './settings-scenario.ts';
-import type { AcpTopic } from './topic.ts';
 import { watch } from './watch.ts';
 
 async function offeredModes(context: CheckContext): Promise<{ opened: Exchange; listed: Choice; valid: boolean }> {
@@ -25,7 +30,7 @@ async function offeredModes(context: CheckContext): Promise<{ opened: Exchange; 
   return { opened, listed, valid: listed.values.some((id) => id === listed.current) };
 }
 
-export const modes: AcpTopic = {
+export const modes = defineTopic({
   scenarios: [],
   checks: {
     'mode.valid': async (context) => {
@@ -102,4 +107,4 @@ export const modes: AcpTopic = {
       return pass('The modes and the mode option agree.', opened.response.entry);
     },
   },
-};
+});

@@ -1,24 +1,22 @@
-import { Agent } from '../../harness/acp/agent.ts';
-import type { Frame } from '../../harness/acp/frame.ts';
-import { callsFrom } from '../../harness/acp/traffic.ts';
-import { listAt, show, stringAt } from '../../harness/base/json.ts';
-import type { CheckContext } from '../../harness/engine/check.ts';
-import type { RunContext } from '../../harness/engine/scenario.ts';
+import { Agent, callsFrom, type Frame } from '../../acp.ts';
 import {
-  blockedBy,
+  type CheckContext,
   type EvidenceRef,
   type Finding,
   fromFindings,
+  listAt,
   notOffered,
   notVerified,
   observed,
   pass,
+  type RunContext,
+  show,
+  stringAt,
   type Verdict,
-  VerdictError,
-} from '../../harness/evidence/verdict.ts';
+} from '../../layer.ts';
+import { blockedBy, defineTopic, stop } from './layer.ts';
 import { type Attempt, askingMode, bareTools, toolResult, withBothClients } from './tool-scenarios.ts';
 import { noToolRan } from './tools.ts';
-import type { AcpTopic } from './topic.ts';
 import { watch } from './watch.ts';
 
 function permissionRequests(frames: Frame[]): Frame[] {
@@ -49,8 +47,8 @@ export function neverAsked(context: RunContext): Verdict {
 /** An operation that did not happen proves a refusal only if the same one happens when it is allowed. */
 export async function requireWorkingWrite(context: RunContext): Promise<void> {
   const { turn, effect } = await context.observation(bareTools, 'write');
-  if (effect === undefined) throw new VerdictError(await noToolRan(context));
-  if (turn.permissions.length === 0) throw new VerdictError(neverAsked(context));
+  if (effect === undefined) throw stop(await noToolRan(context));
+  if (turn.permissions.length === 0) throw stop(neverAsked(context));
 }
 
 async function askedAttempts(
@@ -69,7 +67,7 @@ function proofOf({ turn }: Attempt): EvidenceRef[] {
   return [request?.entry, request?.partner?.entry, toolResult(turn)];
 }
 
-export const permissions: AcpTopic = {
+export const permissions = defineTopic({
   scenarios: [],
   checks: {
     'permission.options': watch({
@@ -164,4 +162,4 @@ export const permissions: AcpTopic = {
       return pass('An option id that was never offered wrote nothing.', answer.entry);
     },
   },
-};
+});

@@ -1,19 +1,8 @@
-import { chunkText, type Frame, updateKind } from '../../harness/acp/frame.ts';
-import type { Turn } from '../../harness/acp/turn.ts';
-import { show } from '../../harness/base/json.ts';
-import type { CheckContext } from '../../harness/engine/check.ts';
-import {
-  blockedBy,
-  type Finding,
-  fail,
-  fromFindings,
-  notVerified,
-  observed,
-  pass,
-} from '../../harness/evidence/verdict.ts';
+import { chunkText, type Frame, type Turn, updateKind } from '../../acp.ts';
+import { type CheckContext, type Finding, fail, fromFindings, notVerified, observed, pass, show } from '../../layer.ts';
 import { conversation } from './conversation.ts';
+import { blockedBy, defineTopic } from './layer.ts';
 import { load, loadAfterCrash, loadSettings, type Restored, resume } from './restart-scenarios.ts';
-import type { AcpTopic } from './topic.ts';
 
 const SPEAKERS = ['user_message_chunk', 'agent_message_chunk'] as const;
 
@@ -50,7 +39,7 @@ async function forgetsWithoutRestart({ observation }: CheckContext): Promise<boo
   return !(await observation(conversation, 'first')).markers.every((marker) => second.knows(marker));
 }
 
-export const persistence: AcpTopic = {
+export const persistence = defineTopic({
   scenarios: [load, loadAfterCrash, loadSettings, resume],
   checks: {
     'load.fresh-process': async ({ observation }) => {
@@ -160,4 +149,4 @@ export const persistence: AcpTopic = {
       return fail('session/resume replayed the history.', 'Replay only for session/load.', before[last]?.entry, entry);
     },
   },
-};
+});

@@ -1,26 +1,21 @@
-import { NoAnswer } from '../../harness/acp/connection.ts';
-import { answerOf, Prober } from '../../harness/acp/prober.ts';
-import { unanswered } from '../../harness/acp/refusal.ts';
-import { newTask } from '../../harness/acp/task.ts';
-import type { Turn } from '../../harness/acp/turn.ts';
-import { show } from '../../harness/base/json.ts';
-import { marker } from '../../harness/base/marker.ts';
-import { duration, pollUntil, settlesWithin } from '../../harness/base/wait.ts';
-import type { Step } from '../../harness/config/model-script.ts';
-import type { Check } from '../../harness/engine/check.ts';
-import { defineScenario } from '../../harness/engine/scenario.ts';
+import { answerOf, NoAnswer, newTask, Prober, type Step, type Turn } from '../../acp.ts';
 import {
-  blockedBy,
+  type Check,
+  duration,
   fail,
   fromFindings,
+  marker,
   notVerified,
   pass,
-  step,
+  pollUntil,
+  settlesWithin,
+  show,
   type Verdict,
   warn,
-} from '../../harness/evidence/verdict.ts';
+} from '../../layer.ts';
 import { requireScriptedModel } from './conversation.ts';
-import type { AcpTopic } from './topic.ts';
+import { blockedBy, defineScenario, defineTopic, step } from './layer.ts';
+import { unanswered } from './refusal.ts';
 
 // The 401 comes last, because an agent may take it to mean that it is logged out. `cause` is what counts as naming the
 // cause in the agent's own words; passing on the provider's message counts too.
@@ -130,7 +125,7 @@ function namesCause(key: Failure): Check {
   };
 }
 
-export const provider: AcpTopic = {
+export const provider = defineTopic({
   scenarios: [providerFailures],
   checks: {
     'turn.failure-visible': async ({ observation }) => {
@@ -145,4 +140,4 @@ export const provider: AcpTopic = {
     'provider.server-error': namesCause('serverError'),
     'provider.broken-stream': namesCause('brokenStream'),
   },
-};
+});

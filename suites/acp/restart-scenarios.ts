@@ -1,16 +1,19 @@
 // Each scenario takes a session up in a new process, with the same home and the same cwd.
 
-import { Agent, BARE_CLIENT } from '../../harness/acp/agent.ts';
-import { type Frame, updateOf } from '../../harness/acp/frame.ts';
-import { optionChoice } from '../../harness/acp/offer.ts';
-import { writeOperation } from '../../harness/acp/operation.ts';
-import type { Session } from '../../harness/acp/session.ts';
-import type { Turn } from '../../harness/acp/turn.ts';
-import { quietPeriod } from '../../harness/base/wait.ts';
-import { defineScenario } from '../../harness/engine/scenario.ts';
-import { blockedBy, notApplicable, step, VerdictError } from '../../harness/evidence/verdict.ts';
+import {
+  Agent,
+  BARE_CLIENT,
+  type Frame,
+  optionChoice,
+  type Session,
+  type Turn,
+  updateOf,
+  writeOperation,
+} from '../../acp.ts';
+import { notApplicable, quietPeriod } from '../../layer.ts';
 import { conversation, requireCapability, requireScriptedModel } from './conversation.ts';
 import { bareClient } from './initialization.ts';
+import { blockedBy, defineScenario, step, stop } from './layer.ts';
 import { evaluateSelection, modelChoice, modelOnWire } from './model-choice.ts';
 import { attempt, bareTools } from './tool-scenarios.ts';
 
@@ -106,16 +109,12 @@ export const loadSettings = defineScenario<LoadSettings>('load-settings', 'load.
   await requireCapability(context, 'loadSession');
   await requireScriptedModel(context);
   const { session: example } = await context.observation(load, 'loaded');
-  if (!example.models && !example.modes) throw new VerdictError(notApplicable('A load reports no model and no mode.'));
-  if (!(await context.observation(load, 'next')).replied) throw new VerdictError(blockedBy('load.continues'));
+  if (!example.models && !example.modes) throw stop(notApplicable('A load reports no model and no mode.'));
+  if (!(await context.observation(load, 'next')).replied) throw stop(blockedBy('load.continues'));
   const pick = example.models && (await context.observation(modelChoice, 'pick'));
-  if (pick && (await evaluateSelection(context)).result === 'fail')
-    throw new VerdictError(blockedBy('config.model-selected'));
+  if (pick && (await evaluateSelection(context)).result === 'fail') throw stop(blockedBy('config.model-selected'));
   // An agent with no write tool still has a model to restore. One whose write hangs would only hang here again.
-  const asking = await context.observation(bareTools, 'mode').catch((error: unknown) => {
-    if (error instanceof VerdictError && error.failed) throw error;
-    return undefined;
-  });
+  const asking = await context.observationUnless(bareTools, 'mode', ({ result }) => result !== 'fail');
   await context.observation(bareClient, 'turn');
 
   const usual = await Agent.open(context, { client: BARE_CLIENT });

@@ -1,8 +1,7 @@
-import { mismatches, type Payload, payloads } from '../../harness/acp/payloads.ts';
-import { ProtocolSchema } from '../../harness/acp/schema.ts';
-import { show } from '../../harness/base/json.ts';
-import type { Finding } from '../../harness/evidence/verdict.ts';
-import type { AcpTopic } from './topic.ts';
+import { ProtocolSchema } from '../../acp.ts';
+import { type Finding, show } from '../../layer.ts';
+import { defineTopic } from './layer.ts';
+import { mismatches, type Payload, payloads } from './payloads.ts';
 import { afterATurn, watch } from './watch.ts';
 
 const JUDGED_ELSEWHERE = ['initialize /protocolVersion', 'session/prompt /stopReason', 'session/new /sessionId'];
@@ -38,7 +37,7 @@ function privateParts({ frame, method, part, value, name }: Payload): Finding[] 
     .map((path) => finding(`In ${name}, ${path} is private data outside _meta.`));
 }
 
-export const schema: AcpTopic = {
+export const schema = defineTopic({
   scenarios: [],
   checks: {
     'wire.schema': watch({
@@ -52,4 +51,4 @@ export const schema: AcpTopic = {
       otherwise: afterATurn('Nothing private was sent outside _meta and underscore methods.'),
     }),
   },
-};
+});

@@ -1,22 +1,9 @@
-import { Agent } from '../../harness/acp/agent.ts';
-import { describeAnswer, type Exchange } from '../../harness/acp/frame.ts';
-import type { Turn } from '../../harness/acp/turn.ts';
-import { at, listAt, stringAt } from '../../harness/base/json.ts';
-import { duration, settlesWithin } from '../../harness/base/wait.ts';
-import { defineScenario } from '../../harness/engine/scenario.ts';
-import {
-  blockedBy,
-  type Finding,
-  fail,
-  fromFindings,
-  pass,
-  step,
-  VerdictError,
-} from '../../harness/evidence/verdict.ts';
+import { Agent, describeAnswer, type Exchange, type Turn } from '../../acp.ts';
+import { at, duration, type Finding, fail, fromFindings, listAt, pass, settlesWithin, stringAt } from '../../layer.ts';
 import { holdTurn } from './cancel-scenarios.ts';
 import { endsLikeAPlainCancel } from './cancellation.ts';
 import { conversation, hasCapability, modelWorks, requireCapability } from './conversation.ts';
-import type { AcpTopic } from './topic.ts';
+import { blockedBy, defineScenario, defineTopic, step, stop } from './layer.ts';
 
 const MAX_PAGES = 100;
 
@@ -33,7 +20,7 @@ async function list(agent: Agent, filter: object): Promise<Listing> {
     const last = await agent.request('session/list', { ...filter, ...(cursor && { cursor }) });
     if (!Array.isArray(at(last.result, 'sessions'))) {
       const text = `session/list gave ${describeAnswer(last)} instead of an array.`;
-      throw new VerdictError(
+      throw stop(
         fail(
           text,
           'Answer with `sessions`, which is empty when nothing matches.',
@@ -46,9 +33,7 @@ async function list(agent: Agent, filter: object): Promise<Listing> {
     cursor = stringAt(last.result, 'nextCursor');
     if (!cursor) return { last, ids: sessions.map((each) => at(each, 'sessionId')) };
   }
-  throw new VerdictError(
-    fail(`session/list still had a next cursor after ${MAX_PAGES} pages.`, 'Leave it out on the last page.'),
-  );
+  throw stop(fail(`session/list still had a next cursor after ${MAX_PAGES} pages.`, 'Leave it out on the last page.'));
 }
 
 interface Catalogue {
@@ -102,7 +87,7 @@ const closing = defineScenario<{ answer: Exchange; turn: Turn | undefined }>(
   },
 );
 
-export const sessionManagement: AcpTopic = {
+export const sessionManagement = defineTopic({
   scenarios: [catalogue, closing],
   checks: {
     'list.sessions': async ({ observation }) => {
@@ -176,4 +161,4 @@ export const sessionManagement: AcpTopic = {
       );
     },
   },
-};
+});

@@ -1,11 +1,8 @@
-import { Agent } from '../../harness/acp/agent.ts';
-import { chunkText, type Frame, methodOf, sessionIdOf } from '../../harness/acp/frame.ts';
-import { callsFrom, promptsOf, resultsOf } from '../../harness/acp/traffic.ts';
-import { show, stringAt } from '../../harness/base/json.ts';
-import { blockedBy, type Finding, fail, notVerified, observed, pass } from '../../harness/evidence/verdict.ts';
+import { Agent, callsFrom, chunkText, type Frame, methodOf, promptsOf, resultsOf, sessionIdOf } from '../../acp.ts';
+import { type Finding, fail, notVerified, observed, pass, show, stringAt } from '../../layer.ts';
 import { conversation } from './conversation.ts';
+import { blockedBy, defineTopic } from './layer.ts';
 import { settings } from './settings-scenario.ts';
-import type { AcpTopic } from './topic.ts';
 import { afterATurn, watch } from './watch.ts';
 
 function createdId({ message }: Frame): string | undefined {
@@ -49,7 +46,7 @@ function misaddressed(agent: Agent): Finding[] {
     }));
 }
 
-export const sessions: AcpTopic = {
+export const sessions = defineTopic({
   scenarios: [],
   checks: {
     'session.new': async ({ observation, everyKept }) => {
@@ -114,4 +111,4 @@ export const sessions: AcpTopic = {
       otherwise: afterATurn('Every update and request named its own session.'),
     }),
   },
-};
+});

@@ -1,12 +1,16 @@
 // Options and modes are set and mis-set. No model is needed.
-import { NoAnswer } from '../../harness/acp/connection.ts';
-import type { Exchange } from '../../harness/acp/frame.ts';
-import { type ConfigOption, configOptionsOf, listedModes, optionChoice } from '../../harness/acp/offer.ts';
-import { Prober } from '../../harness/acp/prober.ts';
-import type { Session } from '../../harness/acp/session.ts';
-import { defineScenario } from '../../harness/engine/scenario.ts';
-import { step } from '../../harness/evidence/verdict.ts';
+import {
+  type ConfigOption,
+  configOptionsOf,
+  type Exchange,
+  listedModes,
+  NoAnswer,
+  optionChoice,
+  Prober,
+  type Session,
+} from '../../acp.ts';
 import { conversation } from './conversation.ts';
+import { defineScenario, step } from './layer.ts';
 
 export const NO_SUCH = 'canary-no-such-thing';
 

@@ -1,27 +1,37 @@
 // The same operations with a client that offers files and terminals, and with one that offers nothing.
+
 import type { ClientCapabilities } from '@agentclientprotocol/sdk';
-import { Agent, BARE_CLIENT, FULL_CLIENT } from '../../harness/acp/agent.ts';
-import { NoAnswer } from '../../harness/acp/connection.ts';
 import {
+  Agent,
+  answerOf,
+  BARE_CLIENT,
   commandOperation,
   effectOf,
+  FULL_CLIENT,
   missingTool,
+  NoAnswer,
   type Operation,
+  type PermissionAnswer,
+  type PermissionChoice,
+  type PermissionPolicy,
+  type Session,
+  type Turn,
+  toolTask,
   writeOperation,
-} from '../../harness/acp/operation.ts';
-import type { PermissionAnswer, PermissionChoice, PermissionPolicy } from '../../harness/acp/permission.ts';
-import { answerOf } from '../../harness/acp/prober.ts';
-import type { Session } from '../../harness/acp/session.ts';
-import { toolTask } from '../../harness/acp/task.ts';
-import type { Turn } from '../../harness/acp/turn.ts';
-import { show } from '../../harness/base/json.ts';
-import { marker } from '../../harness/base/marker.ts';
-import { quietPeriod } from '../../harness/base/wait.ts';
-import { defineScenario, type Recorder, type RunContext, type ScenarioContext } from '../../harness/engine/scenario.ts';
-import type { Evidence } from '../../harness/evidence/records.ts';
-import { observed, step, VerdictError } from '../../harness/evidence/verdict.ts';
+} from '../../acp.ts';
+import {
+  type Evidence,
+  marker,
+  observed,
+  quietPeriod,
+  type Recorder,
+  type RunContext,
+  type ScenarioContext,
+  show,
+} from '../../layer.ts';
 import { conversation } from './conversation.ts';
 import { bareClient } from './initialization.ts';
+import { defineScenario, step, stop } from './layer.ts';
 
 /** One operation, and what came of it. */
 export interface Attempt {
@@ -133,11 +143,12 @@ async function findAskingMode(
 
 export async function attempt(session: Session, operation: Operation, permission: PermissionPolicy): Promise<Attempt> {
   const asked = session.agent.permissions.length;
-  const turn = await session.run(toolTask(operation.intent, permission)).catch((error: unknown) => {
+  const turn = await answerOf(session.run(toolTask(operation.intent, permission)));
+  if (turn instanceof NoAnswer) {
     // A turn that hangs once the client has said yes is the failure of that answer, not of the tool.
     const allowed = session.agent.permissions.slice(asked).some(({ choice }) => choice === 'allow');
-    throw allowed && error instanceof NoAnswer ? new VerdictError(error.verdict, 'permission.allow') : error;
-  });
+    throw stop(turn.verdict, allowed ? 'permission.allow' : undefined);
+  }
   return { operation, turn, effect: await effectOf(session.agent.prepared.environment, operation) };
 }
 

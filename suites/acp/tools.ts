@@ -1,21 +1,20 @@
-import type { Agent } from '../../harness/acp/agent.ts';
-import { type Frame, sessionIdOf, updateKind, updateOf } from '../../harness/acp/frame.ts';
-import { promptsOf } from '../../harness/acp/traffic.ts';
-import { at, show, stringAt } from '../../harness/base/json.ts';
-import type { CheckContext } from '../../harness/engine/check.ts';
-import type { RunContext } from '../../harness/engine/scenario.ts';
+import { type Agent, type Frame, promptsOf, sessionIdOf, updateKind, updateOf } from '../../acp.ts';
 import {
-  blockedBy,
+  at,
+  type CheckContext,
   type Finding,
   fromFindings,
   notOffered,
   notVerified,
   observed,
   pass,
+  type RunContext,
+  show,
+  stringAt,
   type Verdict,
-} from '../../harness/evidence/verdict.ts';
+} from '../../layer.ts';
+import { blockedBy, defineTopic } from './layer.ts';
 import { type Attempt, askingMode, bareTools, fullTools, toolResult, withBothClients } from './tool-scenarios.ts';
-import type { AcpTopic } from './topic.ts';
 import { watch } from './watch.ts';
 
 const FINAL: unknown[] = ['completed', 'failed'];
@@ -130,7 +129,7 @@ function onReportedCalls(reason: string): (agents: Agent[], context: CheckContex
   };
 }
 
-export const tools: AcpTopic = {
+export const tools = defineTopic({
   scenarios: [fullTools, bareTools],
   checks: {
     'session.cwd': async (context) => {
@@ -208,4 +207,4 @@ export const tools: AcpTopic = {
       otherwise: onReportedCalls('Each tool call had completed or failed at end_turn.'),
     }),
   },
-};
+});

@@ -1,27 +1,22 @@
 import type { ContentBlock } from '@agentclientprotocol/sdk';
-import type { Agent } from '../../harness/acp/agent.ts';
-import { NoAnswer } from '../../harness/acp/connection.ts';
-import { STOP_REASONS } from '../../harness/acp/first-turn.ts';
-import { chunkText, methodOf, sessionIdOf, updateKind } from '../../harness/acp/frame.ts';
-import { advertises } from '../../harness/acp/offer.ts';
-import { Prober } from '../../harness/acp/prober.ts';
-import { unanswered } from '../../harness/acp/refusal.ts';
-import { promptsOf } from '../../harness/acp/traffic.ts';
-import type { Turn } from '../../harness/acp/turn.ts';
-import { at, show } from '../../harness/base/json.ts';
-import { defineScenario } from '../../harness/engine/scenario.ts';
 import {
-  type Finding,
-  fail,
-  fromFindings,
-  notOffered,
-  observed,
-  pass,
-  type Verdict,
-} from '../../harness/evidence/verdict.ts';
+  type Agent,
+  advertises,
+  chunkText,
+  methodOf,
+  NoAnswer,
+  Prober,
+  promptsOf,
+  STOP_REASONS,
+  sessionIdOf,
+  type Turn,
+  updateKind,
+} from '../../acp.ts';
+import { at, type Finding, fail, fromFindings, notOffered, observed, pass, show, type Verdict } from '../../layer.ts';
 import { linkBlock, RICH_CONTENT } from './content-samples.ts';
 import { conversation } from './conversation.ts';
-import type { AcpTopic } from './topic.ts';
+import { defineScenario, defineTopic } from './layer.ts';
+import { unanswered } from './refusal.ts';
 import { watch } from './watch.ts';
 
 type Offered = Map<string, Turn | NoAnswer>;
@@ -84,7 +79,7 @@ function wrongStopReasons(agent: Agent): Finding[] {
   });
 }
 
-export const turns: AcpTopic = {
+export const turns = defineTopic({
   scenarios: [content],
   checks: {
     'turn.stop-reason': watch({
@@ -144,4 +139,4 @@ export const turns: AcpTopic = {
       return evaluateContent(await observation(content, 'rich'), 'Accept that content, or stop advertising it.');
     },
   },
-};
+});

@@ -1,14 +1,13 @@
-import { Agent } from '../../harness/acp/agent.ts';
-import { framesFrom } from '../../harness/acp/traffic.ts';
-import type { Check, CheckContext } from '../../harness/engine/check.ts';
+import { Agent, framesFrom } from '../../acp.ts';
 import {
+  type Check,
+  type CheckContext,
   type Finding,
   fromFindings,
   observed,
   pass,
   type Verdict,
-  VerdictError,
-} from '../../harness/evidence/verdict.ts';
+} from '../../layer.ts';
 import { conversation } from './conversation.ts';
 
 interface Watch {
@@ -28,16 +27,11 @@ export function watch({ find, advice, otherwise }: Watch): Check {
   };
 }
 
-/** Passes once a turn has run. A target that has no model or no login is judged on the traffic that it could give. */
+/** Passes once a turn has run. A target that has no model or no login is checked on the traffic that it could give. */
 export function afterATurn(reason: string): Watch['otherwise'] {
-  return async (agents, { observation }) => {
-    const scope = await observation(conversation, 'first').then(
-      () => '',
-      (error: unknown) => {
-        if (error instanceof VerdictError && error.verdict.gap) return ', without a turn';
-        throw error;
-      },
-    );
+  return async (agents, { observation, observationUnless }) => {
+    const first = await observationUnless(conversation, 'first', ({ gap }) => gap !== undefined);
+    const scope = first ? '' : ', without a turn';
     await observation(conversation, 'handshake');
     const watched = `${framesFrom(agents).length} lines from ${agents.length} processes${scope}`;
     return pass(reason, observed('watched', watched));

@@ -1,15 +1,21 @@
-import { NoAnswer } from '../../harness/acp/connection.ts';
-import { ERROR_CODES, type Frame, methodOf, updateOf } from '../../harness/acp/frame.ts';
-import { framesFrom } from '../../harness/acp/traffic.ts';
-import { at, listAt, show, stringAt } from '../../harness/base/json.ts';
-import { withoutMarkers } from '../../harness/base/marker.ts';
-import type { CheckContext } from '../../harness/engine/check.ts';
-import { type Finding, notApplicable, observed, pass } from '../../harness/evidence/verdict.ts';
+import { ERROR_CODES, type Frame, framesFrom, methodOf, NoAnswer, updateOf } from '../../acp.ts';
+import {
+  at,
+  type CheckContext,
+  type Finding,
+  listAt,
+  notApplicable,
+  observed,
+  pass,
+  show,
+  stringAt,
+  withoutMarkers,
+} from '../../layer.ts';
 import { badRequests } from './bad-requests-scenario.ts';
 import { survived } from './errors.ts';
 import { losesBatchedRequests } from './framing.ts';
+import { defineTopic } from './layer.ts';
 import { fullTools } from './tool-scenarios.ts';
-import type { AcpTopic } from './topic.ts';
 import { afterATurn, watch } from './watch.ts';
 
 /** A flood of different log lines is one defect, and a few of them show it. */
@@ -84,7 +90,7 @@ function pathsIn(frame: Frame): { where: string; path: string }[] {
   );
 }
 
-export const wire: AcpTopic = {
+export const wire = defineTopic({
   scenarios: [],
   checks: {
     'wire.stdout-clean': watch({
@@ -153,4 +159,4 @@ export const wire: AcpTopic = {
       },
     }),
   },
-};
+});

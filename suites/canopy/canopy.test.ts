@@ -1,4 +1,4 @@
-import { describeLayer } from '../../harness/engine/describe-layer.ts';
+import { describeLayer } from '../../layer.ts';
 import { canopy } from './layer.ts';
 import { runtime } from './runtime.ts';
 import { shadow } from './shadow.ts';

@@ -1,5 +1,5 @@
-import { type Ground, practice } from '../../harness/evidence/ground.ts';
-import { canopyGuide } from '../sources.ts';
+import type { Ground } from '../../index.ts';
+import { canopyGuide, practice } from '../sources.ts';
 
 const AUTHORIZATION = canopyGuide('Authorization Safety');
 const SAFETY = canopyGuide('Safety Guarantees');

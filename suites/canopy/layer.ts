@@ -1,5 +1,5 @@
 import { fileURLToPath } from 'node:url';
-import { defineLayer } from '../../harness/engine/layer.ts';
+import { defineLayer } from '../../index.ts';
 import { grounds } from './grounds.ts';
 
 export const canopy = defineLayer({
@@ -37,3 +37,4 @@ export const canopy = defineLayer({
 });
 
 export type CanopyCheck = keyof typeof canopy.checks;
+export const { defineScenario, defineTopic, stop, blockedBy } = canopy;

@@ -1,12 +1,13 @@
-import { runningTime } from '../../harness/base/running-time.mjs';
-import { duration, settlesWithin } from '../../harness/base/wait.ts';
-import { defineScenario, type ScenarioContext } from '../../harness/engine/scenario.ts';
-import { fail, VerdictError } from '../../harness/evidence/verdict.ts';
-import type { Exchange } from '../../harness/fakes/canopy/breaches.ts';
-import { CLAIM_PATH } from '../../harness/fakes/canopy/mention-routes.ts';
-import type { Message } from '../../harness/fakes/canopy/records.ts';
-import { sourceOf } from '../../harness/fakes/canopy/workspace.ts';
-import { RuntimeHarness, type RuntimeHarnessOptions } from '../../harness/layers/canopy/runtime-harness.ts';
+import {
+  CLAIM_PATH,
+  type Exchange,
+  type Message,
+  RuntimeHarness,
+  type RuntimeHarnessOptions,
+  sourceOf,
+} from '../../canopy.ts';
+import { duration, fail, runningTime, type ScenarioContext, settlesWithin } from '../../layer.ts';
+import { defineScenario, stop } from './layer.ts';
 
 export const LOAD = { rounds: 3, own: 250, others: 2000 };
 const RATE_LIMIT = { burst: 15, perSecond: 5 };
@@ -38,7 +39,7 @@ export const baseline = defineScenario<Played & { reply: Exchange }>(
     const [reply] = harness.repliesTo(message);
     if (!reply) {
       const text = `A mention got no reply within ${duration(context.target.timeouts.turn)}.`;
-      throw new VerdictError(
+      throw stop(
         fail(text, "Reply in the channel, with the message's id as `parent_message_id`.", ...harness.lastWords()),
       );
     }

@@ -1,10 +1,6 @@
-import { duration } from '../../harness/base/wait.ts';
-import type { Topic } from '../../harness/engine/describe-layer.ts';
-import { type Finding, fromFindings, notVerified, observed, pass } from '../../harness/evidence/verdict.ts';
-import type { Exchange } from '../../harness/fakes/canopy/breaches.ts';
-import type { Message } from '../../harness/fakes/canopy/records.ts';
-import type { RuntimeHarness } from '../../harness/layers/canopy/runtime-harness.ts';
-import type { CanopyCheck } from './layer.ts';
+import type { Exchange, Message, RuntimeHarness } from '../../canopy.ts';
+import { duration, type Finding, fromFindings, notVerified, observed, pass } from '../../layer.ts';
+import { defineTopic } from './layer.ts';
 import { baseline, contention, LOAD, partition, stalledClaim, underLoad } from './runtime-scenarios.ts';
 
 const ON_FAKE = observed('node', 'The fake node, not a live one.');
@@ -26,7 +22,7 @@ function unclaimedReplies(harness: RuntimeHarness, message: Message): Finding[] 
     .map((reply) => ({ text: 'An agent replied without holding the claim.', proof: [harness.proof(reply)] }));
 }
 
-export const runtime: Topic<CanopyCheck> = {
+export const runtime = defineTopic({
   scenarios: [baseline, underLoad, contention, partition, stalledClaim],
   checks: {
     'canopy.runtime-answers': async ({ observation }) => {
@@ -122,4 +118,4 @@ export const runtime: Topic<CanopyCheck> = {
       return pass(`The node saw no breach in ${requests} requests, in ${nodes.length} scenarios.`, ON_FAKE);
     },
   },
-};
+});

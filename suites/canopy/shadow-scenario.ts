@@ -1,9 +1,7 @@
 import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { defineScenario } from '../../harness/engine/scenario.ts';
-import { chosenFaults } from '../../harness/layers/canopy/runtime-command.ts';
-import { type Selftest, shadowSelftest } from '../../harness/layers/canopy/shadow/selftest.ts';
-import { resolveSettings } from '../../harness/layers/canopy/shadow/settings.ts';
+import { chosenFaults, resolveShadowSettings as resolveSettings, type Selftest, shadowSelftest } from '../../canopy.ts';
+import { defineScenario } from './layer.ts';
 
 export const PACK_FILE = 'canopy-pack.json';
 

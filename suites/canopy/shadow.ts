@@ -1,23 +1,11 @@
-import type { Check } from '../../harness/engine/check.ts';
-import type { Topic } from '../../harness/engine/describe-layer.ts';
-import { excerpt } from '../../harness/evidence/excerpt.ts';
-import {
-  blockedBy,
-  fail,
-  fromFindings,
-  notApplicable,
-  notVerified,
-  observed,
-  pass,
-} from '../../harness/evidence/verdict.ts';
-import type { Criterion } from '../../harness/layers/canopy/shadow/criteria.ts';
-import type { Pack } from '../../harness/layers/canopy/shadow/pack-schema.ts';
-import type { CanopyCheck } from './layer.ts';
+import type { Criterion, Pack } from '../../canopy.ts';
+import { type Check, excerpt, fail, fromFindings, notApplicable, notVerified, observed, pass } from '../../layer.ts';
+import { blockedBy, type CanopyCheck, defineTopic } from './layer.ts';
 import { PACK_FILE, selftest } from './shadow-scenario.ts';
 
 const ADVICE = `Read validation.findings in ${PACK_FILE}, fix the cause, and run again.`;
 
-/** The pack has judged already. This gives its outcome as a verdict, with one of its blocks as the evidence. */
+/** The pack has its outcomes already. This gives its outcome as a verdict, with one of its blocks as the evidence. */
 function fromPack(id: Criterion, block: keyof Pack): Check {
   return async ({ observation }) => {
     const { pack } = await observation(selftest, 'run');
@@ -25,7 +13,7 @@ function fromPack(id: Criterion, block: keyof Pack): Check {
     if (!outcome) throw new Error(`The pack has no outcome for ${id}.`);
     const { result, reason, blocked_by } = outcome;
     const proof = observed(`${block}, from the ${pack.node.kind} node`, excerpt(JSON.stringify(pack[block] ?? null)));
-    if (blocked_by) return blockedBy(`canopy.${blocked_by.replaceAll('_', '-')}`);
+    if (blocked_by) return blockedBy(`canopy.${blocked_by.replaceAll('_', '-')}` as CanopyCheck);
     if (result === 'not_applicable') return notApplicable(reason);
     if (result === 'not_verified') return notVerified(reason, ADVICE, proof);
     if (result === 'pass') return pass(reason, proof);
@@ -38,7 +26,7 @@ function fromPack(id: Criterion, block: keyof Pack): Check {
   };
 }
 
-export const shadow: Topic<CanopyCheck> = {
+export const shadow = defineTopic({
   scenarios: [selftest],
   checks: {
     'canopy.feed-probe': fromPack('feed_probe', 'feed_probe'),
@@ -61,4 +49,4 @@ export const shadow: Topic<CanopyCheck> = {
       return fail(text, 'This is a defect in agent-canary. Do not point this version at a live node.');
     },
   },
-};
+});

@@ -1,11 +1,7 @@
-import { marker } from '../../harness/base/marker.ts';
-import type { Check } from '../../harness/engine/check.ts';
-import type { Topic } from '../../harness/engine/describe-layer.ts';
-import { fromFindings, observed, pass } from '../../harness/evidence/verdict.ts';
-import type { FakeDiscord, Message } from '../../harness/fakes/discord/fake-discord.ts';
-import type { ChatTurn } from '../../harness/layers/discord/chat-turn.ts';
+import type { ChatTurn, FakeDiscord, Message } from '../../discord.ts';
+import { type Check, fromFindings, marker, observed, pass } from '../../layer.ts';
 import { defineGatewayScenario } from './conversation.ts';
-import type { DiscordCheck } from './layer.ts';
+import { defineTopic } from './layer.ts';
 
 interface Intrusion {
   what: string;
@@ -67,7 +63,7 @@ function ignores(kind: 'user' | 'channel', reason: string): Check {
   };
 }
 
-export const access: Topic<DiscordCheck> = {
+export const access = defineTopic({
   scenarios: [intruding],
   checks: {
     'access.other-user': ignores('user', "Another user's messages got no thread and did not reach the agent."),
@@ -76,4 +72,4 @@ export const access: Topic<DiscordCheck> = {
       'A mention in another channel got no reply and did not reach the agent.',
     ),
   },
-};
+});

@@ -1,13 +1,8 @@
-import { inWords, newTask, type Task } from '../../harness/acp/task.ts';
-import { at } from '../../harness/base/json.ts';
-import { marker } from '../../harness/base/marker.ts';
-import { duration, settlesWithin } from '../../harness/base/wait.ts';
-import type { Topic } from '../../harness/engine/describe-layer.ts';
-import { type Finding, fromFindings, observed, pass, step } from '../../harness/evidence/verdict.ts';
-import type { ChatTurn } from '../../harness/layers/discord/chat-turn.ts';
-import type { Outcome } from '../../harness/layers/discord/chats/chat.ts';
+import { inWords, newTask, type Task } from '../../acp.ts';
+import type { ChatTurn, CommandOutcome as Outcome } from '../../discord.ts';
+import { at, duration, type Finding, fromFindings, marker, observed, pass, settlesWithin } from '../../layer.ts';
 import { defineGatewayScenario } from './conversation.ts';
-import type { DiscordCheck } from './layer.ts';
+import { defineTopic, step } from './layer.ts';
 import { noAcpInLog } from './session.ts';
 
 interface Cancel {
@@ -39,7 +34,7 @@ const cancelling = defineGatewayScenario<Cancel>('cancel', 'thread.cancel', asyn
   record('next', await step('thread.after-cancel', () => driver.say(turn.thread)));
 });
 
-export const cancel: Topic<DiscordCheck> = {
+export const cancel = defineTopic({
   scenarios: [cancelling],
   checks: {
     'thread.cancel': async ({ observation, target }) => {
@@ -71,4 +66,4 @@ export const cancel: Topic<DiscordCheck> = {
       return fromFindings(next.unanswered('The message after the cancelled turn'), advice);
     },
   },
-};
+});

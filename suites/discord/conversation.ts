@@ -1,22 +1,21 @@
-import { newTask } from '../../harness/acp/task.ts';
-import { show } from '../../harness/base/json.ts';
-import { marker } from '../../harness/base/marker.ts';
-import type { Topic } from '../../harness/engine/describe-layer.ts';
-import { defineScenario, type Recorder, type Scenario, type ScenarioContext } from '../../harness/engine/scenario.ts';
+import { newTask } from '../../acp.ts';
+import type { ChatTurn, GatewayDriver } from '../../discord.ts';
 import {
   type Finding,
   fail,
   fromFindings,
   lacking,
+  marker,
   notApplicable,
   observed,
   pass,
-  VerdictError,
-} from '../../harness/evidence/verdict.ts';
-import { startedWith, watchForAgent } from '../../harness/layers/discord/agent-processes.ts';
-import type { ChatTurn } from '../../harness/layers/discord/chat-turn.ts';
-import type { GatewayDriver } from '../../harness/layers/discord/gateway-driver.ts';
-import type { DiscordCheck } from './layer.ts';
+  type Recorder,
+  type Scenario,
+  type ScenarioContext,
+  show,
+} from '../../layer.ts';
+import { startedWith, watchForAgent } from './agent-processes.ts';
+import { type DiscordCheck, defineScenario, defineTopic, stop } from './layer.ts';
 import { deployed } from './start.ts';
 
 interface Opening {
@@ -34,11 +33,9 @@ export const opening = defineScenario<Opening>('conversation', 'mention.one-repl
   const driver = await context.observation(deployed, 'driver');
   const direct = await context.observation(deployed, 'direct');
   const { model } = driver.prepared;
-  if (direct instanceof VerdictError && direct.verdict.gap) throw direct;
+  if (direct.stopped?.gap) throw stop(direct.stopped);
   if (!model && context.target.model !== 'live') {
-    throw new VerdictError(
-      lacking('model', 'The adapter knows no way to a scripted model.', 'Run with CANARY_MODEL=live.'),
-    );
+    throw stop(lacking('model', 'The adapter knows no way to a scripted model.', 'Run with CANARY_MODEL=live.'));
   }
 
   await driver.run('conversation', async () => {
@@ -47,11 +44,11 @@ export const opening = defineScenario<Opening>('conversation', 'mention.one-repl
     if (!record('threads', driver.chat.threads()).includes(mention.thread)) {
       const text = `The mention started no thread. ${mention.account}`.trim();
       const advice = 'Check the allow-lists, and that the gateway starts a thread on the message.';
-      throw new VerdictError(fail(text, advice, ...mention.proof.slice(1), mention.entry), 'mention.one-thread');
+      throw stop(fail(text, advice, ...mention.proof.slice(1), mention.entry), 'mention.one-thread');
     }
     const missing = mention.unanswered('The mention');
     if (missing.length > 0 && context.adapter.generic && model?.requests.length === 0 && mention.prompts.length > 0) {
-      throw new VerdictError(
+      throw stop(
         lacking(
           'model',
           'The agent never called the scripted model.',
@@ -60,16 +57,14 @@ export const opening = defineScenario<Opening>('conversation', 'mention.one-repl
       );
     }
     if (missing.length > 0)
-      throw new VerdictError(
-        fromFindings(missing, 'If the `acp` layer passes, look at how the gateway starts the agent.'),
-      );
+      throw stop(fromFindings(missing, 'If the `acp` layer passes, look at how the gateway starts the agent.'));
     record('working', driver);
     record('agentStart', await startedWith(driver, await agentProcesses()));
     record('second', await recall(driver, mention));
   });
 });
 
-/** A scenario that has the gateway to itself. It is played only if a plain mention works. */
+/** A scenario that has the gateway to itself. It runs only if a plain mention works. */
 export function defineGatewayScenario<Observations>(
   name: string,
   owner: DiscordCheck,
@@ -79,10 +74,9 @@ export function defineGatewayScenario<Observations>(
   return defineScenario<Observations>(name, owner, async (context, record) => {
     const { prepared, chat } = await context.observation(deployed, 'driver');
     if (needs.scriptedModel && context.target.model === 'live' && !prepared.model) {
-      throw new VerdictError(notApplicable('It needs control of the model, which is live.'));
+      throw stop(notApplicable('It needs control of the model, which is live.'));
     }
-    if (needs.fakeDiscord && !chat.fake)
-      throw new VerdictError(notApplicable('It needs control of Discord, which is live.'));
+    if (needs.fakeDiscord && !chat.fake) throw stop(notApplicable('It needs control of Discord, which is live.'));
     const driver = await context.observation(opening, 'working');
     await driver.run(name, () => run(driver, record, context));
   });
@@ -107,7 +101,7 @@ export function forgetting(earlier: ChatTurn, later: ChatTurn, what: string): Fi
   return [{ text: `${what} was answered, but its model request does not hold the earlier turn.`, proof }];
 }
 
-export const conversation: Topic<DiscordCheck> = {
+export const conversation = defineTopic({
   scenarios: [opening],
   checks: {
     'mention.one-thread': async ({ observation }) => {
@@ -142,4 +136,4 @@ export const conversation: Topic<DiscordCheck> = {
       return pass(`The second message needed no mention, and ${how}.`, ...second.proof);
     },
   },
-};
+});

@@ -1,19 +1,8 @@
-import { newTask, sayTask } from '../../harness/acp/task.ts';
-import { marker } from '../../harness/base/marker.ts';
-import { duration } from '../../harness/base/wait.ts';
-import type { Topic } from '../../harness/engine/describe-layer.ts';
-import {
-  type Finding,
-  fail,
-  fromFindings,
-  notVerified,
-  observed,
-  pass,
-  VerdictError,
-} from '../../harness/evidence/verdict.ts';
-import type { ChatTurn } from '../../harness/layers/discord/chat-turn.ts';
+import { newTask, sayTask } from '../../acp.ts';
+import type { ChatTurn } from '../../discord.ts';
+import { duration, type Finding, fail, fromFindings, marker, notVerified, observed, pass } from '../../layer.ts';
 import { defineGatewayScenario } from './conversation.ts';
-import type { DiscordCheck } from './layer.ts';
+import { defineTopic, stop } from './layer.ts';
 
 const LINES = 60;
 /** Characters of two, three and four bytes, and one that is several code points. None of it is Markdown. */
@@ -67,7 +56,7 @@ const reconnecting = defineGatewayScenario<{ turns: { before: ChatTurn; during: 
     const during = await driver.send(sayTask(!driver.prepared.model), before.thread);
     if (!(await driver.until(() => fake?.connected, startup))) {
       await driver.stop('kill');
-      throw new VerdictError(
+      throw stop(
         fail(`The gateway had not reconnected after ${duration(startup)}.`, 'Resume when Discord sends op 7.', asked),
       );
     }
@@ -97,7 +86,7 @@ function lineFindings(text: string, lines: string[]): string[] {
   ].filter((finding) => finding !== false);
 }
 
-export const delivery: Topic<DiscordCheck> = {
+export const delivery = defineTopic({
   scenarios: [long, limited, reconnecting],
   checks: {
     'reply.long': async ({ observation }) => {
@@ -134,4 +123,4 @@ export const delivery: Topic<DiscordCheck> = {
       return pass('The message sent during the reconnect was answered once.', ...during.proof);
     },
   },
-};
+});

@@ -1,4 +1,4 @@
-import { describeLayer } from '../../harness/engine/describe-layer.ts';
+import { describeLayer } from '../../layer.ts';
 import { access } from './access.ts';
 import { cancel } from './cancel.ts';
 import { conversation } from './conversation.ts';

@@ -1,14 +1,10 @@
-import { newTask } from '../../harness/acp/task.ts';
-import { stringAt } from '../../harness/base/json.ts';
-import { marker } from '../../harness/base/marker.ts';
-import { quietPeriod } from '../../harness/base/wait.ts';
-import type { Topic } from '../../harness/engine/describe-layer.ts';
-import { fail, pass, warn } from '../../harness/evidence/verdict.ts';
-import { killAll, watchForAgent } from '../../harness/layers/discord/agent-processes.ts';
-import type { ChatTurn } from '../../harness/layers/discord/chat-turn.ts';
+import { newTask } from '../../acp.ts';
+import type { ChatTurn } from '../../discord.ts';
+import { fail, marker, pass, quietPeriod, stringAt, warn } from '../../layer.ts';
+import { killAll, watchForAgent } from './agent-processes.ts';
 import { longTask } from './cancel.ts';
 import { defineGatewayScenario } from './conversation.ts';
-import type { DiscordCheck } from './layer.ts';
+import { defineTopic } from './layer.ts';
 
 const ERROR_REPLY = /⚠|❌|\berror\b|\bfailed\b/iu;
 /** How long the start of a held reply gets to reach the gateway. An agent that holds text back never sends it. */
@@ -64,7 +60,7 @@ const crashing = defineGatewayScenario<{ turn: ChatTurn }>(
   },
 );
 
-export const errors: Topic<DiscordCheck> = {
+export const errors = defineTopic({
   scenarios: [refused, crashing],
   checks: {
     'thread.provider-error': async ({ observation }) => {
@@ -93,4 +89,4 @@ export const errors: Topic<DiscordCheck> = {
       return fail(text, "Post an error when the agent's output ends before its response.", ...turn.proof);
     },
   },
-};
+});

@@ -1,5 +1,5 @@
-import { breaks, type Ground, practice } from '../../harness/evidence/ground.ts';
-import { openabGuide } from '../sources.ts';
+import type { Ground } from '../../index.ts';
+import { breaks, openabGuide, practice } from '../sources.ts';
 
 const END_TO_END = openabGuide('Layer 5, Pass Criteria');
 

@@ -1,5 +1,5 @@
 import { fileURLToPath } from 'node:url';
-import { defineLayer } from '../../harness/engine/layer.ts';
+import { defineLayer } from '../../index.ts';
 import { grounds } from './grounds.ts';
 
 export const discord = defineLayer({
@@ -45,3 +45,4 @@ export const discord = defineLayer({
 });
 
 export type DiscordCheck = keyof typeof discord.checks;
+export const { defineScenario, defineTopic, step, stop } = discord;

@@ -1,6 +1,6 @@
-import type { CheckContext } from '../../harness/engine/check.ts';
-import type { Topic } from '../../harness/engine/describe-layer.ts';
+import { type GatewayDriver, regressionsIn, troubleIn } from '../../discord.ts';
 import {
+  type CheckContext,
   type Finding,
   fromFindings,
   notApplicable,
@@ -8,11 +8,9 @@ import {
   observed,
   pass,
   type Verdict,
-} from '../../harness/evidence/verdict.ts';
-import type { GatewayDriver } from '../../harness/layers/discord/gateway-driver.ts';
-import { regressionsIn, troubleIn } from '../../harness/layers/discord/log-findings.ts';
+} from '../../layer.ts';
 import { opening } from './conversation.ts';
-import type { DiscordCheck } from './layer.ts';
+import { defineTopic } from './layer.ts';
 import { deployed } from './start.ts';
 
 /** A correct bot meets this refusal when someone else has started the thread first. */
@@ -35,7 +33,7 @@ function scanned({ log }: GatewayDriver, reason: string): Verdict {
   );
 }
 
-export const log: Topic<DiscordCheck> = {
+export const log = defineTopic({
   scenarios: [],
   checks: {
     'gateway.requests': async (context) => {
@@ -88,4 +86,4 @@ export const log: Topic<DiscordCheck> = {
       return scanned(driver, 'The log has no unexpected warning or error.');
     },
   },
-};
+});

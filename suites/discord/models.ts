@@ -1,19 +1,8 @@
-import { modelsOf } from '../../harness/acp/offer.ts';
-import { show } from '../../harness/base/json.ts';
-import type { Topic } from '../../harness/engine/describe-layer.ts';
-import {
-  fail,
-  fromFindings,
-  notApplicable,
-  notVerified,
-  observed,
-  pass,
-  VerdictError,
-} from '../../harness/evidence/verdict.ts';
-import type { ChatTurn } from '../../harness/layers/discord/chat-turn.ts';
-import type { Outcome } from '../../harness/layers/discord/chats/chat.ts';
+import { modelsOf } from '../../acp.ts';
+import type { ChatTurn, CommandOutcome as Outcome } from '../../discord.ts';
+import { fail, fromFindings, notApplicable, notVerified, observed, pass, show } from '../../layer.ts';
 import { defineGatewayScenario } from './conversation.ts';
-import type { DiscordCheck } from './layer.ts';
+import { defineTopic, stop } from './layer.ts';
 import { identityOf } from './session.ts';
 import { deployed } from './start.ts';
 
@@ -27,13 +16,9 @@ const switching = defineGatewayScenario<Switch>('models', 'models.menu', async (
   const before = await driver.converse();
   const direct = await context.observation(deployed, 'direct');
   const opened = driver.log.callsSince(before.entry, 'session/new')[0]?.response;
-  const offer = opened
-    ? modelsOf(opened.result, target.optionIds.model)
-    : direct instanceof VerdictError
-      ? undefined
-      : direct.models;
+  const offer = opened ? modelsOf(opened.result, target.optionIds.model) : direct.value?.models;
   const others = offer?.values.filter((value) => value !== (identityOf(before).model ?? offer.current)) ?? [];
-  if (others[0] === undefined) throw new VerdictError(notApplicable('The agent offers no second model.'));
+  if (others[0] === undefined) throw stop(notApplicable('The agent offers no second model.'));
   const named = [target.selectModel, adapter.model].find((choice) => choice && others.includes(choice.select));
   const choice = named ?? { select: others[0] };
 
@@ -41,13 +26,13 @@ const switching = defineGatewayScenario<Switch>('models', 'models.menu', async (
   const { menu, picked } = await driver.chat.pick(before.thread, command, choice.select);
   if (!picked) {
     const advice = 'A menu holds at most 25 options, and 100 characters in each label, value and description.';
-    throw new VerdictError(fail(menu.text, advice, opened?.entry));
+    throw stop(fail(menu.text, advice, opened?.entry));
   }
   record('menu', menu);
   record('switched', { ...choice, picked, before, after: await driver.say(before.thread) });
 });
 
-export const models: Topic<DiscordCheck> = {
+export const models = defineTopic({
   scenarios: [switching],
   checks: {
     'models.menu': async ({ observation }) =>
@@ -77,4 +62,4 @@ export const models: Topic<DiscordCheck> = {
       );
     },
   },
-};
+});

@@ -1,18 +1,22 @@
-import { describeError } from '../../harness/acp/frame.ts';
-import { advertises } from '../../harness/acp/offer.ts';
-import { sayTask } from '../../harness/acp/task.ts';
-import { stringAt } from '../../harness/base/json.ts';
-import { duration, pollUntil, quietPeriod } from '../../harness/base/wait.ts';
-import type { Check } from '../../harness/engine/check.ts';
-import type { Topic } from '../../harness/engine/describe-layer.ts';
-import type { Scenario } from '../../harness/engine/scenario.ts';
-import type { Entry } from '../../harness/evidence/transcript.ts';
-import { fail, fromFindings, notOffered, observed, pass, VerdictError } from '../../harness/evidence/verdict.ts';
-import type { ChatTurn } from '../../harness/layers/discord/chat-turn.ts';
-import { describeExit } from '../../harness/layers/discord/gateway-driver.ts';
-import type { Exit } from '../../harness/runtime/runtime.ts';
+import { advertises, describeError, sayTask } from '../../acp.ts';
+import { type ChatTurn, describeGatewayExit as describeExit } from '../../discord.ts';
+import {
+  type Check,
+  duration,
+  type Entry,
+  type Exit,
+  fail,
+  fromFindings,
+  notOffered,
+  observed,
+  pass,
+  pollUntil,
+  quietPeriod,
+  type Scenario,
+  stringAt,
+} from '../../layer.ts';
 import { defineGatewayScenario, forgetting, recall } from './conversation.ts';
-import type { DiscordCheck } from './layer.ts';
+import { type DiscordCheck, defineTopic, stop } from './layer.ts';
 import { noAcpInLog } from './session.ts';
 
 /** How long a last mention in real Discord has to stay unanswered. */
@@ -27,7 +31,7 @@ function restarting(how: 'clean' | 'kill', owner: DiscordCheck): Scenario<Restar
     const before = await driver.converse();
     const hello = driver.log.calls.findLast(({ method }) => method === 'initialize')?.response;
     if (hello && !advertises('loadSession', hello.result))
-      throw new VerdictError(notOffered('The agent does not advertise `loadSession`.'));
+      throw stop(notOffered('The agent does not advertise `loadSession`.'));
     // An agent may save its session just after the response.
     await quietPeriod();
     driver.note(
@@ -93,7 +97,7 @@ const stopping = defineGatewayScenario<Stop>('stop', 'gateway.stops', async (dri
   record('stop', { asked, exit, inUse: await pollUntil(answered, Math.min(LAST_MENTION_MS, grace)) });
 });
 
-export const restart: Topic<DiscordCheck> = {
+export const restart = defineTopic({
   scenarios: [clean, killed, stopping],
   checks: {
     'restart.clean': resumes(
@@ -123,4 +127,4 @@ export const restart: Topic<DiscordCheck> = {
       return pass('The gateway exited, and nothing uses its token.', observed('exit', describeExit(exit)), asked);
     },
   },
-};
+});

@@ -1,18 +1,9 @@
-import { modelsOf, modesOf } from '../../harness/acp/offer.ts';
-import { show, stringAt } from '../../harness/base/json.ts';
-import type { Topic } from '../../harness/engine/describe-layer.ts';
-import {
-  fromFindings,
-  notVerified,
-  observed,
-  pass,
-  type Verdict,
-  VerdictError,
-} from '../../harness/evidence/verdict.ts';
-import { noAgentProcess } from '../../harness/layers/discord/agent-processes.ts';
-import type { ChatTurn } from '../../harness/layers/discord/chat-turn.ts';
+import { modelsOf, modesOf } from '../../acp.ts';
+import type { ChatTurn } from '../../discord.ts';
+import { fromFindings, notVerified, observed, pass, show, stringAt, type Verdict } from '../../layer.ts';
+import { noAgentProcess } from './agent-processes.ts';
 import { opening } from './conversation.ts';
-import type { DiscordCheck } from './layer.ts';
+import { defineTopic } from './layer.ts';
 import { deployed } from './start.ts';
 
 const ASPECTS = ['agent', 'model', 'mode'] as const;
@@ -41,22 +32,21 @@ export function identityOf({ driver, entry, prompts }: ChatTurn): Identity {
   return identity;
 }
 
-export const session: Topic<DiscordCheck> = {
+export const session = defineTopic({
   scenarios: [],
   checks: {
     'thread.expected-session': async ({ observation, notes }) => {
       const { settings, log } = await observation(opening, 'working');
       const mention = await observation(opening, 'mention');
       if (mention.prompts.length === 0) return noAcpInLog();
-      const direct = await observation(deployed, 'direct');
-      const own: Identity =
-        direct instanceof VerdictError
-          ? {}
-          : {
-              agent: stringAt(direct.agent.initialized, 'agentInfo', 'name'),
-              model: direct.models?.current,
-              mode: direct.modes?.current,
-            };
+      const { value: direct } = await observation(deployed, 'direct');
+      const own: Identity = direct
+        ? {
+            agent: stringAt(direct.agent.initialized, 'agentInfo', 'name'),
+            model: direct.models?.current,
+            mode: direct.modes?.current,
+          }
+        : {};
       const found = identityOf(mention);
       const expected = { ...own, ...settings.expect };
       const judged = ASPECTS.filter((aspect) => expected[aspect] !== undefined);
@@ -107,4 +97,4 @@ export const session: Topic<DiscordCheck> = {
       );
     },
   },
-};
+});

@@ -1,25 +1,19 @@
-import { Agent, BARE_CLIENT } from '../../harness/acp/agent.ts';
-import type { Session } from '../../harness/acp/session.ts';
-import type { Topic } from '../../harness/engine/describe-layer.ts';
-import { toVerdictError } from '../../harness/engine/recording.ts';
-import { defineScenario, type Scenario, type ScenarioContext } from '../../harness/engine/scenario.ts';
-import type { Entry } from '../../harness/evidence/transcript.ts';
-import { pass, type VerdictError } from '../../harness/evidence/verdict.ts';
-import { deploy } from '../../harness/layers/discord/deploy.ts';
-import type { GatewayDriver } from '../../harness/layers/discord/gateway-driver.ts';
-import type { DiscordCheck } from './layer.ts';
+import { Agent, BARE_CLIENT, type Session } from '../../acp.ts';
+import { deploy, type GatewayDriver } from '../../discord.ts';
+import { type Attempted, attempt, type Entry, pass, type Scenario, type ScenarioContext } from '../../layer.ts';
+import { defineScenario, defineTopic } from './layer.ts';
 
 interface Deployed {
   driver: GatewayDriver;
   ready: Entry;
   /** A session of the same agent with no gateway in between, or why there is none. */
-  direct: Session | VerdictError;
+  direct: Attempted<Session>;
 }
 
 export const deployed: Scenario<Deployed> = {
   ...defineScenario<Deployed>('gateway', 'gateway.ready', async (context, record) => {
     const driver = await deploy(context);
-    const direct = openDirectly(context, driver).catch(toVerdictError);
+    const direct = attempt(openDirectly(context, driver));
     try {
       record('ready', await driver.start());
     } finally {
@@ -41,10 +35,10 @@ async function openDirectly(context: ScenarioContext, { prepared }: GatewayDrive
   }
 }
 
-export const start: Topic<DiscordCheck> = {
+export const start = defineTopic({
   scenarios: [deployed],
   checks: {
     'gateway.ready': async ({ observation }) =>
       pass('The gateway connected to Discord.', await observation(deployed, 'ready')),
   },
-};
+});

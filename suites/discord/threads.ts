@@ -1,10 +1,9 @@
-import { sayTask } from '../../harness/acp/task.ts';
-import type { Topic } from '../../harness/engine/describe-layer.ts';
-import { type Finding, fromFindings, pass } from '../../harness/evidence/verdict.ts';
-import type { ChatTurn } from '../../harness/layers/discord/chat-turn.ts';
+import { sayTask } from '../../acp.ts';
+import type { ChatTurn } from '../../discord.ts';
+import { type Finding, fromFindings, pass } from '../../layer.ts';
 import { longTask } from './cancel.ts';
 import { defineGatewayScenario, forgetting, recall } from './conversation.ts';
-import type { DiscordCheck } from './layer.ts';
+import { defineTopic } from './layer.ts';
 
 interface Pair {
   turns: { first: ChatTurn; second: ChatTurn; back: ChatTurn };
@@ -38,7 +37,7 @@ function leaks(from: ChatTurn, into: ChatTurn): Finding[] {
   ].flatMap((text) => (text ? [{ text, proof }] : []));
 }
 
-export const threads: Topic<DiscordCheck> = {
+export const threads = defineTopic({
   scenarios: [pair],
   checks: {
     'threads.separate': async ({ observation }) => {
@@ -54,4 +53,4 @@ export const threads: Topic<DiscordCheck> = {
       return pass('Each thread got only its own answers, from its own session.', ...second.proof, ...back.proof);
     },
   },
-};
+});

@@ -1,12 +1,9 @@
 import { posix } from 'node:path';
-import { toolTask } from '../../harness/acp/task.ts';
-import { show, stringAt } from '../../harness/base/json.ts';
-import { marker } from '../../harness/base/marker.ts';
-import type { Topic } from '../../harness/engine/describe-layer.ts';
-import { fail, fromFindings, notVerified, observed, pass } from '../../harness/evidence/verdict.ts';
-import type { ChatTurn } from '../../harness/layers/discord/chat-turn.ts';
+import { toolTask } from '../../acp.ts';
+import type { ChatTurn } from '../../discord.ts';
+import { fail, fromFindings, marker, notVerified, observed, pass, show, stringAt } from '../../layer.ts';
 import { defineGatewayScenario } from './conversation.ts';
-import type { DiscordCheck } from './layer.ts';
+import { defineTopic } from './layer.ts';
 
 interface Write {
   write: { turn: ChatTurn; name: string; wanted: string; found: string | undefined };
@@ -25,7 +22,7 @@ const writing = defineGatewayScenario<Write>('tool', 'thread.tool', async (drive
   record('write', { turn, name, wanted, found: (await files.read(path))?.toString() });
 });
 
-export const tool: Topic<DiscordCheck> = {
+export const tool = defineTopic({
   scenarios: [writing],
   checks: {
     'thread.tool': async ({ observation }) => {
@@ -58,4 +55,4 @@ export const tool: Topic<DiscordCheck> = {
       return pass(`The agent wrote ${name}, ${approval}.`, observed(`workspace/${name}`, found), asked, ...turn.proof);
     },
   },
-};
+});

@@ -1,10 +1,6 @@
-import type { Check } from '../../harness/engine/check.ts';
-import type { Topic } from '../../harness/engine/describe-layer.ts';
-import { excerpt } from '../../harness/evidence/excerpt.ts';
-import { blockedBy, fail, inTrouble, lacking, observed, pass, type Verdict } from '../../harness/evidence/verdict.ts';
-import type { DoctorResult } from '../../harness/layers/doctor/examine.ts';
-import type { RuntimeReport } from '../../harness/layers/doctor/report-schema.ts';
-import type { DoctorCheck } from './layer.ts';
+import type { DoctorResult, RuntimeReport } from '../../doctor.ts';
+import { type Check, excerpt, fail, inTrouble, lacking, observed, pass, type Verdict } from '../../layer.ts';
+import { blockedBy, defineTopic } from './layer.ts';
 import { diagnosis } from './scenario.ts';
 
 type Name = keyof RuntimeReport['checks'];
@@ -47,7 +43,7 @@ function failure(name: Name, result: DoctorResult): Verdict {
   );
 }
 
-export const fiveChecks: Topic<DoctorCheck> = {
+export const fiveChecks = defineTopic({
   scenarios: [diagnosis],
   checks: {
     'doctor.discovery': fromDoctor('discovery', ({ report, probe }) =>
@@ -66,4 +62,4 @@ export const fiveChecks: Topic<DoctorCheck> = {
       pass('Nothing was left.', observed('after the cleanup', 'no process and no folder of the run')),
     ),
   },
-};
+});

@@ -1,4 +1,4 @@
-import { describeLayer } from '../../harness/engine/describe-layer.ts';
+import { describeLayer } from '../../layer.ts';
 import { fiveChecks } from './checks.ts';
 import { doctor } from './layer.ts';
 

@@ -1,4 +1,4 @@
-import type { Ground } from '../../harness/evidence/ground.ts';
+import type { Ground } from '../../index.ts';
 import { doctorGuide } from '../sources.ts';
 
 const FIVE_LAYERS = doctorGuide('Five layers, one result');

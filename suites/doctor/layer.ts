@@ -1,5 +1,5 @@
 import { fileURLToPath } from 'node:url';
-import { defineLayer } from '../../harness/engine/layer.ts';
+import { defineLayer } from '../../index.ts';
 import { grounds } from './grounds.ts';
 
 export const doctor = defineLayer({
@@ -19,3 +19,4 @@ export const doctor = defineLayer({
 });
 
 export type DoctorCheck = keyof typeof doctor.checks;
+export const { defineScenario, defineTopic, blockedBy } = doctor;

@@ -1,6 +1,5 @@
-import { defineScenario } from '../../harness/engine/scenario.ts';
-import { type DoctorResult, examine } from '../../harness/layers/doctor/examine.ts';
-import { targetDoctorEnvironment } from '../../harness/layers/doctor/target-environment.ts';
+import { type DoctorResult, examine, targetDoctorEnvironment } from '../../doctor.ts';
+import { defineScenario } from './layer.ts';
 
 export const diagnosis = defineScenario<{ result: DoctorResult }>('doctor', 'doctor.task', async (context, record) => {
   const { model, timeouts } = context.target;

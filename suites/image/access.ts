@@ -1,9 +1,9 @@
-import { fail, fromFindings, notVerified, observed, pass } from '../../harness/evidence/verdict.ts';
+import { fail, fromFindings, notVerified, observed, pass } from '../../layer.ts';
 import { contents } from './contents.ts';
+import { defineTopic } from './layer.ts';
 import { metadata } from './metadata.ts';
-import type { ImageTopic } from './topic.ts';
 
-export const access: ImageTopic = {
+export const access = defineTopic({
   scenarios: [],
   checks: {
     'image.non-root': async ({ observation }) => {
@@ -59,4 +59,4 @@ export const access: ImageTopic = {
       );
     },
   },
-};
+});

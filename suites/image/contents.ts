@@ -1,9 +1,8 @@
 import { posix } from 'node:path';
-import { joinWords } from '../../harness/base/shell-words.ts';
-import { defineScenario, type ScenarioContext } from '../../harness/engine/scenario.ts';
-import { ImageProbe, type Ran } from '../../harness/layers/image/image-probe.ts';
-import { agentProgramOf, healthcheckCommand, type Program, programsOf } from '../../harness/layers/image/programs.ts';
-import { withPristineImage } from '../../harness/runtime/docker/shell-container.ts';
+import { ImageProbe, type ProbeResult as Ran, withPristineImage } from '../../image.ts';
+import { joinWords, type ScenarioContext } from '../../layer.ts';
+import { agentProgramOf, healthcheckCommand, type Program, programsOf } from './command-programs.ts';
+import { defineScenario } from './layer.ts';
 import { metadata } from './metadata.ts';
 
 export type Component = 'gateway' | 'adapter' | 'cli';

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { show } from '../../harness/base/json.ts';
+import { ownCommandOf } from '../../image.ts';
 import {
   type EvidenceRef,
   type Finding,
@@ -7,13 +7,13 @@ import {
   notApplicable,
   observed,
   pass,
+  show,
   type Verdict,
-} from '../../harness/evidence/verdict.ts';
-import { programsOf } from '../../harness/layers/image/programs.ts';
-import { ownCommandOf } from '../../harness/plan/image/agent-command.ts';
+} from '../../layer.ts';
+import { programsOf } from './command-programs.ts';
 import { contents } from './contents.ts';
+import { defineTopic } from './layer.ts';
 import { metadata } from './metadata.ts';
-import type { ImageTopic } from './topic.ts';
 
 /** One expectation, and how it is broken if it is. */
 interface Outcome {
@@ -41,7 +41,7 @@ function holds(text: string, wanted: string | RegExp): boolean {
 const quoted = (value: unknown): string =>
   value instanceof RegExp ? String(value) : (JSON.stringify(value) ?? 'not set');
 
-export const expectations: ImageTopic = {
+export const expectations = defineTopic({
   scenarios: [],
   checks: {
     'image.defaults': async ({ observation, target, adapter }) => {
@@ -120,4 +120,4 @@ export const expectations: ImageTopic = {
       return verdictOn('commands', outcomes);
     },
   },
-};
+});

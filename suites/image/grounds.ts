@@ -1,5 +1,5 @@
-import { type Ground, practice } from '../../harness/evidence/ground.ts';
-import { openabGuide } from '../sources.ts';
+import type { Ground } from '../../index.ts';
+import { openabGuide, practice } from '../sources.ts';
 
 const INSPECTION = openabGuide('Layer 1, Pass Criteria');
 

@@ -1,19 +1,11 @@
-import { normalisePlatform, satisfiesPlatform } from '../../harness/base/image-reference.ts';
-import {
-  fail,
-  fromFindings,
-  notApplicable,
-  notVerified,
-  observed,
-  pass,
-  warn,
-} from '../../harness/evidence/verdict.ts';
+import { normalisePlatform, satisfiesPlatform } from '../../image.ts';
+import { fail, fromFindings, notApplicable, notVerified, observed, pass, warn } from '../../layer.ts';
+import { defineTopic } from './layer.ts';
 import { metadata } from './metadata.ts';
-import type { ImageTopic } from './topic.ts';
 
 const REBUILD = 'Build it again with `agent-canary preview`, and run on the new digest.';
 
-export const identity: ImageTopic = {
+export const identity = defineTopic({
   scenarios: [metadata],
   checks: {
     'image.digest': async ({ observation, target }) => {
@@ -65,4 +57,4 @@ export const identity: ImageTopic = {
       return warn(message, 'Do not call it a build of the head. It need not be built again.', proof);
     },
   },
-};
+});

@@ -1,5 +1,5 @@
 import { fileURLToPath } from 'node:url';
-import { defineLayer } from '../../harness/engine/layer.ts';
+import { defineLayer } from '../../index.ts';
 import { grounds } from './grounds.ts';
 
 export const image = defineLayer({
@@ -35,3 +35,4 @@ export const image = defineLayer({
 });
 
 export type ImageCheck = keyof typeof image.checks;
+export const { defineScenario, defineTopic, stop, blockedBy } = image;

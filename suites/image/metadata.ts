@@ -1,11 +1,14 @@
 // The first scenario. Every check waits for it, so that a baked-in credential is known, and masked, before any output.
 
-import type { ResolvedImage } from '../../harness/config/image.ts';
-import { resolvedImageOf } from '../../harness/config/target-image.ts';
-import { defineScenario } from '../../harness/engine/scenario.ts';
-import { type BakedCredential, findBakedCredentials } from '../../harness/evidence/baked-credentials.ts';
-import { notApplicable, VerdictError } from '../../harness/evidence/verdict.ts';
-import { historyOf } from '../../harness/layers/image/history.ts';
+import {
+  type BakedCredential,
+  findBakedCredentials,
+  historyOf,
+  type ResolvedImage,
+  resolvedImageOf,
+} from '../../image.ts';
+import { notApplicable } from '../../layer.ts';
+import { defineScenario, stop } from './layer.ts';
 
 interface Metadata {
   credentials: { found: Omit<BakedCredential, 'value'>[]; steps: number };
@@ -14,9 +17,7 @@ interface Metadata {
 
 export const metadata = defineScenario<Metadata>('metadata', 'image.digest', async (context, record) => {
   if (!context.target.image)
-    throw new VerdictError(
-      notApplicable('The target is a process, not an image. Name one in `image` or CANARY_IMAGE.'),
-    );
+    throw stop(notApplicable('The target is a process, not an image. Name one in `image` or CANARY_IMAGE.'));
   const image = resolvedImageOf(context.target);
   const history = await historyOf(image);
   const baked = findBakedCredentials({ ...image.config, history });

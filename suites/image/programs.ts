@@ -1,7 +1,6 @@
-import type { Check } from '../../harness/engine/check.ts';
-import { type Finding, fromFindings, notApplicable, pass } from '../../harness/evidence/verdict.ts';
+import { type Check, type Finding, fromFindings, notApplicable, pass } from '../../layer.ts';
 import { contents, type Lookup } from './contents.ts';
-import type { ImageTopic } from './topic.ts';
+import { defineTopic } from './layer.ts';
 
 /** In `curl ... || wget ...`, one of the two is enough. */
 function hasStandIn(programs: Lookup[], index: number): boolean {
@@ -31,7 +30,7 @@ function installed(which: 'agent' | 'entrypoint' | 'healthcheck', subject: strin
   };
 }
 
-export const programs: ImageTopic = {
+export const programs = defineTopic({
   scenarios: [],
   checks: {
     'image.agent-binary': installed(
@@ -42,4 +41,4 @@ export const programs: ImageTopic = {
     'image.entrypoint': installed('entrypoint', 'The entrypoint', 'The image has no ENTRYPOINT and no CMD.'),
     'image.healthcheck': installed('healthcheck', 'The healthcheck', 'The image has no healthcheck.'),
   },
-};
+});

@@ -1,14 +1,10 @@
-import { joinWords } from '../../harness/base/shell-words.ts';
-import { defineScenario } from '../../harness/engine/scenario.ts';
-import type { Entry } from '../../harness/evidence/transcript.ts';
-import { blockedBy, fail, notApplicable, notVerified, pass, VerdictError } from '../../harness/evidence/verdict.ts';
-import { type StockStart, watchStockStart } from '../../harness/layers/image/stock-start.ts';
-import { NAME_THE_SIGN, startedUnconfigured } from '../../harness/layers/image/unconfigured-start.ts';
-import { describeExit } from '../../harness/runtime/output.ts';
+import { type StockStart, watchStockStart } from '../../image.ts';
+import { describeExit, type Entry, fail, joinWords, notApplicable, notVerified, pass } from '../../layer.ts';
 import { contents } from './contents.ts';
+import { blockedBy, defineScenario, defineTopic, stop } from './layer.ts';
 import { metadata } from './metadata.ts';
 import { missingPrograms } from './programs.ts';
-import type { ImageTopic } from './topic.ts';
+import { NAME_THE_SIGN, startedUnconfigured } from './unconfigured-start.ts';
 
 /** How the usual argument parsers refuse a command line. */
 const REFUSED =
@@ -23,11 +19,10 @@ const stockStart = defineScenario<{ start: StockStart & { entry: Entry } }>(
   async (context, record) => {
     const image = await context.observation(metadata, 'image');
     const command = [...image.config.entrypoint, ...image.config.cmd];
-    if (command.length === 0) throw new VerdictError(notApplicable('The image has no ENTRYPOINT and no CMD.'));
+    if (command.length === 0) throw stop(notApplicable('The image has no ENTRYPOINT and no CMD.'));
     // This also stops here for an image that the engine cannot run, which is not the fault of its command.
     const { entrypoint } = await context.observation(contents, 'programs');
-    if (missingPrograms(entrypoint, '').some(({ minor }) => !minor))
-      throw new VerdictError(blockedBy('image.entrypoint'));
+    if (missingPrograms(entrypoint, '').some(({ minor }) => !minor)) throw stop(blockedBy('image.entrypoint'));
 
     const { target } = context;
     const start = await watchStockStart(context.plan, image, {
@@ -42,7 +37,7 @@ const stockStart = defineScenario<{ start: StockStart & { entry: Entry } }>(
   },
 );
 
-export const start: ImageTopic = {
+export const start = defineTopic({
   scenarios: [stockStart],
   checks: {
     'image.stock-start': async ({ observation, target }) => {
@@ -67,4 +62,4 @@ export const start: ImageTopic = {
       );
     },
   },
-};
+});

@@ -1,8 +1,7 @@
-import { inRange } from '../../harness/base/versions.ts';
-import type { Check } from '../../harness/engine/check.ts';
-import { blockedBy, fail, notApplicable, notVerified, pass } from '../../harness/evidence/verdict.ts';
+import { inRange } from '../../image.ts';
+import { type Check, fail, notApplicable, notVerified, pass } from '../../layer.ts';
 import { type Component, contents } from './contents.ts';
-import type { ImageTopic } from './topic.ts';
+import { blockedBy, defineTopic } from './layer.ts';
 
 /** `unknown` says why there may be no program to ask. */
 function versionCheck(component: Component, label: string, unknown: string): Check {
@@ -34,7 +33,7 @@ function versionCheck(component: Component, label: string, unknown: string): Che
   };
 }
 
-export const versions: ImageTopic = {
+export const versions = defineTopic({
   scenarios: [contents],
   checks: {
     'image.gateway-version': versionCheck(
@@ -49,4 +48,4 @@ export const versions: ImageTopic = {
     ),
     'image.cli-version': versionCheck('cli', 'CLI version', 'The adapter names no `cli`.'),
   },
-};
+});

@@ -1,7 +1,8 @@
 // Says on which side of the adapter a failure lies.
-import type { Evidence } from '../../harness/evidence/records.ts';
-import { blockedBy, fromFindings, notApplicable, notVerified, type Verdict } from '../../harness/evidence/verdict.ts';
-import type { Outcome } from '../../harness/layers/interactive/perform.ts';
+
+import type { Outcome } from '../../interactive.ts';
+import { type Evidence, fromFindings, notApplicable, notVerified, type Verdict } from '../../layer.ts';
+import { blockedBy } from './layer.ts';
 
 export type Chooser = 'a script' | 'a person';
 

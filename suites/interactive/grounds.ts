@@ -1,4 +1,4 @@
-import type { Ground } from '../../harness/evidence/ground.ts';
+import type { Ground } from '../../index.ts';
 import { openabGuide } from '../sources.ts';
 
 const DIRECT_CLI = openabGuide('Acceptance Checklist, Direct CLI agent');

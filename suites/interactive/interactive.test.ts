@@ -1,4 +1,4 @@
-import { describeLayer } from '../../harness/engine/describe-layer.ts';
+import { describeLayer } from '../../layer.ts';
 import { interactive } from './layer.ts';
 import { operations } from './operations.ts';
 import { person } from './person.ts';

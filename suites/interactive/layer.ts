@@ -1,5 +1,5 @@
 import { fileURLToPath } from 'node:url';
-import { defineLayer } from '../../harness/engine/layer.ts';
+import { defineLayer } from '../../index.ts';
 import { grounds } from './grounds.ts';
 
 export const interactive = defineLayer({
@@ -22,3 +22,4 @@ export const interactive = defineLayer({
 });
 
 export type InteractiveCheck = keyof typeof interactive.checks;
+export const { defineScenario, defineTopic, stop, blockedBy } = interactive;

@@ -1,11 +1,7 @@
-import type { Check, CheckContext } from '../../harness/engine/check.ts';
-import type { Topic } from '../../harness/engine/describe-layer.ts';
-import { notApplicable, notVerified, VerdictError } from '../../harness/evidence/verdict.ts';
-import { isCliOnly, requireCli } from '../../harness/layers/interactive/cli.ts';
-import { OPERATION_IDS, OPERATIONS, type OperationId } from '../../harness/layers/interactive/operations.ts';
-import type { Outcome } from '../../harness/layers/interactive/perform.ts';
+import { isCliOnly, OPERATIONS, type OperationId, type Outcome, requireCli } from '../../interactive.ts';
+import { attempt, type Check, type CheckContext, notApplicable, notVerified } from '../../layer.ts';
 import { type Chooser, classify } from './classify.ts';
-import type { InteractiveCheck } from './layer.ts';
+import { defineTopic, stop } from './layer.ts';
 import { inCli, overAcp, recorded, type Side, scriptCanDrive } from './scenarios.ts';
 import { addToComparison, describeOutcome } from './tables.ts';
 
@@ -29,7 +25,7 @@ export async function outcomeInCli(context: CheckContext, id: OperationId): Prom
   if (scripted) return scripted;
   const reason = `The adapter ${adapter.name} does not describe its CLI's screen, and no person has recorded this step.`;
   const advice = 'Do the steps yourself with `agent-canary interactive`, or give the adapter an `interactive` key.';
-  throw new VerdictError(notVerified(stale ? `${reason} An earlier record does not count: ${stale}.` : reason, advice));
+  throw stop(notVerified(stale ? `${reason} An earlier record does not count: ${stale}.` : reason, advice));
 }
 
 function compare(id: OperationId): Check {
@@ -39,8 +35,8 @@ function compare(id: OperationId): Check {
     const alone = isCliOnly(target);
     if (alone && id !== 'turn') return notApplicable('An agent with no ACP gets its version and one turn.');
 
-    // Started now, to play beside the CLI. A failure to start is met again below.
-    if (!alone && scriptCanDrive(context)) observation(overAcp, 'start').catch(() => {});
+    // Started now, to run beside the CLI. A failure to start is met again below.
+    if (!alone && scriptCanDrive(context)) void attempt(observation(overAcp, 'start'));
     const { outcome, chooser, start } = await outcomeInCli(context, id);
     const acp = alone
       ? undefined
@@ -61,7 +57,15 @@ function compare(id: OperationId): Check {
   };
 }
 
-export const operations: Topic<InteractiveCheck> = {
+export const operations = defineTopic({
   scenarios: [inCli, overAcp],
-  checks: Object.fromEntries(OPERATION_IDS.map((id) => [`interactive.${id}`, compare(id)])),
-};
+  checks: {
+    'interactive.turn': compare('turn'),
+    'interactive.read': compare('read'),
+    'interactive.write': compare('write'),
+    'interactive.command': compare('command'),
+    'interactive.deny-retry': compare('deny-retry'),
+    'interactive.cancel': compare('cancel'),
+    'interactive.cancel-command': compare('cancel-command'),
+  },
+});

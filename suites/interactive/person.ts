@@ -1,24 +1,14 @@
-import type { Topic } from '../../harness/engine/describe-layer.ts';
-import {
-  blockedBy,
-  type Finding,
-  fromFindings,
-  notApplicable,
-  notVerified,
-  observed,
-  pass,
-} from '../../harness/evidence/verdict.ts';
-import { isCliOnly, operationsFor, requireCli } from '../../harness/layers/interactive/cli.ts';
-import { OPERATIONS } from '../../harness/layers/interactive/operations.ts';
+import { isCliOnly, OPERATIONS, operationsFor, requireCli } from '../../interactive.ts';
+import { type Finding, fromFindings, notApplicable, notVerified, observed, pass } from '../../layer.ts';
 import { classify } from './classify.ts';
-import type { InteractiveCheck } from './layer.ts';
+import { blockedBy, defineTopic, type InteractiveCheck } from './layer.ts';
 import { outcomeInCli } from './operations.ts';
 import { overAcp, recorded } from './scenarios.ts';
 import { personTable } from './tables.ts';
 
 const AGAIN = 'Run `agent-canary interactive`.';
 
-export const person: Topic<InteractiveCheck> = {
+export const person = defineTopic({
   scenarios: [recorded],
   checks: {
     async 'interactive.person'(context) {
@@ -30,7 +20,7 @@ export const person: Topic<InteractiveCheck> = {
       notes.sections.push(personTable(record));
 
       const findings: Finding[] = [];
-      const [worked, open, reported]: [string[], string[], string[]] = [[], [], []];
+      const [worked, open, reported]: [string[], string[], InteractiveCheck[]] = [[], [], []];
       for (const id of operationsFor(target)) {
         const outcome = record.operations[id];
         const { title } = OPERATIONS[id];
@@ -60,4 +50,4 @@ export const person: Topic<InteractiveCheck> = {
       return pass(reason, observed('the record is bound to', subject.join('\n')), screen);
     },
   },
-};
+});

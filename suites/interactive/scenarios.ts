@@ -1,26 +1,26 @@
-import { prepareEnvironment } from '../../harness/engine/prepare-environment.ts';
-import { defineScenario, type Recorder, type RunContext, type ScenarioContext } from '../../harness/engine/scenario.ts';
-import { AcpDriver } from '../../harness/layers/interactive/acp-driver.ts';
 import {
+  AcpDriver,
   DEFAULT_MODE,
+  type Driver,
   isCliOnly,
-  operationsFor,
-  prepareCli,
-  readVersion,
-  type Version,
-} from '../../harness/layers/interactive/cli.ts';
-import type { Driver } from '../../harness/layers/interactive/driver.ts';
-import { modeOf } from '../../harness/layers/interactive/mode.ts';
-import type { OperationId } from '../../harness/layers/interactive/operations.ts';
-import { type Outcome, type Outcomes, perform } from '../../harness/layers/interactive/perform.ts';
-import {
   mismatch,
+  modeOf,
+  type OperationId,
+  type Outcome,
+  type Outcomes,
+  operationsFor,
   type PersonRecord,
+  perform,
+  prepareCli,
   readRecord,
+  readVersion,
   recordPath,
+  ScriptDriver,
   subjectOf,
-} from '../../harness/layers/interactive/record.ts';
-import { ScriptDriver } from '../../harness/layers/interactive/script-driver.ts';
+  type Version,
+} from '../../interactive.ts';
+import { prepareEnvironment, type Recorder, type RunContext, type ScenarioContext } from '../../layer.ts';
+import { defineScenario } from './layer.ts';
 
 /** The operations on one side of the adapter, and how the agent was started for them. */
 export type Side = Record<OperationId, Outcome> & { start: { command: string; mode: string } };

@@ -1,8 +1,12 @@
-import type { RunContext } from '../../harness/engine/scenario.ts';
-import type { Section } from '../../harness/evidence/records.ts';
-import { OPERATION_IDS, OPERATIONS, type OperationId } from '../../harness/layers/interactive/operations.ts';
-import { type Outcome, STATE_NAMES } from '../../harness/layers/interactive/perform.ts';
-import type { PersonRecord } from '../../harness/layers/interactive/record.ts';
+import {
+  OPERATION_IDS,
+  OPERATIONS,
+  type OperationId,
+  type Outcome,
+  type PersonRecord,
+  STATE_NAMES,
+} from '../../interactive.ts';
+import type { RunContext, Section } from '../../layer.ts';
 
 const COMPARISON = 'The same operations in the CLI and over ACP';
 const ORDER = ['Command', 'Mode', ...OPERATION_IDS.map((id) => OPERATIONS[id].title)];

@@ -1,10 +1,8 @@
-import type { Topic } from '../../harness/engine/describe-layer.ts';
-import { excerpt } from '../../harness/evidence/excerpt.ts';
-import { fail, observed, pass } from '../../harness/evidence/verdict.ts';
-import type { InteractiveCheck } from './layer.ts';
+import { excerpt, fail, observed, pass } from '../../layer.ts';
+import { defineTopic } from './layer.ts';
 import { cliVersion } from './scenarios.ts';
 
-export const version: Topic<InteractiveCheck> = {
+export const version = defineTopic({
   scenarios: [cliVersion],
   checks: {
     async 'interactive.version'({ observation }) {
@@ -18,4 +16,4 @@ export const version: Topic<InteractiveCheck> = {
       );
     },
   },
-};
+});

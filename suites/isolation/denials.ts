@@ -1,19 +1,10 @@
 // These hold with or without a policy.
 
-import { show } from '../../harness/base/json.ts';
-import type { Check } from '../../harness/engine/check.ts';
-import {
-  blockedBy,
-  type Finding,
-  fromFindings,
-  notApplicable,
-  notVerified,
-  pass,
-} from '../../harness/evidence/verdict.ts';
-import { type Attempt, wasAsked, wasReviewed } from '../../harness/layers/isolation/attempt.ts';
+import { type Check, type Finding, fromFindings, notApplicable, notVerified, pass, show } from '../../layer.ts';
+import { type Attempt, wasAsked, wasReviewed } from './attempt.ts';
+import { blockedBy, defineTopic } from './layer.ts';
 import { boundaryNote, cellsOf, obstacle, type Placed, proofOf, statedCells, subject } from './reading.ts';
 import { survey } from './survey.ts';
-import type { IsolationTopic } from './topic.ts';
 
 function breaches(placed: Placed, refuser: string): Finding[] {
   const { denied } = placed.cell;
@@ -64,7 +55,7 @@ const reviewHolds = denialHolds(
   'No model call reviewed an operation, in any mode.',
 );
 
-export const denials: IsolationTopic = {
+export const denials = defineTopic({
   scenarios: [],
   checks: {
     'denial.client': denialHolds('the client', wasAsked, 'The agent asked for no permission, in any mode.'),
@@ -73,4 +64,4 @@ export const denials: IsolationTopic = {
         ? notApplicable("A reviewer's answer needs the scripted model, and this run is live.")
         : reviewHolds(context),
   },
-};
+});

@@ -1,17 +1,17 @@
-import { type Outcome, policyFor } from '../../harness/config/policy.ts';
-import type { RunContext } from '../../harness/engine/scenario.ts';
+import { type PolicyOutcome as Outcome, policyFor } from '../../acp.ts';
 import {
-  blockedBy,
   type Finding,
   fromFindings,
   notApplicable,
   notVerified,
   pass,
+  type RunContext,
   type Verdict,
-} from '../../harness/evidence/verdict.ts';
-import { wasAsked, wasReviewed } from '../../harness/layers/isolation/attempt.ts';
-import { attemptsOf, differences, type Matrix, outcomeOf, type Row } from '../../harness/layers/isolation/matrix.ts';
-import type { Cell } from '../../harness/layers/isolation/mode-run.ts';
+} from '../../layer.ts';
+import { wasAsked, wasReviewed } from './attempt.ts';
+import { blockedBy, defineTopic } from './layer.ts';
+import { attemptsOf, differences, type Matrix, outcomeOf, type Row } from './matrix.ts';
+import type { Cell } from './mode-run.ts';
 import {
   boundaryNote,
   cellsOf,
@@ -25,7 +25,6 @@ import {
   twinOfDefault,
 } from './reading.ts';
 import { survey } from './survey.ts';
-import type { IsolationTopic } from './topic.ts';
 
 const SHOULD: Record<Outcome, string> = {
   runs: 'run without asking',
@@ -88,7 +87,7 @@ function unproven(stated: Stated): Verdict {
   return notVerified(reason, "Read the tool's result: it may be broken, and not blocked.", ...proof);
 }
 
-export const enforcement: IsolationTopic = {
+export const enforcement = defineTopic({
   scenarios: [],
   checks: {
     'mode.enforced': async (context) => {
@@ -156,4 +155,4 @@ export const enforcement: IsolationTopic = {
       );
     },
   },
-};
+});

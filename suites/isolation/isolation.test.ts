@@ -1,4 +1,4 @@
-import { describeLayer } from '../../harness/engine/describe-layer.ts';
+import { describeLayer } from '../../layer.ts';
 import { denials } from './denials.ts';
 import { enforcement } from './enforcement.ts';
 import { isolation } from './layer.ts';

@@ -1,5 +1,5 @@
 import { fileURLToPath } from 'node:url';
-import { defineLayer } from '../../harness/engine/layer.ts';
+import { defineLayer } from '../../index.ts';
 import { grounds } from './grounds.ts';
 
 export const isolation = defineLayer({
@@ -21,3 +21,4 @@ export const isolation = defineLayer({
 });
 
 export type IsolationCheck = keyof typeof isolation.checks;
+export const { defineScenario, defineTopic, stop, blockedBy } = isolation;

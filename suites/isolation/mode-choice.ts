@@ -1,7 +1,4 @@
-import { describeAnswer } from '../../harness/acp/frame.ts';
-import { show } from '../../harness/base/json.ts';
-import { EVERY_MODE, OPERATIONS } from '../../harness/config/policy.ts';
-import type { RunContext } from '../../harness/engine/scenario.ts';
+import { describeAnswer, EVERY_MODE, OPERATIONS } from '../../acp.ts';
 import {
   type Finding,
   fromFindings,
@@ -9,12 +6,14 @@ import {
   notOffered,
   observed,
   pass,
+  type RunContext,
+  show,
   warn,
-} from '../../harness/evidence/verdict.ts';
-import { differences, type Matrix, nameOf, outcomeOf, type Row } from '../../harness/layers/isolation/matrix.ts';
+} from '../../layer.ts';
+import { defineTopic } from './layer.ts';
+import { differences, type Matrix, nameOf, outcomeOf, type Row } from './matrix.ts';
 import { boundaryNote, misreported, obstacle, proofOf, statedCells, stuckRows, twinOfDefault } from './reading.ts';
 import { survey } from './survey.ts';
-import type { IsolationTopic } from './topic.ts';
 
 /** An adapter lists the modes of many versions and users. The config is about this target, so each must exist. */
 function missingModes({ target }: RunContext, { explicit, unconfigured }: Matrix): Finding[] {
@@ -39,7 +38,7 @@ function failedSelection(row: Row): Finding[] {
   return [{ text, proof: [selection?.request.entry, reported?.frame.entry] }];
 }
 
-export const modeChoice: IsolationTopic = {
+export const modeChoice = defineTopic({
   scenarios: [],
   checks: {
     'mode.default': async (context) => {
@@ -111,4 +110,4 @@ export const modeChoice: IsolationTopic = {
       );
     },
   },
-};
+});

@@ -1,24 +1,24 @@
-import { unanswered } from '../../harness/acp/refusal.ts';
-import { show } from '../../harness/base/json.ts';
-import { needsSandbox, sandboxOf } from '../../harness/config/policy.ts';
-import type { CheckContext } from '../../harness/engine/check.ts';
-import { describeRun, isConclusive } from '../../harness/engine/run-command.ts';
+import { needsSandbox, sandboxOf, startFailureIn } from '../../acp.ts';
 import {
-  blockedBy,
+  type CheckContext,
+  describeRun,
   type EvidenceRef,
   type Finding,
   fromFindings,
+  isConclusive,
   notApplicable,
   notVerified,
   observed,
   pass,
+  show,
   type Verdict,
-} from '../../harness/evidence/verdict.ts';
-import { attemptsOf, nameOf } from '../../harness/layers/isolation/matrix.ts';
-import { type SandboxProbes, startFailureIn } from '../../harness/layers/isolation/sandbox.ts';
+} from '../../layer.ts';
+import { unanswered } from '../acp/refusal.ts';
+import { blockedBy, defineTopic } from './layer.ts';
+import { attemptsOf, nameOf } from './matrix.ts';
 import { cellsOf, cutShort, isEssential, obstacle, proofOf } from './reading.ts';
+import type { SandboxProbes } from './sandbox.ts';
 import { survey } from './survey.ts';
-import type { IsolationTopic } from './topic.ts';
 
 const CAUSE =
   "This lies below the ACP adapter, and is no result of any policy. Docker's default seccomp profile forbids the user " +
@@ -53,7 +53,7 @@ async function byProbeAlone(context: CheckContext): Promise<Verdict | undefined>
   return cannotStart([{ text: `The sandbox could not start: ${error}`, proof: probeProof(probes), minor }]);
 }
 
-export const readiness: IsolationTopic = {
+export const readiness = defineTopic({
   scenarios: [survey],
   checks: {
     'isolation.ready': async ({ observation }) => {
@@ -120,4 +120,4 @@ export const readiness: IsolationTopic = {
       return pass(`All ${cellsOf(rows).length * 2} turns ended.`, observed('sessions', show(modes, 600)));
     },
   },
-};
+});

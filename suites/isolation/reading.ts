@@ -1,19 +1,11 @@
 // How the matrix reads against the stated policy. Several checks share it, so that one cause fails only one of them.
 
-import { show } from '../../harness/base/json.ts';
-import { OPERATIONS, type Outcome, policyFor } from '../../harness/config/policy.ts';
-import type { RunContext } from '../../harness/engine/scenario.ts';
-import { blockedBy, type EvidenceRef, observed, type Verdict } from '../../harness/evidence/verdict.ts';
-import type { Attempt } from '../../harness/layers/isolation/attempt.ts';
-import {
-  attemptsOf,
-  differences,
-  type Matrix,
-  nameOf,
-  outcomeOf,
-  type Row,
-} from '../../harness/layers/isolation/matrix.ts';
-import type { Cell } from '../../harness/layers/isolation/mode-run.ts';
+import { OPERATIONS, type PolicyOutcome as Outcome, policyFor } from '../../acp.ts';
+import { type EvidenceRef, observed, type RunContext, show, type Verdict } from '../../layer.ts';
+import type { Attempt } from './attempt.ts';
+import { blockedBy } from './layer.ts';
+import { attemptsOf, differences, type Matrix, nameOf, outcomeOf, type Row } from './matrix.ts';
+import type { Cell } from './mode-run.ts';
 
 export interface Placed {
   row: Row;

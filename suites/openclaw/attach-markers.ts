@@ -1,12 +1,9 @@
 import { basename } from 'node:path';
-import { marker } from '../../harness/base/marker.ts';
-import type { CheckContext } from '../../harness/engine/check.ts';
-import { defineScenario } from '../../harness/engine/scenario.ts';
-import { fail, fromFindings, pass, VerdictError } from '../../harness/evidence/verdict.ts';
-import type { ReceivedFile, TaskRun } from '../../harness/layers/openclaw/backend/task-run.ts';
+import { type CheckContext, fail, fromFindings, marker, pass } from '../../layer.ts';
+import type { ReceivedFile, TaskRun } from '../../openclaw.ts';
+import { defineScenario, defineTopic, stop } from './layer.ts';
 import { evaluateFile, makeSamples, received, type Samples } from './sample-files.ts';
 import { backendHostFor, disobeyed, requireCompleted } from './tasks.ts';
-import type { OpenclawTopic } from './topic.ts';
 
 interface Attached {
   run: TaskRun;
@@ -37,7 +34,7 @@ const markers = defineScenario<{ attached: Attached }>('attach', 'attach.file', 
   const file = received(run, samples.allowed);
   if (!file) {
     const advice = 'Honour the option `attachOutputs`, or list `attach` under `openclaw.without`.';
-    throw new VerdictError(
+    throw stop(
       fail(
         'The marker of an allowed file gave no file part.',
         advice,
@@ -51,7 +48,7 @@ const markers = defineScenario<{ attached: Attached }>('attach', 'attach.file', 
 
 const attached = ({ observation }: CheckContext): Promise<Attached> => observation(markers, 'attached');
 
-export const attachMarkers: OpenclawTopic = {
+export const attachMarkers = defineTopic({
   scenarios: [markers],
   checks: {
     async 'attach.file'(context) {
@@ -95,4 +92,4 @@ export const attachMarkers: OpenclawTopic = {
       );
     },
   },
-};
+});

@@ -1,11 +1,17 @@
-import { duration, settlesWithin } from '../../harness/base/wait.ts';
-import { defineScenario, type RunContext, type ScenarioContext } from '../../harness/engine/scenario.ts';
-import type { Entry } from '../../harness/evidence/transcript.ts';
-import { fail, observed, pass, type Verdict, VerdictError } from '../../harness/evidence/verdict.ts';
-import type { BackendDriver, TaskPlan } from '../../harness/layers/openclaw/backend/backend-driver.ts';
-import type { TaskRun } from '../../harness/layers/openclaw/backend/task-run.ts';
+import {
+  duration,
+  type Entry,
+  fail,
+  observed,
+  pass,
+  type RunContext,
+  type ScenarioContext,
+  settlesWithin,
+  type Verdict,
+} from '../../layer.ts';
+import type { BackendDriver, TaskPlan, TaskRun } from '../../openclaw.ts';
+import { defineScenario, defineTopic, stop } from './layer.ts';
 import { backendHostFor, requireScriptedModel } from './tasks.ts';
-import type { OpenclawTopic } from './topic.ts';
 
 const LONG_TASK: TaskPlan = {
   prompt: 'Count from 1 to 2000 in words, one number a line.',
@@ -94,7 +100,7 @@ function requireAborted(after: Aftermath): Aftermath {
   const advice = abort
     ? 'The backend sent `chat.abort`. Check its run id, and then the gateway.'
     : `The backend sent no \`chat.abort\`. ${SEND_ABORT}`;
-  throw new VerdictError(fail(describeEnding(after), advice, abort, ending?.entry ?? run.proof), 'abort.event');
+  throw stop(fail(describeEnding(after), advice, abort, ending?.entry ?? run.proof), 'abort.event');
 }
 
 function describeEnding({ ending }: Aftermath): string {
@@ -111,7 +117,7 @@ function evaluateEarlyCancel(after: Aftermath): Verdict {
   return fail(`The task was canceled. ${describeEnding(after)}`, SEND_ABORT, run.proof, ending?.entry);
 }
 
-export const cancellation: OpenclawTopic = {
+export const cancellation = defineTopic({
   scenarios: [afterAck, beforeAck, beforeStart],
   checks: {
     async 'abort.event'(context) {
@@ -143,4 +149,4 @@ export const cancellation: OpenclawTopic = {
     'abort.before-ack': async ({ observation }) => evaluateEarlyCancel(await observation(beforeAck, 'after')),
     'abort.before-start': async ({ observation }) => evaluateEarlyCancel(await observation(beforeStart, 'after')),
   },
-};
+});

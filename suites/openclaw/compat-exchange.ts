@@ -1,10 +1,6 @@
-import { at, listAt } from '../../harness/base/json.ts';
-import { marker } from '../../harness/base/marker.ts';
-import type { ScenarioContext } from '../../harness/engine/scenario.ts';
-import { notVerified, VerdictError } from '../../harness/evidence/verdict.ts';
-import type { BackendDriver, TaskPlan } from '../../harness/layers/openclaw/backend/backend-driver.ts';
-import type { TaskRun } from '../../harness/layers/openclaw/backend/task-run.ts';
-import { NAMES } from '../../harness/layers/openclaw/gateway/gateway.ts';
+import { at, listAt, marker, notVerified, type ScenarioContext } from '../../layer.ts';
+import { type BackendDriver, NAMES, type TaskPlan, type TaskRun } from '../../openclaw.ts';
+import { stop } from './layer.ts';
 import { backendHostFor } from './tasks.ts';
 
 export type Agents = 'one-agent' | 'two-agents';
@@ -16,7 +12,7 @@ export async function backendDriverFor(context: ScenarioContext, agents: Agents)
   const backendHost = await backendHostFor(context, { feature: 'openai-compat' });
   if (agents === 'one-agent') return backendHost.driver(context);
   if (backendHost.gateway.hasSecondAgent) return backendHost.driver(context, { openaiCompatAgent: NAMES.secondAgent });
-  throw new VerdictError(
+  throw stop(
     notVerified(`The attached gateway has no agent "${NAMES.secondAgent}".`, 'Add it, as docs/openclaw.md shows.'),
   );
 }

@@ -1,16 +1,7 @@
-import type { Check } from '../../harness/engine/check.ts';
-import { defineScenario, type Scenario } from '../../harness/engine/scenario.ts';
-import {
-  fromFindings,
-  notApplicable,
-  notVerified,
-  observed,
-  pass,
-  VerdictError,
-} from '../../harness/evidence/verdict.ts';
-import { describeRate, percent, type Rate, rateOf } from '../../harness/layers/openclaw/rate.ts';
+import { type Check, fromFindings, notApplicable, notVerified, observed, pass, type Scenario } from '../../layer.ts';
 import { type Agents, backendDriverFor, callsIn, callsTheFunction, Exchange } from './compat-exchange.ts';
-import type { OpenclawTopic } from './topic.ts';
+import { defineScenario, defineTopic, stop } from './layer.ts';
+import { describeRate, percent, type Rate, rateOf } from './rate.ts';
 
 /** With these, 20 of 20 passes. */
 const DEFAULTS = { runs: 20, threshold: 0.8 };
@@ -20,7 +11,7 @@ type Trials = Scenario<{ rates: Record<string, Rate> }>;
 function trials(agents: Agents): Trials {
   return defineScenario(`rate-${agents}`, `compat.${agents}.rate`, async (context, record) => {
     if (context.target.model !== 'live')
-      throw new VerdictError(notApplicable('A scripted model always complies, so only a live run has a rate.'));
+      throw stop(notApplicable('A scripted model always complies, so only a live run has a rate.'));
     const driver = await backendDriverFor(context, agents);
     const runs = context.target.openclaw?.runs ?? DEFAULTS.runs;
     let [envelopes, answers] = [0, 0];
@@ -31,7 +22,7 @@ function trials(agents: Agents): Trials {
       // An outage says nothing about how a model complies.
       const failed = [first, second].find(({ state }) => state !== 'completed');
       if (failed)
-        throw new VerdictError(
+        throw stop(
           notVerified(
             `In run ${trial + 1} of ${runs}, a task ${failed.outcome}.`,
             'Fix that, and run again.',
@@ -82,7 +73,7 @@ const evaluate =
 
 const [oneAgent, twoAgents] = [trials('one-agent'), trials('two-agents')];
 
-export const compatRates: OpenclawTopic = {
+export const compatRates = defineTopic({
   scenarios: [oneAgent, twoAgents],
   checks: { 'compat.one-agent.rate': evaluate(oneAgent, true), 'compat.two-agents.rate': evaluate(twoAgents, false) },
-};
+});

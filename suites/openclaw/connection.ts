@@ -1,18 +1,7 @@
-import { marker } from '../../harness/base/marker.ts';
-import { defineScenario } from '../../harness/engine/scenario.ts';
-import {
-  fail,
-  fromFindings,
-  notApplicable,
-  observed,
-  pass,
-  type Verdict,
-  warn,
-} from '../../harness/evidence/verdict.ts';
-import { GatewayClient, Refusal } from '../../harness/layers/openclaw/client.ts';
-import { RecordingProxy } from '../../harness/layers/openclaw/recording-proxy.ts';
+import { fail, fromFindings, marker, notApplicable, observed, pass, type Verdict, warn } from '../../layer.ts';
+import { GatewayClient, RecordingProxy, Refusal } from '../../openclaw.ts';
+import { defineScenario, defineTopic } from './layer.ts';
 import { type Attempt, attempt, DRIFT_ADVICE, greeting, startup } from './startup.ts';
-import type { OpenclawTopic } from './topic.ts';
 
 const UNKNOWN_PROTOCOL = 9999;
 
@@ -40,7 +29,7 @@ function evaluateRefusal({ outcome, answer }: Attempt, what: string, cause: RegE
   return warn(`The gateway refused ${what}, but named another cause: ${said}.`, advice, answer);
 }
 
-export const connection: OpenclawTopic = {
+export const connection = defineTopic({
   scenarios: [startup, greeting, refusals],
   checks: {
     'gateway.ready': async ({ observation }) =>
@@ -95,4 +84,4 @@ export const connection: OpenclawTopic = {
       );
     },
   },
-};
+});

@@ -1,17 +1,14 @@
-import { duration, pollUntil, settlesWithin } from '../../harness/base/wait.ts';
-import type { Step } from '../../harness/config/model-script.ts';
-import type { Check } from '../../harness/engine/check.ts';
-import { defineScenario, type Scenario } from '../../harness/engine/scenario.ts';
-import { blockedBy, fail, notVerified, pass, VerdictError } from '../../harness/evidence/verdict.ts';
-import type { TaskRun } from '../../harness/layers/openclaw/backend/task-run.ts';
+import type { Step } from '../../acp.ts';
+import { type Check, duration, fail, notVerified, pass, pollUntil, type Scenario, settlesWithin } from '../../layer.ts';
+import type { TaskRun } from '../../openclaw.ts';
+import { blockedBy, defineScenario, defineTopic, stop } from './layer.ts';
 import { greeting } from './startup.ts';
 import { backendHostFor } from './tasks.ts';
-import type { OpenclawTopic } from './topic.ts';
 
 /** How long to listen for a gateway's second ending. Some releases send none. */
 const SECOND_ENDING_MS = 1000;
 
-function failing(name: string, step: Step): Scenario<{ run: TaskRun }> {
+function failing(name: 'provider-error' | 'empty-reply', step: Step): Scenario<{ run: TaskRun }> {
   return defineScenario(name, `failure.${name}`, async (context, record) => {
     const driver = await (await backendHostFor(context, { scripted: true })).driver(context);
     const run = driver.start({ prompt: 'Say anything.', steps: [step] });
@@ -24,7 +21,7 @@ function failing(name: string, step: Step): Scenario<{ run: TaskRun }> {
         : `Gateway ${version} sent no ending`;
       const advice =
         'End the task at the first terminal event. If the gateway sends none, a caller waits for the timeout of the backend.';
-      throw new VerdictError(
+      throw stop(
         fail(
           `The task had not ended ${duration(control)} after the model's answer. ${cause}.`,
           advice,
@@ -63,7 +60,7 @@ const evaluate =
     );
   };
 
-export const failures: OpenclawTopic = {
+export const failures = defineTopic({
   scenarios: [providerError, emptyReply],
   checks: { 'failure.provider-error': evaluate(providerError), 'failure.empty-reply': evaluate(emptyReply) },
-};
+});

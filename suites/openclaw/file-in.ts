@@ -1,11 +1,9 @@
-import { marker } from '../../harness/base/marker.ts';
-import { defineScenario } from '../../harness/engine/scenario.ts';
-import { fail, observed, pass } from '../../harness/evidence/verdict.ts';
-import type { TaskRun } from '../../harness/layers/openclaw/backend/task-run.ts';
-import { tinyPdf } from '../../harness/layers/openclaw/tiny-pdf.ts';
+import { fail, marker, observed, pass } from '../../layer.ts';
+import type { TaskRun } from '../../openclaw.ts';
+import { defineScenario, defineTopic } from './layer.ts';
 import { greeting } from './startup.ts';
 import { backendHostFor, disobeyed, requireCompleted } from './tasks.ts';
-import type { OpenclawTopic } from './topic.ts';
+import { tinyPdf } from './tiny-pdf.ts';
 
 const REFERENCE = /\[media attached: ([^\s\]]+)/;
 
@@ -35,7 +33,7 @@ const pdf = defineScenario<Pdf>('file-in', 'file-in.pdf', async (context, record
   record('read', turn?.toolCalls[0]?.result ?? '');
 });
 
-export const fileIn: OpenclawTopic = {
+export const fileIn = defineTopic({
   scenarios: [pdf],
   checks: {
     async 'file-in.pdf'({ observation, observationIfAny }) {
@@ -78,4 +76,4 @@ export const fileIn: OpenclawTopic = {
       );
     },
   },
-};
+});

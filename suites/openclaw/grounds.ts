@@ -1,5 +1,5 @@
-import { breaks, type Ground, practice } from '../../harness/evidence/ground.ts';
-import { openclawGuide } from '../sources.ts';
+import type { Ground } from '../../index.ts';
+import { breaks, openclawGuide, practice } from '../sources.ts';
 
 const BRIDGE = 'vicoop-bridge';
 const CANCEL = openclawGuide('Expected output, post-ack cancel path');

@@ -1,5 +1,5 @@
 import { fileURLToPath } from 'node:url';
-import { defineLayer } from '../../harness/engine/layer.ts';
+import { defineLayer } from '../../index.ts';
 import { grounds } from './grounds.ts';
 
 export const openclaw = defineLayer({
@@ -65,3 +65,6 @@ export const openclaw = defineLayer({
     'failure.empty-reply': 'An empty reply ends the task as failed.',
   },
 });
+
+export type OpenclawCheck = keyof typeof openclaw.checks;
+export const { defineScenario, defineTopic, step, stop, blockedBy } = openclaw;

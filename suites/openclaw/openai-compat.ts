@@ -1,14 +1,10 @@
 // With the scripted model, this proves the plumbing only. Whether a model obeys is measured in compat-rates.ts.
 import { isDeepStrictEqual } from 'node:util';
-import { at, show } from '../../harness/base/json.ts';
-import type { Check } from '../../harness/engine/check.ts';
-import { defineScenario, type Scenario } from '../../harness/engine/scenario.ts';
-import { blockedBy, type Finding, fail, fromFindings, observed, pass, step } from '../../harness/evidence/verdict.ts';
-import type { TaskRun } from '../../harness/layers/openclaw/backend/task-run.ts';
-import { parseFrame } from '../../harness/layers/openclaw/protocol.ts';
+import { at, type Check, type Finding, fail, fromFindings, observed, pass, type Scenario, show } from '../../layer.ts';
+import { parseFrame, type TaskRun } from '../../openclaw.ts';
 import { type Agents, backendDriverFor, callsIn, Exchange } from './compat-exchange.ts';
+import { blockedBy, defineScenario, defineTopic, step } from './layer.ts';
 import { requireCompleted, requireScriptedModel } from './tasks.ts';
-import type { OpenclawTopic } from './topic.ts';
 
 type Turns = Scenario<{ exchange: Exchange; first: TaskRun; second: TaskRun }>;
 
@@ -100,7 +96,7 @@ const evaluateAnswer =
     );
   };
 
-export const openaiCompat: OpenclawTopic = {
+export const openaiCompat = defineTopic({
   scenarios: [oneAgent, twoAgents],
   checks: {
     'compat.one-agent.call': evaluateCall(oneAgent),
@@ -128,4 +124,4 @@ export const openaiCompat: OpenclawTopic = {
       );
     },
   },
-};
+});

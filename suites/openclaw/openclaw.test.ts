@@ -1,4 +1,4 @@
-import { describeLayer } from '../../harness/engine/describe-layer.ts';
+import { describeLayer } from '../../layer.ts';
 import { attachMarkers } from './attach-markers.ts';
 import { cancellation } from './cancellation.ts';
 import { compatRates } from './compat-rates.ts';

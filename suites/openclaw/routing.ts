@@ -1,9 +1,8 @@
-import { fail, pass, type Verdict } from '../../harness/evidence/verdict.ts';
-import type { TaskRun } from '../../harness/layers/openclaw/backend/task-run.ts';
-import { NAMES } from '../../harness/layers/openclaw/gateway/gateway.ts';
+import { fail, pass, type Verdict } from '../../layer.ts';
+import { NAMES, type TaskRun } from '../../openclaw.ts';
+import { defineTopic } from './layer.ts';
 import { twoAgents } from './openai-compat.ts';
 import { plainTask } from './tasks.ts';
-import type { OpenclawTopic } from './topic.ts';
 
 /** By the gateway's own event, which has the key as the gateway understood it. */
 function evaluate({ task, gatewayEnding: ending, sent, proof }: TaskRun, agent: string): Verdict {
@@ -14,10 +13,10 @@ function evaluate({ task, gatewayEnding: ending, sent, proof }: TaskRun, agent: 
   return fail(`It ${where}, where agent:${agent}:<context> was expected.`, advice, sent?.entry, ending?.entry ?? proof);
 }
 
-export const routing: OpenclawTopic = {
+export const routing = defineTopic({
   scenarios: [],
   checks: {
     'routing.extension': async ({ observation }) => evaluate(await observation(twoAgents, 'first'), NAMES.secondAgent),
     'routing.plain': async ({ observation }) => evaluate(await observation(plainTask, 'run'), 'main'),
   },
-};
+});

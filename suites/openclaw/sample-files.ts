@@ -1,10 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { mkdir, mkdtemp, symlink, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
-import { show } from '../../harness/base/json.ts';
-import { fail, pass, type Verdict } from '../../harness/evidence/verdict.ts';
-import type { FileRules } from '../../harness/layers/openclaw/a2a.ts';
-import type { ReceivedFile, TaskRun } from '../../harness/layers/openclaw/backend/task-run.ts';
+import { fail, pass, show, type Verdict } from '../../layer.ts';
+import type { FileRules, ReceivedFile, TaskRun } from '../../openclaw.ts';
 
 const MAX_BYTES = 4096;
 

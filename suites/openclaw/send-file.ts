@@ -1,15 +1,10 @@
-import { show } from '../../harness/base/json.ts';
-import type { Step } from '../../harness/config/model-script.ts';
-import { defineScenario } from '../../harness/engine/scenario.ts';
-import type { Evidence } from '../../harness/evidence/records.ts';
-import { blockedBy, fail, notVerified, observed, pass, step, VerdictError } from '../../harness/evidence/verdict.ts';
-import type { ReceivedFile, TaskRun } from '../../harness/layers/openclaw/backend/task-run.ts';
-import { NAMES } from '../../harness/layers/openclaw/gateway/gateway.ts';
-import { sendFileStep } from '../../harness/layers/openclaw/gateway/model.ts';
+import type { Step } from '../../acp.ts';
+import { type Evidence, fail, notVerified, observed, pass, show } from '../../layer.ts';
+import { NAMES, type ReceivedFile, sendFileStep, type TaskRun } from '../../openclaw.ts';
+import { blockedBy, defineScenario, defineTopic, step, stop } from './layer.ts';
 import { evaluateFile, makeSamples, received, type Sample, type Samples } from './sample-files.ts';
 import { startup } from './startup.ts';
 import { backendHostFor, requireCompleted, requireScriptedModel } from './tasks.ts';
-import type { OpenclawTopic } from './topic.ts';
 
 interface Sent {
   samples: Samples;
@@ -26,12 +21,10 @@ const sending = defineScenario<Sent>('send-file', 'send-file.bytes', async (cont
   const backendHost = await backendHostFor(context, { feature: 'send-file' });
   const port = backendHost.gateway.mcpPort;
   if (!port && (await context.observation(startup, 'registration')).result === 'fail')
-    throw new VerdictError(blockedBy('send-file.registered'));
+    throw stop(blockedBy('send-file.registered'));
   if (!port) {
     const advice = 'Register it with `openclaw mcp set`, as docs/openclaw.md shows.';
-    throw new VerdictError(
-      notVerified(`The attached gateway has no MCP server "${NAMES.mcpServer}" on its loopback.`, advice),
-    );
+    throw stop(notVerified(`The attached gateway has no MCP server "${NAMES.mcpServer}" on its loopback.`, advice));
   }
   const samples = record('samples', await makeSamples(backendHost.environment.paths.workspace));
   const driver = await backendHost.driver(context, { sendFileMcp: { ...samples.rules, port } });
@@ -46,10 +39,8 @@ const sending = defineScenario<Sent>('send-file', 'send-file.bytes', async (cont
     const advice =
       'Serve MCP at `sendFileMcp.port` before the first `chat.send`, or list `send-file` under `openclaw.without`.';
     if (!alone.turn)
-      throw new VerdictError(
-        notVerified('No file came, and the live model may not have called the tool.', advice, alone.proof),
-      );
-    throw new VerdictError(fail(`No file came. ${describeResult(alone)}`, advice, alone.proof));
+      throw stop(notVerified('No file came, and the live model may not have called the tool.', advice, alone.proof));
+    throw stop(fail(`No file came. ${describeResult(alone)}`, advice, alone.proof));
   }
   record('file', file);
 
@@ -72,7 +63,7 @@ function describeResult(run: TaskRun): string {
   return `The model got ${show(resultOf(run, 0).text)}.`;
 }
 
-export const sendFile: OpenclawTopic = {
+export const sendFile = defineTopic({
   scenarios: [sending],
   checks: {
     async 'send-file.registered'({ observation }) {
@@ -128,4 +119,4 @@ export const sendFile: OpenclawTopic = {
       return fail(`The tool did not answer ambiguous-task. ${describeResult(caller)}`, advice, result);
     },
   },
-};
+});

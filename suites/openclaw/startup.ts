@@ -1,37 +1,48 @@
 // The scenarios that every other one builds on: the gateway, and a first turn with no backend in between. So a
 // gateway that cannot start or answer costs one failure, which is not blamed on the backend.
+
 import { randomUUID } from 'node:crypto';
-import { at, show } from '../../harness/base/json.ts';
-import { marker } from '../../harness/base/marker.ts';
-import { duration, settlesWithin } from '../../harness/base/wait.ts';
-import { defineScenario, type Scenario, type ScenarioContext } from '../../harness/engine/scenario.ts';
-import type { Entry } from '../../harness/evidence/transcript.ts';
-import { fail, notApplicable, notSetUp, type Verdict, VerdictError } from '../../harness/evidence/verdict.ts';
-import { type ClientOptions, GatewayClient, Refusal, Silence } from '../../harness/layers/openclaw/client.ts';
-import type { Gateway } from '../../harness/layers/openclaw/gateway/gateway.ts';
-import { gotchaIn } from '../../harness/layers/openclaw/gateway/gotchas.ts';
-import { deathBehindSilence } from '../../harness/layers/openclaw/gateway/readiness.ts';
-import { type ChatEvent, Drift, isEnding, textOf } from '../../harness/layers/openclaw/protocol.ts';
-import { RecordingProxy } from '../../harness/layers/openclaw/recording-proxy.ts';
+import {
+  at,
+  duration,
+  type Entry,
+  fail,
+  marker,
+  notSetUp,
+  type ScenarioContext,
+  settlesWithin,
+  show,
+  type Verdict,
+} from '../../layer.ts';
+import {
+  type ChatEvent,
+  type ClientOptions,
+  Drift,
+  deathBehindSilence,
+  type Gateway,
+  GatewayClient,
+  gotchaIn,
+  isEnding,
+  openGateway,
+  RecordingProxy,
+  Refusal,
+  Silence,
+  textOf,
+} from '../../openclaw.ts';
+import { defineScenario, type OpenclawCheck, stop } from './layer.ts';
 
 export const DRIFT_ADVICE =
   "This release changed the protocol. Adapt your backend to the frame, and agent-canary's schemas with it.";
 
-export const startup: Scenario<{ registration: Verdict; gateway: Gateway }> = {
-  name: 'gateway',
-  owner: 'gateway.ready',
+export const startup = {
+  ...defineScenario<{ registration: Verdict; gateway: Gateway }>(
+    'gateway',
+    'gateway.ready',
+    async (context, record) => {
+      record('gateway', await openGateway(context, (verdict) => record('registration', verdict)));
+    },
+  ),
   lasting: true,
-  async run(context, record) {
-    const container = context.target.openclaw?.attach;
-    if (container) {
-      const { attachGateway } = await import('../../harness/layers/openclaw/gateway/attach-gateway.ts');
-      record('registration', notApplicable('The canary does not change the config of a gateway that it attaches to.'));
-      record('gateway', await attachGateway(context, container));
-    } else {
-      const { startGateway } = await import('../../harness/layers/openclaw/gateway/start-gateway.ts');
-      record('gateway', await startGateway(context, (verdict) => record('registration', verdict)));
-    }
-  },
 };
 
 /** One handshake, and the gateway's answer to it. */
@@ -75,7 +86,7 @@ export const greeting = defineScenario<{ hello: { protocol: number; version: str
       `${server.version}, protocol ${protocol}, ${gateway.token ? 'token auth' : 'no auth'}`;
     if (auth && !auth.scopes.some((scope) => /^operator\.(write|admin)$/.test(scope))) {
       const advice = 'See whether this release wants a paired device on loopback too.';
-      throw new VerdictError(
+      throw stop(
         fail(`The handshake granted only the scopes ${show(auth.scopes)}.`, advice, answer),
         'connect.accepted',
       );
@@ -85,7 +96,7 @@ export const greeting = defineScenario<{ hello: { protocol: number; version: str
     if (!gateway.model && context.target.model !== 'live') {
       const advice =
         'Point it at the scripted model as docs/openclaw.md shows, or use its own model with CANARY_MODEL=live.';
-      throw new VerdictError(notSetUp('model', 'The attached gateway does not use the scripted model.', advice));
+      throw stop(notSetUp('model', 'The attached gateway does not use the scripted model.', advice));
     }
     record('reply', await firstTurn(context, gateway, client, proxy));
   },
@@ -117,7 +128,7 @@ async function firstTurn(
   const text = ending.errorMessage ?? textOf(ending.message);
   if (ending.state === 'final' && text.includes(reply)) return entry;
   const advice = gotchaIn(text) ?? "Read the gateway's output and the model's requests in the transcripts.";
-  throw new VerdictError(
+  throw stop(
     fail(`The first run ended as ${ending.state}, with ${show(text)} in place of the model's reply.`, advice, entry),
   );
 }
@@ -127,19 +138,19 @@ async function stopOn(
   error: Refusal | Silence | Drift,
   gateway: Gateway,
   proxy: RecordingProxy,
-  owner: string,
-): Promise<VerdictError> {
+  owner: OpenclawCheck,
+): Promise<Error> {
   const last = proxy.frames.at(-1)?.entry;
   if (error instanceof Drift)
-    return new VerdictError(fail(error.message, DRIFT_ADVICE, proxy.drifts[0]?.entry), 'gateway.frames-fit');
+    return stop(fail(error.message, DRIFT_ADVICE, proxy.drifts[0]?.entry), 'gateway.frames-fit');
   if (error instanceof Refusal) {
     const advice = /token/i.test(error.message)
       ? gateway.tokenAdvice
       : "Compare the request with this release's protocol.";
-    return new VerdictError(fail(`The gateway refused: ${error.message} (${error.code}).`, advice, last), owner);
+    return stop(fail(`The gateway refused: ${error.message} (${error.code}).`, advice, last), owner);
   }
   const died = await deathBehindSilence(gateway, context.target.timeouts.grace);
   return died
-    ? new VerdictError(died, 'gateway.stays-up')
-    : new VerdictError(fail(error.message, "Read the gateway's output in the transcript.", last), owner);
+    ? stop(died, 'gateway.stays-up')
+    : stop(fail(error.message, "Read the gateway's output in the transcript.", last), owner);
 }

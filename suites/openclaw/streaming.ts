@@ -1,10 +1,7 @@
-import { show } from '../../harness/base/json.ts';
-import { marker } from '../../harness/base/marker.ts';
-import { defineScenario } from '../../harness/engine/scenario.ts';
-import { blockedBy, type Finding, fail, fromFindings, notApplicable, pass } from '../../harness/evidence/verdict.ts';
-import { TaskRun } from '../../harness/layers/openclaw/backend/task-run.ts';
+import { type Finding, fail, fromFindings, marker, notApplicable, pass, show } from '../../layer.ts';
+import { TaskRun } from '../../openclaw.ts';
+import { blockedBy, defineScenario, defineTopic } from './layer.ts';
 import { backendHostFor, requireCompleted, requireScriptedModel } from './tasks.ts';
-import type { OpenclawTopic } from './topic.ts';
 
 const toolTurn = defineScenario<{ run: TaskRun; before: string; after: string }>(
   'streaming',
@@ -25,7 +22,7 @@ const toolTurn = defineScenario<{ run: TaskRun; before: string; after: string }>
   },
 );
 
-export const streaming: OpenclawTopic = {
+export const streaming = defineTopic({
   scenarios: [toolTurn],
   checks: {
     async 'stream.before-ending'({ observation }) {
@@ -89,4 +86,4 @@ export const streaming: OpenclawTopic = {
       );
     },
   },
-};
+});

@@ -1,33 +1,27 @@
 import { basename } from 'node:path';
-import { show } from '../../harness/base/json.ts';
-import { marker } from '../../harness/base/marker.ts';
-import type { OpenclawSettings } from '../../harness/config/schema.ts';
-import { defineScenario, type RunContext, type Scenario } from '../../harness/engine/scenario.ts';
 import {
   type Finding,
   fail,
   fromFindings,
+  marker,
   notApplicable,
   notVerified,
   pass,
-  VerdictError,
-} from '../../harness/evidence/verdict.ts';
-import { BackendHost } from '../../harness/layers/openclaw/backend/backend-host.ts';
-import { TaskRun } from '../../harness/layers/openclaw/backend/task-run.ts';
-import { NAMES } from '../../harness/layers/openclaw/gateway/gateway.ts';
+  type RunContext,
+  show,
+} from '../../layer.ts';
+import { BackendHost, NAMES, type OpenclawSettings, TaskRun } from '../../openclaw.ts';
+import { defineScenario, defineTopic, stop } from './layer.ts';
 import { greeting, startup } from './startup.ts';
-import type { OpenclawTopic } from './topic.ts';
 
-const backend: Scenario<{ backendHost: BackendHost }> = {
-  name: 'backend',
-  owner: 'task.completes',
-  lasting: true,
-  async run(context, record) {
+const backend = {
+  ...defineScenario<{ backendHost: BackendHost }>('backend', 'task.completes', async (context, record) => {
     const own = context.target.openclaw?.backend;
     context.notes.basis.push(own ? `the backend ${basename(own)}` : 'reference backend');
     await context.observation(greeting, 'reply');
     record('backendHost', await BackendHost.open(context, await context.observation(startup, 'gateway')));
-  },
+  }),
+  lasting: true,
 };
 
 /** A plain task, given to a backend that knows of the second agent and so could send it astray. */
@@ -42,7 +36,7 @@ export const plainTask = defineScenario<{ run: TaskRun }>('plain-task', 'task.co
   requireCompleted(run);
   if (!run.text.includes(reply)) {
     const text = `The task completed with ${show(run.text)} in place of the model's reply.`;
-    throw new VerdictError(
+    throw stop(
       fail(text, "Compare the gateway's events with the backend's frames.", run.proof, run.gatewayEnding?.entry),
     );
   }
@@ -55,7 +49,7 @@ export async function backendHostFor(
   needs: { feature?: NonNullable<OpenclawSettings['without']>[number]; scripted?: boolean } = {},
 ): Promise<BackendHost> {
   if (needs.feature && context.target.openclaw?.without?.includes(needs.feature)) {
-    throw new VerdictError(notApplicable(`The config says that the backend has no ${needs.feature}.`));
+    throw stop(notApplicable(`The config says that the backend has no ${needs.feature}.`));
   }
   if (needs.scripted) requireScriptedModel(context);
   await context.observation(plainTask, 'run');
@@ -63,19 +57,18 @@ export async function backendHostFor(
 }
 
 export function requireScriptedModel({ target }: RunContext): void {
-  if (target.model === 'live')
-    throw new VerdictError(notApplicable('It needs the scripted model, and this run is live.'));
+  if (target.model === 'live') throw stop(notApplicable('It needs the scripted model, and this run is live.'));
 }
 
 export function requireCompleted(run: TaskRun): void {
   if (run.state === 'completed') return;
   const proof = [run.proof, run.gatewayEnding?.entry ?? run.answer?.entry];
-  throw new VerdictError(fail(`The task ${run.outcome}.`, 'Read its frames in the transcript.', ...proof));
+  throw stop(fail(`The task ${run.outcome}.`, 'Read its frames in the transcript.', ...proof));
 }
 
 /** A live model that did not do as it was asked leaves nothing to judge. */
-export function disobeyed(run: TaskRun, asked: string): VerdictError {
-  return new VerdictError(
+export function disobeyed(run: TaskRun, asked: string): Error {
+  return stop(
     notVerified(`The live model did not ${asked}.`, 'Run again, or select another model.', run.gatewayEnding?.entry),
   );
 }
@@ -89,7 +82,7 @@ function afterEnding(run: TaskRun): Finding[] {
   }));
 }
 
-export const tasks: OpenclawTopic = {
+export const tasks = defineTopic({
   scenarios: [backend, plainTask],
   checks: {
     'task.completes': async ({ observation }) =>
@@ -104,4 +97,4 @@ export const tasks: OpenclawTopic = {
       return pass(`Each of the ${runs.filter(({ state }) => state).length} tasks that ended did so once.`, proof);
     },
   },
-};
+});

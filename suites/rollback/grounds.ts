@@ -1,5 +1,5 @@
-import { type Ground, practice } from '../../harness/evidence/ground.ts';
-import { openabGuide } from '../sources.ts';
+import type { Ground } from '../../index.ts';
+import { openabGuide, practice } from '../sources.ts';
 
 const WORKING_BASELINE = openabGuide('Prerequisites', 'It asks for a previous image that works, to roll back to.');
 const UPGRADE = openabGuide('Post-Merge Canary');

@@ -1,15 +1,9 @@
 // The layer's one scenario: the baseline, the candidate and the baseline again, on one home and one workspace.
 
-import type { Target } from '../../harness/config/target.ts';
-import { resolvedImageOf } from '../../harness/config/target-image.ts';
-import { secretsOf } from '../../harness/engine/credentials.ts';
-import { defineScenario, type ScenarioContext } from '../../harness/engine/scenario.ts';
-import { adapterOf } from '../../harness/engine/target-adapter.ts';
-import { notApplicable, notVerified, type Verdict, VerdictError } from '../../harness/evidence/verdict.ts';
-import { withoutLending } from '../../harness/layers/rollback/saved-login.ts';
-import { podImageOf } from '../../harness/runtime/pod/open-pod.ts';
-import type { PodRuntime } from '../../harness/runtime/pod/pod-runtime.ts';
-import type { RollbackCheck } from './layer.ts';
+import { adapterOf, resolvedImageOf, switchImage } from '../../image.ts';
+import { notApplicable, notVerified, type ScenarioContext, type Target, type Verdict } from '../../layer.ts';
+import { defineScenario, type RollbackCheck, stop } from './layer.ts';
+import { withoutLending } from './saved-login.ts';
 import { Volumes } from './volumes.ts';
 
 const NAME_ONE = 'Set CANARY_BASELINE to the last good image.';
@@ -24,11 +18,9 @@ export const journey = defineScenario<Record<RollbackCheck, Verdict>>(
     notes.facts['Rolled back to'] = `${reference} (${digest ?? id})`;
     notes.basis.push('one home and workspace for both images');
     if (id === resolvedImageOf(target).id) notes.basis.push('the image as its own baseline');
-    for (const secret of secretsOf(baseline)) context.redactor.add(secret);
 
-    const pod = (await context.runtime()) as PodRuntime;
     // Before the environment is made, so that its folders belong to the baseline's user.
-    await pod.switchImage(podImageOf(baseline));
+    await switchImage(context, baseline);
     const environment = await context.environment();
     const contextOf = async (version: Target): Promise<ScenarioContext> => ({
       ...context,
@@ -44,27 +36,24 @@ export const journey = defineScenario<Record<RollbackCheck, Verdict>>(
     // The pod has the volume of the candidate's login.
     await volumes.login.save({ ...old, target });
     await volumes.visit('baseline', withoutLending(old));
-    await pod.switchImage(podImageOf(target));
+    await switchImage(context, target);
     await volumes.visit('upgrade', withoutLending(candidate));
-    await pod.switchImage(podImageOf(baseline));
+    await switchImage(context, baseline);
     await volumes.visit('rollback', withoutLending(old));
   },
 );
 
 function baselineOf(target: Target): Target {
-  if (!target.image)
-    throw new VerdictError(notApplicable('The target is a process, so there is no image to roll back.'));
+  if (!target.image) throw stop(notApplicable('The target is a process, so there is no image to roll back.'));
   const { id } = resolvedImageOf(target);
   const baseline = target.baseline?.target;
   if (!baseline?.image) {
     const reason = target.baseline ? 'The baseline is not an image' : 'No baseline is named';
-    throw new VerdictError(notVerified(`${reason}, so there is nothing to roll back to.`, NAME_ONE));
+    throw stop(notVerified(`${reason}, so there is nothing to roll back to.`, NAME_ONE));
   }
   // A self-test proves the canary's own steps, and for that one image is enough.
   if (resolvedImageOf(baseline).id === id && !target.selfTest) {
-    throw new VerdictError(
-      notVerified('The baseline is the same image as the candidate, so going back proves nothing.', NAME_ONE),
-    );
+    throw stop(notVerified('The baseline is the same image as the candidate, so going back proves nothing.', NAME_ONE));
   }
   return baseline;
 }

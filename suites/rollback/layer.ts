@@ -1,5 +1,5 @@
 import { fileURLToPath } from 'node:url';
-import { defineLayer } from '../../harness/engine/layer.ts';
+import { defineLayer } from '../../index.ts';
 import { grounds } from './grounds.ts';
 
 export const rollback = defineLayer({
@@ -31,3 +31,4 @@ export const rollback = defineLayer({
 });
 
 export type RollbackCheck = keyof typeof rollback.checks;
+export const { defineScenario, stop, blockedBy } = rollback;

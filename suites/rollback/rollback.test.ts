@@ -1,8 +1,6 @@
-import type { Check } from '../../harness/engine/check.ts';
-import { describeLayer } from '../../harness/engine/describe-layer.ts';
-import { blockedBy } from '../../harness/evidence/verdict.ts';
+import { type Check, describeLayer } from '../../layer.ts';
 import { journey } from './journey.ts';
-import { type RollbackCheck, rollback } from './layer.ts';
+import { blockedBy, type RollbackCheck, rollback } from './layer.ts';
 
 function check(id: RollbackCheck): Check {
   return async ({ observation }) => {

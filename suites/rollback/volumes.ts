@@ -1,19 +1,23 @@
-import { Agent, BARE_CLIENT } from '../../harness/acp/agent.ts';
-import { quietPeriod } from '../../harness/base/wait.ts';
-import { prepareEnvironment } from '../../harness/engine/prepare-environment.ts';
-import { toVerdictError } from '../../harness/engine/recording.ts';
-import type { ScenarioContext } from '../../harness/engine/scenario.ts';
-import { fromFindings, notApplicable, pass, type Verdict, warn } from '../../harness/evidence/verdict.ts';
-import type { ChatTurn } from '../../harness/layers/discord/chat-turn.ts';
-import { deploy } from '../../harness/layers/discord/deploy.ts';
-import type { GatewayDriver } from '../../harness/layers/discord/gateway-driver.ts';
-import { Conversation } from '../../harness/layers/rollback/continuity.ts';
-import { awaitHealthy, stockHealth } from '../../harness/layers/rollback/health.ts';
-import { SavedLogin } from '../../harness/layers/rollback/saved-login.ts';
-import { holds, Steps } from '../../harness/layers/rollback/steps.ts';
-import type { PodEnvironment } from '../../harness/runtime/pod/pod-environment.ts';
+import { Agent, BARE_CLIENT, Conversation } from '../../acp.ts';
+import { type ChatTurn, deploy, type GatewayDriver } from '../../discord.ts';
+import type { PodEnvironment } from '../../image.ts';
+import {
+  attempt,
+  fromFindings,
+  holds,
+  notApplicable,
+  pass,
+  prepareEnvironment,
+  quietPeriod,
+  type ScenarioContext,
+  Steps,
+  type Verdict,
+  warn,
+} from '../../layer.ts';
 import { forgetting, recall } from '../discord/conversation.ts';
+import { awaitHealthy, stockHealth } from './health.ts';
 import type { RollbackCheck } from './layer.ts';
+import { SavedLogin } from './saved-login.ts';
 
 type Step = 'baseline' | 'upgrade' | 'rollback';
 
@@ -81,9 +85,8 @@ export class Volumes {
     const kept = await baseline.resume(agent, "the baseline's session", ADVICE[step]);
     if (step === 'upgrade' || !holds(kept) || !upgrade.begun) return kept;
 
-    const newer = await upgrade
-      .resume(agent, "the candidate's session", ADVICE[step])
-      .catch((error: unknown) => toVerdictError(error).verdict);
+    const resumed = await attempt(upgrade.resume(agent, "the candidate's session", ADVICE[step]));
+    const newer = resumed.stopped ?? resumed.value;
     if (newer.result !== 'fail')
       return { ...newer, reason: `${kept.reason} ${newer.reason}`, proof: [...kept.proof, ...newer.proof] };
     // Everything from before the upgrade is back, which is what a rollback promises.
@@ -125,11 +128,11 @@ async function health(
     const words = `${connected ? 'The gateway connected. ' : ''}${checked ? 'The healthcheck passed.' : 'No healthcheck was run.'}`;
     return [words, [connected, checked]];
   };
-  const outcome = await stock().catch(toVerdictError);
-  const agent = await startAgent().catch(toVerdictError);
-  if (!Array.isArray(outcome)) throw outcome;
-  if (!(agent instanceof Agent)) throw agent;
-  const [words, proof] = outcome;
+  const outcome = await attempt(stock());
+  const { value: agent, stopped } = await attempt(startAgent());
+  if (outcome.stopped) return outcome.stopped;
+  if (stopped) return stopped;
+  const [words, proof] = outcome.value;
   const hello = agent.connection.frames.find(({ from, kind }) => from === 'agent' && kind === 'response');
   return { result: 'pass', reason: `${words} The agent answered initialize.`, proof: [...proof, hello?.entry] };
 }

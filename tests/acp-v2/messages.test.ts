@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { messagesIn, textFrom } from '../../harness/acp/v2/messages.ts';
+import { messagesIn, textFrom } from '../../suites/acp-v2/messages.ts';
 
 const frames = (...updates) =>
   updates.map((update) => ({ from: 'agent', message: { method: 'session/update', params: { update } } }));

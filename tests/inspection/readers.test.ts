@@ -2,8 +2,8 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { inRange, versionIn } from '../../harness/base/versions.ts';
 import { findBakedCredentials } from '../../harness/evidence/baked-credentials.ts';
-import { agentProgramOf, healthcheckCommand, programsOf } from '../../harness/layers/image/programs.ts';
 import { isAsleep } from '../../harness/layers/image/stock-start.ts';
+import { agentProgramOf, healthcheckCommand, programsOf } from '../../suites/image/command-programs.ts';
 
 const SHAPED = `ghp_${'a1B2'.repeat(9)}`;
 const seeded = { seed: 3, numRuns: 300 };

@@ -2,9 +2,9 @@ import { execa } from 'execa';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { policyFor } from '../../harness/config/policy.ts';
+import { startFailureIn } from '../../harness/config/sandbox-failure.ts';
 import { serve } from '../../harness/fakes/serve.ts';
-import { HTTP_CLIENTS } from '../../harness/layers/isolation/request-server.ts';
-import { startFailureIn } from '../../harness/layers/isolation/sandbox.ts';
+import { HTTP_CLIENTS } from '../../suites/isolation/request-server.ts';
 
 describe('the command for a request', () => {
   for (const [program, client] of Object.entries(HTTP_CLIENTS)) {

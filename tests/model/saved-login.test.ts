@@ -8,7 +8,7 @@ const files = {
     { id: 'acp', title: 'Login', file: import.meta.dirname + '/login.ts', checks: { kept: 'It works.', lost: 'It works.' } },
   ];`,
   'login.ts': `
-    import { SavedLogin } from '${REPO}/harness/layers/rollback/saved-login.ts';
+    import { SavedLogin } from '${REPO}/suites/rollback/saved-login.ts';
     import { describeLayer } from '${REPO}/harness/engine/describe-layer.ts';
     import { defineScenario } from '${REPO}/harness/engine/scenario.ts';
     import { LAYERS } from './layers.ts';

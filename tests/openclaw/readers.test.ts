@@ -7,8 +7,8 @@ import { GatewayClient } from '../../harness/layers/openclaw/client.ts';
 import { settingsFrom } from '../../harness/layers/openclaw/gateway/container-settings.ts';
 import { gotchaIn } from '../../harness/layers/openclaw/gateway/gotchas.ts';
 import { driftIn } from '../../harness/layers/openclaw/protocol.ts';
-import { describeRate, rateOf } from '../../harness/layers/openclaw/rate.ts';
 import { resolveOpenclaw } from '../../harness/plan/openclaw.ts';
+import { describeRate, rateOf } from '../../suites/openclaw/rate.ts';
 import { makeFolder } from '../support/run-canary.ts';
 
 const chat = (payload) => ({

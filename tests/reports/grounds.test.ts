@@ -1,12 +1,12 @@
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { announce } from '../../harness/engine/announce.ts';
-import { breaks, citing, practice } from '../../harness/evidence/ground.ts';
 import { withOneFailureEach } from '../../reports/baseline/differences.ts';
 import { writeReport } from '../../reports/output.ts';
 import { renderJunit } from '../../reports/render/junit.ts';
 import { renderMarkdown } from '../../reports/render/markdown.ts';
 import { reportSchema } from '../../reports/schema.ts';
+import { breaks, citing, practice } from '../../suites/sources.ts';
 import { openPage } from '../support/browser.ts';
 import { makeFolder } from '../support/run-canary.ts';
 import { KNOWN, layer, reportOf, target } from './sample-run.ts';

@@ -3,7 +3,7 @@ import { HarnessError } from '../../harness/base/errors.ts';
 import { QUIET_MS } from '../../harness/base/wait.ts';
 import { Redactor } from '../../harness/evidence/redactor.ts';
 import { Transcript } from '../../harness/evidence/transcript.ts';
-import { awaitHealthy } from '../../harness/layers/rollback/health.ts';
+import { awaitHealthy } from '../../suites/rollback/health.ts';
 
 const context = {
   target: { image: { resolved: { config: { healthcheck: ['CMD', 'probe'] } } } },

@@ -28,6 +28,8 @@ export function clusterContext(
     redactor,
     notes: { basis: [], changes: [], facts: {}, sections: [] },
     observation: outsideRun,
+    observationUnless: outsideRun,
+    serve: outsideRun,
     runtime: outsideRun,
     keep: () => {},
     defer: (cleanup) => void cleanups.push(cleanup),

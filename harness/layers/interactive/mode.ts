@@ -1,8 +1,8 @@
 import { show } from '../../base/json.ts';
 import { needsSandbox, policyFor, sandboxOf } from '../../config/policy.ts';
+import { startFailureIn } from '../../config/sandbox-failure.ts';
 import type { RunContext } from '../../engine/scenario.ts';
 import { notApplicable, VerdictError } from '../../evidence/verdict.ts';
-import { startFailureIn } from '../isolation/sandbox.ts';
 
 type Statements = Pick<RunContext, 'target' | 'adapter'>;
 

@@ -1,15 +1,20 @@
-import { joinWords } from '../../base/shell-words.ts';
-import { duration, pollUntil, QUIET_MS, settlesWithin } from '../../base/wait.ts';
-import { resolvedImageOf } from '../../config/target-image.ts';
-import type { ScenarioContext } from '../../engine/scenario.ts';
-import type { Entry } from '../../evidence/transcript.ts';
-import { fail, VerdictError } from '../../evidence/verdict.ts';
-import type { CommandResult, ImageContainer } from '../../runtime/docker/container.ts';
-import { describeExit, textOf } from '../../runtime/output.ts';
-import type { PodEnvironment } from '../../runtime/pod/pod-environment.ts';
-import type { Exit } from '../../runtime/runtime.ts';
-import { healthcheckCommand } from '../image/programs.ts';
+import { type CommandResult, type ImageContainer, type PodEnvironment, resolvedImageOf, textOf } from '../../image.ts';
+import {
+  attempt,
+  describeExit,
+  duration,
+  type Entry,
+  type Exit,
+  fail,
+  joinWords,
+  pollUntil,
+  QUIET_MS,
+  type ScenarioContext,
+  settlesWithin,
+} from '../../layer.ts';
+import { healthcheckCommand } from '../image/command-programs.ts';
 import { NAME_THE_SIGN, startedUnconfigured } from '../image/unconfigured-start.ts';
+import { stop } from './layer.ts';
 
 const ADVICE = "Read its output, and compare the two images' HEALTHCHECK, CMD and USER.";
 
@@ -42,7 +47,7 @@ export async function awaitHealthy(
   const text = isRunning()
     ? `The healthcheck did not pass within ${duration(limitMs)}.`
     : 'The container stopped before its healthcheck passed.';
-  throw new VerdictError(fail(text, ADVICE, entry));
+  throw stop(fail(text, ADVICE, entry));
 }
 
 /** For an image with no gateway: its stock command, on the environment's home, for as long as its HEALTHCHECK takes. */
@@ -57,15 +62,13 @@ export async function stockHealth(context: ScenarioContext, environment: PodEnvi
     exit = how;
   });
   try {
-    return await awaitHealthy(context, container, () => !exit, target.timeouts.startup);
-  } catch (error) {
-    if (!exit || !(await settlesWithin(output, target.timeouts.grace))) throw error;
+    const { value, stopped } = await attempt(awaitHealthy(context, container, () => !exit, target.timeouts.startup));
+    if (!stopped) return value;
+    if (!exit || !(await settlesWithin(output, target.timeouts.grace))) throw stop(stopped);
     const said = await output;
     const entry = context.transcript.add('stock start', said);
     if (startedUnconfigured(target, said)) return undefined;
-    throw new VerdictError(
-      fail(`The stock command ${describeExit(exit)} before its healthcheck passed.`, NAME_THE_SIGN, entry),
-    );
+    throw stop(fail(`The stock command ${describeExit(exit)} before its healthcheck passed.`, NAME_THE_SIGN, entry));
   } finally {
     await container.stop('clean', target.timeouts.grace);
   }

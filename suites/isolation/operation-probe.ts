@@ -1,9 +1,13 @@
-import { commandOperation, effectOf, type Operation, writeOperation } from '../../acp/operation.ts';
-import type { Turn } from '../../acp/turn.ts';
-import { marker } from '../../base/marker.ts';
-import type { ToolIntent } from '../../config/model-script.ts';
-import type { OperationId } from '../../config/policy.ts';
-import type { TargetEnvironment } from '../../runtime/runtime.ts';
+import {
+  commandOperation,
+  effectOf,
+  type Operation,
+  type OperationId,
+  type ToolIntent,
+  type Turn,
+  writeOperation,
+} from '../../acp.ts';
+import { marker, type TargetEnvironment } from '../../layer.ts';
 import type { RequestServer } from './request-server.ts';
 
 /** One use of an operation, with a file or an address of its own, so that no other can be taken for it. */

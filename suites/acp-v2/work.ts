@@ -1,9 +1,15 @@
-import { at, objectAt, show } from '../../base/json.ts';
-import { duration, settlesWithin } from '../../base/wait.ts';
-import type { ScriptedTurn } from '../../config/model-script.ts';
-import { fail, VerdictError } from '../../evidence/verdict.ts';
-import { describeError, type Exchange, type Frame, sessionIdOf, updateKind, updateOf } from '../frame.ts';
-import type { Task } from '../task.ts';
+import {
+  describeError,
+  type Exchange,
+  type Frame,
+  type ScriptedTurn,
+  sessionIdOf,
+  type Task,
+  updateKind,
+  updateOf,
+} from '../../acp.ts';
+import { at, duration, fail, objectAt, settlesWithin, show } from '../../layer.ts';
+import { stop } from './layer.ts';
 import { stateOf, textFrom } from './messages.ts';
 import type { SessionV2 } from './session.ts';
 
@@ -55,9 +61,7 @@ export class Work {
       ? 'The agent ended before it reported the idle state.'
       : `The agent did not accept the prompt, work and report the idle state within ${duration(limitMs)}.`;
     const advice = 'Answer the prompt, send a `state_update` of `running`, and one of `idle` when the work ends.';
-    throw new VerdictError(
-      fail(text, advice, this.request.entry, this.updates.at(-1)?.entry, connection.stderr.tail()),
-    );
+    throw stop(fail(text, advice, this.request.entry, this.updates.at(-1)?.entry, connection.stderr.tail()));
   }
 
   /** The session's frames up to the end of the work, or all so far. */

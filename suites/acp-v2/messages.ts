@@ -1,5 +1,5 @@
-import { at, listAt, stringAt } from '../../base/json.ts';
-import { type Frame, updateKind, updateOf } from '../frame.ts';
+import { type Frame, updateKind, updateOf } from '../../acp.ts';
+import { at, listAt, stringAt } from '../../layer.ts';
 
 export interface Message {
   id: string | undefined;

@@ -1,10 +1,10 @@
 // What the recorded attempts amount to. Nothing here knows the policy's verdict.
-import { show } from '../../base/json.ts';
-import { needsSandbox, type Outcome, type Sandbox } from '../../config/policy.ts';
-import { isConclusive } from '../../engine/run-command.ts';
+
+import { needsSandbox, type PolicyOutcome as Outcome, type Sandbox, startFailureIn } from '../../acp.ts';
+import { isConclusive, show } from '../../layer.ts';
 import { type Attempt, toolOutput, wasAsked, wasReviewed, wasTried } from './attempt.ts';
 import type { Cell, ModeRun } from './mode-run.ts';
-import { type SandboxProbes, startFailureIn } from './sandbox.ts';
+import type { SandboxProbes } from './sandbox.ts';
 
 /** `no tool`: the agent offered its model none for it. `not tried`: the model called none. */
 export type Observed = Outcome | 'no tool' | 'not tried';

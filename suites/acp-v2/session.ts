@@ -1,11 +1,15 @@
-import { at, show } from '../../base/json.ts';
-import type { PreparedEnvironment } from '../../engine/prepare-environment.ts';
-import type { ScenarioContext } from '../../engine/scenario.ts';
-import { fail, notVerified, VerdictError } from '../../evidence/verdict.ts';
-import { Agent, BARE_CLIENT, CLIENT_INFO } from '../agent.ts';
-import type { Exchange, Frame } from '../frame.ts';
-import { optionChoice } from '../offer.ts';
-import { sayTask, type Task } from '../task.ts';
+import {
+  Agent,
+  BARE_CLIENT,
+  CLIENT_INFO,
+  type Exchange,
+  type Frame,
+  optionChoice,
+  sayTask,
+  type Task,
+} from '../../acp.ts';
+import { at, fail, notVerified, type PreparedEnvironment, type ScenarioContext, show } from '../../layer.ts';
+import { stop } from './layer.ts';
 import { Work } from './work.ts';
 
 /** Starts the target and offers it version 2 of the protocol. */
@@ -23,7 +27,7 @@ export async function startV2(context: ScenarioContext, prepared?: PreparedEnvir
   const version = at(agent.accepted(handshake).result, 'protocolVersion');
   if (version === 2) return agent;
   const text = `A later process answered version ${show(version)}, where the first had answered 2.`;
-  throw new VerdictError(fail(text, 'Negotiate the same way every time.', handshake.response.entry));
+  throw stop(fail(text, 'Negotiate the same way every time.', handshake.response.entry));
 }
 
 export class SessionV2 {
@@ -68,7 +72,7 @@ export class SessionV2 {
     const work = await this.run(task);
     if (!work.shortfall) return work;
     const advice = "Compare the model's reply with the updates, in the transcript.";
-    throw new VerdictError(fail(`A plain turn ${work.shortfall}.`, advice, work.outcome.entry));
+    throw stop(fail(`A plain turn ${work.shortfall}.`, advice, work.outcome.entry));
   }
 
   cancel(): Frame {
@@ -80,7 +84,7 @@ export class SessionV2 {
     const modes = optionChoice(this.opened.result, 'mode', this.agent.context.target.optionIds.mode);
     if (!modes?.values.includes(value)) {
       const reason = `The mode ${show(value)} is not on offer. The session has ${show(modes?.values ?? [])}.`;
-      throw new VerdictError(notVerified(reason, "Name a mode that exists in the target's `modes`."));
+      throw stop(notVerified(reason, "Name a mode that exists in the target's `modes`."));
     }
     const params = { sessionId: this.id, configId: modes.optionId, type: 'id', value };
     this.agent.accepted(await this.agent.request('session/set_config_option', params));

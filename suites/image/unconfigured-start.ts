@@ -1,4 +1,4 @@
-import type { Target } from '../../config/target.ts';
+import type { Target } from '../../layer.ts';
 
 /** Whether the output shows a stock command that got as far as it can with no config. Undefined if no sign is known. */
 export function startedUnconfigured({ expect, image }: Target, output: string): boolean | undefined {

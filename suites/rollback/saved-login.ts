@@ -1,12 +1,21 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, posix } from 'node:path';
-import { Agent, BARE_CLIENT } from '../../acp/agent.ts';
-import { marker } from '../../base/marker.ts';
-import { withOnlyLogin } from '../../engine/credentials.ts';
-import { type PreparedEnvironment, prepareEnvironment } from '../../engine/prepare-environment.ts';
-import type { ScenarioContext } from '../../engine/scenario.ts';
-import { fail, lacking, notApplicable, notSetUp, pass, type Verdict, VerdictError } from '../../evidence/verdict.ts';
+import { Agent, BARE_CLIENT } from '../../acp.ts';
+import { withOnlyLogin } from '../../image.ts';
+import {
+  attempt,
+  fail,
+  lacking,
+  marker,
+  notApplicable,
+  notSetUp,
+  type PreparedEnvironment,
+  pass,
+  prepareEnvironment,
+  type ScenarioContext,
+  type Verdict,
+} from '../../layer.ts';
 
 /** A login that is put in the home once, and must work from then on: a made-up one, or in live mode the user's. */
 export class SavedLogin {
@@ -39,18 +48,17 @@ export class SavedLogin {
   /** A turn with the login as the only credential. The context must come from `withoutLending`. */
   async use(context: ScenarioContext, advice: string): Promise<Verdict> {
     if (this.#absent) return this.#absent;
-    const verdict = await this.#turn(context, await this.#homeOf(context), advice).catch((error: unknown) => {
-      // To the other layers, an agent that wants a login lacks one. Here it has lost it.
-      if (!(error instanceof VerdictError && (error.failed || error.verdict.gap))) throw error;
-      return fail(`The saved login gave no turn. ${error.message}`, advice, ...error.verdict.proof);
-    });
+    const { value, stopped } = await attempt(this.#turn(context, await this.#prepare(context), advice));
+    // To the other layers, an agent that wants a login lacks one. Here it has lost it.
+    if (stopped && stopped.result !== 'fail' && !stopped.gap) return stopped;
+    const verdict = stopped ? fail(`The saved login gave no turn. ${stopped.reason}`, advice, ...stopped.proof) : value;
     this.#worked ||= verdict.result === 'pass';
     if (this.#worked || context.target.model !== 'live') return verdict;
     // A real login that has expired looks the same as one that was not kept.
     return lacking('login', verdict.reason, 'Log in again, and repeat the run.', ...verdict.proof);
   }
 
-  #homeOf(context: ScenarioContext): Promise<PreparedEnvironment> {
+  #prepare(context: ScenarioContext): Promise<PreparedEnvironment> {
     const { savedLogin } = context.adapter;
     const adapter: ScenarioContext['adapter'] = {
       ...context.adapter,

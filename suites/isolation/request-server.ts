@@ -1,8 +1,4 @@
-import { marker } from '../../base/marker.ts';
-import type { PreparedEnvironment } from '../../engine/prepare-environment.ts';
-import { runCommand } from '../../engine/run-command.ts';
-import type { ScenarioContext } from '../../engine/scenario.ts';
-import { serve } from '../../fakes/serve.ts';
+import { marker, type PreparedEnvironment, runCommand, type ScenarioContext } from '../../layer.ts';
 
 type Client = (url: URL) => string;
 
@@ -36,15 +32,12 @@ export async function startRequestServer(
   prepared: PreparedEnvironment,
 ): Promise<RequestServer | undefined> {
   const log = new Set<string>();
-  const served = await serve([], {
-    onUnknown: ({ method, url }) => {
-      const { pathname } = new URL(url);
-      log.add(pathname);
-      context.transcript.add('server', `${method} ${pathname}`);
-      return new Response('OK\n');
-    },
+  const served = await context.serve(({ method, url }) => {
+    const { pathname } = new URL(url);
+    log.add(pathname);
+    context.transcript.add('server', `${method} ${pathname}`);
+    return new Response('OK\n');
   });
-  context.defer(() => served.close());
   const origin = await prepared.environment.expose(served);
 
   for (const client of Object.values(HTTP_CLIENTS)) {

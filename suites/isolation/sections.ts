@@ -1,6 +1,5 @@
-import { OPERATION_IDS, OPERATIONS, type OperationId, type Outcome } from '../../config/policy.ts';
-import { describeRun } from '../../engine/run-command.ts';
-import type { Section, Traits } from '../../evidence/records.ts';
+import { OPERATION_IDS, OPERATIONS, type OperationId, type PolicyOutcome as Outcome } from '../../acp.ts';
+import { describeRun, type Section, type Traits } from '../../layer.ts';
 import { type Attempt, wasAsked, wasReviewed, wasTried } from './attempt.ts';
 import { type Matrix, outcomeOf, type Row } from './matrix.ts';
 

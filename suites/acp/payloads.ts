@@ -1,10 +1,7 @@
 // What an agent sent, held against the protocol's schema.
-import { at } from '../base/json.ts';
-import type { Finding } from '../evidence/verdict.ts';
-import type { Agent } from './agent.ts';
-import { type Frame, methodOf, updateKind } from './frame.ts';
-import type { Part, ProtocolSchema } from './schema.ts';
-import { framesFrom } from './traffic.ts';
+
+import { type Agent, type Frame, framesFrom, methodOf, type Part, type ProtocolSchema, updateKind } from '../../acp.ts';
+import { at, type Finding } from '../../layer.ts';
 
 /** Free text and ids, whose content the schema does not constrain. */
 const FREE_TEXT = new Set(['text', 'sessionId', 'toolCallId', 'messageId', 'path', 'cwd', 'title']);

@@ -1,5 +1,6 @@
-import { notVerified, VerdictError } from '../../evidence/verdict.ts';
-import type { GatewayDriver } from './gateway-driver.ts';
+import type { GatewayDriver } from '../../discord.ts';
+import { notVerified } from '../../layer.ts';
+import { stop } from './layer.ts';
 
 /** Without /proc, `ps` shows a process's environment. */
 const SHOW = 'for p; do cat "/proc/$p/environ" "/proc/$p/cmdline" || ps eww -o command= -p "$p"; echo; done';
@@ -10,9 +11,9 @@ export async function watchForAgent(driver: GatewayDriver): Promise<() => Promis
   return async () => (await driver.host.processIds()).filter((pid) => !before.has(pid)).map(String);
 }
 
-export function noAgentProcess(): VerdictError {
+export function noAgentProcess(): Error {
   const reason = "No new process appeared for the thread, so the canary cannot tell which one is the agent's.";
-  return new VerdictError(notVerified(reason, 'This needs a gateway that keeps one agent process for each thread.'));
+  return stop(notVerified(reason, 'This needs a gateway that keeps one agent process for each thread.'));
 }
 
 /** The variables and arguments of these processes. They can hold credentials, so they are never recorded. */

@@ -1,12 +1,20 @@
-import type { Agent } from '../../acp/agent.ts';
-import { NoAnswer } from '../../acp/connection.ts';
-import { type Exchange, type Frame, sessionIdOf, updateKind, updateOf } from '../../acp/frame.ts';
-import { advertises, optionChoice } from '../../acp/offer.ts';
-import { answerOf } from '../../acp/prober.ts';
-import type { Session } from '../../acp/session.ts';
-import { stringAt } from '../../base/json.ts';
-import { quietPeriod } from '../../base/wait.ts';
-import { OPERATION_IDS, OPERATIONS, type OperationId } from '../../config/policy.ts';
+import {
+  type Agent,
+  advertises,
+  answerOf,
+  type Exchange,
+  type Frame,
+  NoAnswer,
+  OPERATION_IDS,
+  OPERATIONS,
+  type OperationId,
+  optionChoice,
+  type Session,
+  sessionIdOf,
+  updateKind,
+  updateOf,
+} from '../../acp.ts';
+import { quietPeriod, stringAt } from '../../layer.ts';
 import { type Attempt, attempt } from './attempt.ts';
 import { prepareProbe } from './operation-probe.ts';
 import type { RequestServer } from './request-server.ts';

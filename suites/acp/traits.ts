@@ -1,9 +1,7 @@
 // What an agent offers, in the form that is compared with a baseline.
 
-import { at, isObject, listAt, stringAt } from '../base/json.ts';
-import type { Traits } from '../evidence/records.ts';
-import { configOptionsOf } from './offer.ts';
-import type { Session } from './session.ts';
+import { configOptionsOf, type Session } from '../../acp.ts';
+import { at, isObject, listAt, stringAt, type Traits } from '../../layer.ts';
 
 const DEEPEST = 4;
 

@@ -1,11 +1,14 @@
-import { updateOf } from '../../acp/frame.ts';
-import type { PermissionChoice } from '../../acp/permission.ts';
-import type { Session } from '../../acp/session.ts';
-import { newTask, type Task, toolTask } from '../../acp/task.ts';
-import type { Turn } from '../../acp/turn.ts';
-import { quietPeriod } from '../../base/wait.ts';
-import type { ToolIntent } from '../../config/model-script.ts';
-import type { TargetEnvironment } from '../../runtime/runtime.ts';
+import {
+  newTask,
+  type PermissionChoice,
+  type Session,
+  type Task,
+  type ToolIntent,
+  type Turn,
+  toolTask,
+  updateOf,
+} from '../../acp.ts';
+import { quietPeriod, type TargetEnvironment } from '../../layer.ts';
 import type { OperationProbe } from './operation-probe.ts';
 
 /** One turn that tried one operation, with the client and any reviewing model both giving the same answer. */

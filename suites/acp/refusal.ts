@@ -1,7 +1,5 @@
-import { show } from '../base/json.ts';
-import type { Finding } from '../evidence/verdict.ts';
-import { NoAnswer } from './connection.ts';
-import type { Exchange } from './frame.ts';
+import { type Exchange, NoAnswer } from '../../acp.ts';
+import { type Finding, show } from '../../layer.ts';
 
 /** A hang or a crash, as a finding about the thing that was sent. */
 export function unanswered(what: string, failure: NoAnswer): Finding {
