@@ -144,6 +144,12 @@ export default defineAdapter({
       reason: 'A loaded session goes to the provider `openai`, whichever provider is configured.',
       versions: '>=1.0.0 <1.1.4',
     },
+    {
+      check: 'cancel.no-late-updates',
+      symptom: 'Cancelled with a permission request open, the agent sent tool_call_update',
+      reason: 'It answers the cancelled prompt without waiting for the end of the tool call that was asking.',
+      versions: '>1.0.0 <1.9.0',
+    },
   ],
 });
 
