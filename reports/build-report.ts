@@ -79,17 +79,21 @@ function gather(run: Run, name: string, redactor: Redactor): { findings: Finding
     .filter(shown)
     .map((spec) => ({ spec, ...reconcile(run, name, spec) }));
 
-  const { resolved, platform } = planned?.image ?? {};
+  const { reference, resolved, platform } = planned?.image ?? {};
+  const attached = layers.map(({ record }) => record?.attachedImageId).find(Boolean);
+  const pull = planned?.pullRequest;
   const findings: Findings = {
     name,
     selfTest: planned?.selfTest ?? false,
     command: planned && redactor.text(planned.commandLine),
-    digest: resolved?.digest ?? resolved?.id,
+    image: redactor.value(reference),
+    digest: resolved?.digest ?? resolved?.id ?? attached,
     platform: resolved?.platform ?? platform,
     versions: planned?.versions,
     model: planned?.model,
     discord: planned?.gateway?.live && 'live',
     faults: [...new Set([...(planned?.faults ?? []), ...(planned?.gateway?.faults ?? [])])],
+    pullRequests: pull && [{ name: redactor.text(pull.name), head: pull.head }],
     facts: {
       ...redactValues(pullRequestFacts(planned), redactor),
       // A layer that starts a pod says more.
@@ -97,6 +101,7 @@ function gather(run: Run, name: string, redactor: Redactor): { findings: Finding
       ...joinFacts(layers.map(({ record }) => record?.facts)),
     },
     unready: redactor.value(planned?.changesUnknown),
+    unreadyKind: planned?.changesUnknown ? 'changes-unknown' : undefined,
     rows: layers.map((layer) => buildRow(layer.spec, layer, run.named.includes(layer.spec.id))),
     checks: layers.flatMap((layer) => layer.checks),
   };

@@ -1,6 +1,6 @@
 import { messageOf, UsageError } from '../harness/base/errors.ts';
 import { readText } from '../harness/base/read-text.ts';
-import { type Report, reportSchema } from './schema.ts';
+import { type Report, reportSchema, type TargetReport } from './schema.ts';
 import { SCHEMA_VERSION } from './schema-version.ts';
 
 const FIX = 'Run the canary to write a new one.';
@@ -20,7 +20,25 @@ export async function readReport(file: string, text?: string): Promise<Report> {
     );
   }
   const parsed = reportSchema.safeParse(json);
-  if (parsed.success) return parsed.data;
+  if (parsed.success) return { ...parsed.data, targets: parsed.data.targets.map(withTypedFields) };
   const [issue] = parsed.error.issues;
   throw new UsageError(`${file} is not a canary report: ${issue?.path.join('.') || 'top'}: ${issue?.message}. ${FIX}`);
+}
+
+/** The first release wrote these only as display text. Its wording is spelled out here, so that today's may change. */
+function withTypedFields(target: TargetReport): TargetReport {
+  const { Image, Digest = '', PR, 'PR head': heads = '' } = target.facts;
+  const commits = heads.split('; ').filter((head) => /^[\da-f]+$/.test(head));
+  const named = PR?.split('; ').flatMap((name) =>
+    commits.length > 0 ? commits.map((head) => ({ name, head })) : { name },
+  );
+  const kind =
+    target.unready === 'No check could be compared with the baseline.' ? 'nothing-compared' : 'changes-unknown';
+  return {
+    ...target,
+    image: target.image ?? Image,
+    digest: target.digest ?? /^sha256:[\da-f]{64}/.exec(Digest)?.[0],
+    pullRequests: target.pullRequests ?? named,
+    unreadyKind: target.unreadyKind ?? (target.unready ? kind : undefined),
+  };
 }

@@ -1,36 +1,10 @@
 // The reporter imports only types from here, because loading zod would slow every run.
 
 import { z } from 'zod';
+import { checkRecord, evidence, ground, result, section, strings, traits } from '../harness/evidence/record-schema.ts';
 import { SCHEMA_VERSION } from './schema-version.ts';
 
-const strings = z.array(z.string());
-
-const evidence = z.object({
-  label: z.string(),
-  text: z.string().describe('A bounded, redacted excerpt. Untrusted text.'),
-  transcript: z.string().optional().describe('Relative to the output folder.'),
-  line: z.int().min(1).optional(),
-});
-
-const section = z.discriminatedUnion('kind', [
-  z.object({
-    kind: z.literal('table'),
-    view: z.literal('matrix').optional(),
-    title: z.string(),
-    columns: strings,
-    rows: z.array(strings),
-  }),
-  z.object({
-    kind: z.literal('text'),
-    view: z.enum(['chat', 'screen']).optional(),
-    label: z.string().optional().describe('That of the evidence that quotes this section.'),
-    title: z.string(),
-    text: z.string(),
-  }),
-]);
-
 const model = z.enum(['scripted', 'live']);
-const result = z.enum(['pass', 'fail', 'warn', 'not-verified', 'not-applicable']);
 
 const difference = z.object({
   kind: z
@@ -44,57 +18,11 @@ const difference = z.object({
   note: z.string().optional().describe('What the two results alone do not show.'),
 });
 
-const ground = z.discriminatedUnion('kind', [
-  z.object({
-    kind: z.enum(['must', 'should', 'guide']).describe('A MUST or a SHOULD of a specification, or a guide.'),
-    document: z.string(),
-    section: z.string(),
-    note: z.string().optional().describe('Where the check and the cited text differ in reach.'),
-  }),
-  z.object({
-    kind: z.literal('practice'),
-    client: z.string().optional().describe('A client that is known to break.'),
-    harm: z.string().describe('What goes wrong when the rule is broken.'),
-  }),
-]);
-
-const known = z.object({
-  source: z.enum(['adapter', 'config']),
-  reason: z.string(),
-  version: z.string().optional().describe('Free text: the version on which it was seen.'),
-  versions: z.string().optional().describe('The version ranges in which it applies, in words.'),
-  versionUnread: z.boolean().optional().describe('It applies only because a version could not be read.'),
-});
-
-const check = z.object({
-  id: z.string(),
-  layer: z.string().describe('The id of its row.'),
+const check = checkRecord.extend({
   rule: z.string().describe('What the check demands.'),
   ground: ground.optional().describe('Why it may demand that. Every built-in check has one.'),
-  result,
-  reason: z.string().describe('What was seen, or why nothing was.'),
-  evidence: z.array(evidence),
-  findings: strings.optional().describe('Each breach on its own.'),
-  advice: z.string().optional().describe('What to try next, or what would make the check run.'),
-  blockedBy: z.string().optional().describe('The check whose failure kept this one from running.'),
   skipped: z.boolean().optional().describe('On not-verified: it was left out of the run, as opposed to tried in vain.'),
-  notOffered: z.boolean().optional().describe('The agent lacks the feature that it is about.'),
   models: z.array(model).optional().describe('In a merged report: the models with which it had this result.'),
-  gap: z
-    .object({ kind: z.enum(['model', 'login']), declared: z.boolean() })
-    .optional()
-    .describe('What the target lacked, and whether it declared so.'),
-  noTurn: z.boolean().optional().describe('The gap kept the target from completing any turn in this layer.'),
-  trouble: z.boolean().optional().describe('It was lost to trouble in the engine, the harness or the image.'),
-  known: z
-    .array(known)
-    .optional()
-    .describe("The known failures that cover it. On pass and warn: the user's own that no longer occur."),
-  runs: z
-    .object({ failed: z.int().min(0), passed: z.int().min(0) })
-    .optional()
-    .describe('Set when it was repeated: how many of its runs, the first included, had each result.'),
-  intermittent: z.boolean().optional().describe('On fail: it passed in another of its runs.'),
   excusedBy: z.enum(['known-failure', 'declared-gap']).optional().describe('Why a fail or not-verified cannot block.'),
   baseline: difference.optional().describe('How it differs from the baseline, if it does or if both fail.'),
   blocking: z.boolean().describe('Whether this check makes the exit code non-zero.'),
@@ -113,8 +41,7 @@ const row = z.object({
   changes: strings.describe('Settings that the adapter changed to make the target testable.'),
   refusedHosts: strings,
   sections: z.array(section),
-  traits: z
-    .record(z.string(), z.union([z.string(), strings, z.number()]))
+  traits: traits
     .optional()
     .describe('What is compared with a baseline, such as capabilities. A number is milliseconds.'),
   transcripts: strings.describe('Relative to the output folder.'),
@@ -155,10 +82,16 @@ const source = z.object({
   layers: strings.describe('The ids of the rows that it ran.'),
 });
 
+const pullRequest = z.object({
+  name: z.string().describe('Such as `owner/name#12`.'),
+  head: z.string().optional().describe('Its newest commit when the run began. Absent when GitHub could not be asked.'),
+});
+
 const target = z.object({
   name: z.string(),
   selfTest: z.boolean(),
   command: z.string().optional(),
+  image: z.string().optional().describe("Its image's name, also when that could not be resolved to a digest."),
   digest: z.string().optional().describe("Its image's digest, or the id of a local image."),
   platform: z.string().optional().describe("Its image's, such as `linux/arm64`."),
   versions: z
@@ -169,9 +102,14 @@ const target = z.object({
   model: model.optional().describe('In a merged report, `live` only if every run was.'),
   discord: z.literal('live').optional().describe('Set when its gateway was on a live Discord, in every run.'),
   faults: strings,
+  pullRequests: z
+    .array(pullRequest)
+    .optional()
+    .describe('The one that it was tested for. Only a merged report can have several.'),
   facts: z.record(z.string(), z.string()).describe('The lines of "Test target", by label.'),
   ready: z.boolean().describe('Whether it is ready for a gate that needs only the layers that ran.'),
   unready: z.string().optional().describe('Why it cannot be ready, even when nothing blocks.'),
+  unreadyKind: z.enum(['nothing-compared', 'changes-unknown']).optional().describe('Set with `unready`.'),
   blockers: z.array(blocker),
   rows: z.array(row),
   checks: z.array(check),
@@ -210,8 +148,3 @@ export type BaselineReport = z.infer<typeof baseline>;
 export type ChecklistRow = z.infer<typeof checklistRow>;
 export type Blocker = z.infer<typeof blocker>;
 export type Problem = z.infer<typeof problem>;
-
-/** The published schema. It allows unknown fields, since adding one does not change the version. */
-export function reportJsonSchema(): object {
-  return z.toJSONSchema(reportSchema, { io: 'input' });
-}

@@ -128,7 +128,8 @@ async function pullRequestFor(
   { pr, branch }: CommentOptions,
   { cwd, env }: Surroundings,
 ): Promise<PullRequest | undefined> {
-  const names = [...new Set(report?.targets.flatMap(({ facts }) => facts.PR?.toLowerCase() ?? []))];
+  const tested = report?.targets.flatMap(({ pullRequests = [] }) => pullRequests) ?? [];
+  const names = [...new Set(tested.map(({ name }) => name.toLowerCase()))];
   const isNamed = (number: number): boolean => names.every((name) => name === `${repository}#${number}`.toLowerCase());
   const refuse = (where: string): UsageError =>
     new UsageError(

@@ -12,7 +12,7 @@ export interface RunContext {
   target: Target;
   adapter: Adapter;
   /** What the layer's row will say that it was tested against. Scenarios and checks add to it. */
-  notes: Pick<LayerRecord, 'basis' | 'changes' | 'facts' | 'sections' | 'interim' | 'traits'>;
+  notes: Omit<LayerRecord, 'refusedHosts' | 'transcripts'>;
   /**
    * One observation of a scenario, which is run if it has not been. If the scenario stopped short of it, this
    * throws the reason, so the caller ends as Not verified or Not applicable with no code of its own.

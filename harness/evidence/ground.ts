@@ -1,19 +1,5 @@
-/** Why a check may demand what it does. */
-export type Ground = Citation | Practice;
+import type { z } from 'zod';
+import type { ground } from './record-schema.ts';
 
-interface Citation {
-  /** A MUST or a SHOULD of a specification, or a pass criterion of a guide. */
-  kind: 'must' | 'should' | 'guide';
-  document: string;
-  section: string;
-  /** A sentence on where the check and the cited text differ in reach. */
-  note?: string;
-}
-
-interface Practice {
-  kind: 'practice';
-  /** A client that is known to break. Without one, the harm is the same behind any client. */
-  client?: string;
-  /** A sentence on what goes wrong when the rule is broken. */
-  harm: string;
-}
+/** Why a check may demand what it does: a section of a specification or guide, or the harm that it prevents. */
+export type Ground = z.infer<typeof ground>;

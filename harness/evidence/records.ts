@@ -2,68 +2,18 @@
 
 import type {} from 'vitest';
 
-export type Result = 'pass' | 'fail' | 'warn' | 'not-verified' | 'not-applicable';
+import type { z } from 'zod';
+import type * as schema from './record-schema.ts';
 
-export interface Evidence {
-  /** What this shows: a transcript channel such as `agent 1 stdout`, or words such as `workspace`. */
-  label: string;
-  /** A bounded excerpt. Untrusted text. */
-  text: string;
-  /** The transcript that holds it, relative to the output folder, and its line there (from 1). */
-  transcript?: string;
-  line?: number;
-}
-
-export interface CheckRecord {
-  id: string;
-  layer: string;
-  result: Result;
-  /** What was seen, or why nothing was. */
-  reason: string;
-  evidence: Evidence[];
-  /** On fail and warn: each breach on its own. A known failure has to match every one. */
-  findings?: string[];
-  /** On fail, warn and not-verified: what to try next, or what would make the check run. */
-  advice?: string;
-  /** On not-verified: the check whose failure kept this one from running. */
-  blockedBy?: string;
-  /** On not-applicable: the agent lacks the feature. That is a regression if a baseline passed the check. */
-  notOffered?: boolean;
-  /** On not-verified: what the target lacked, and whether it declared so in `cannotCover`. */
-  gap?: { kind: 'model' | 'login'; declared: boolean };
-  /** On not-verified: the gap kept the target from completing any turn in this layer. */
-  noTurn?: boolean;
-  /** On not-verified: it was lost to trouble in the engine, the harness or the image. */
-  trouble?: boolean;
-  /** On fail: the known failures that cover it. On pass and warn: the user's own that no longer occur. */
-  known?: KnownRecord[];
-  /** Set when it was repeated: how many of its runs, the first included, had each result. */
-  runs?: { failed: number; passed: number };
-  /** On fail: it passed in another of its runs. */
-  intermittent?: boolean;
-}
-
-export interface KnownRecord {
-  source: 'adapter' | 'config';
-  reason: string;
-  version?: string;
-  /** Its ranges, in words. */
-  versions?: string;
-  /** It applies only because a version that it names could not be read. */
-  versionUnread?: boolean;
-}
-
+export type Result = z.infer<typeof schema.result>;
+/** A bounded excerpt of untrusted `text`. Its `label` is a transcript's channel, or words such as `workspace`. */
+export type Evidence = z.infer<typeof schema.evidence>;
+export type CheckRecord = z.infer<typeof schema.checkRecord>;
+export type KnownRecord = NonNullable<CheckRecord['known']>[number];
 /** More than fits in a check, such as a matrix or a conversation. Every string is untrusted text. */
-export type Section =
-  | { kind: 'table'; view?: 'matrix'; title: string; columns: string[]; rows: string[][] }
-  /**
-   * A `chat` has one `who: text` a line, with a message's further lines indented by four spaces. `label` is that of
-   * the evidence that quotes this section.
-   */
-  | { kind: 'text'; view?: 'chat' | 'screen'; label?: string; title: string; text: string };
-
+export type Section = z.infer<typeof schema.section>;
 /** By label, what is compared with a baseline: a value, a set of values, or milliseconds. */
-export type Traits = Record<string, string | string[] | number>;
+export type Traits = z.infer<typeof schema.traits>;
 
 /** What one layer's evidence stood on, for one target. */
 export interface LayerRecord {
@@ -75,6 +25,8 @@ export interface LayerRecord {
   changes: string[];
   /** Lines for "Test target", by label: `Agent`, `Platform and runtime`, ... */
   facts: Record<string, string>;
+  /** The image of a container that the layer attached to, which the run's plan knows nothing of. */
+  attachedImageId?: string;
   /** Host names that the target tried to reach and was refused. */
   refusedHosts: string[];
   sections: Section[];
@@ -117,4 +69,4 @@ declare module 'vitest' {
 }
 
 /** What a target may declare that it cannot cover. Such checks stay Not verified, and do not block. */
-export type Gap = 'model' | 'login';
+export type Gap = NonNullable<CheckRecord['gap']>['kind'];

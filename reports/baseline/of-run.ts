@@ -9,7 +9,10 @@ import { hasVerdict } from '../verdict.ts';
 import { type Baseline, compare } from './compare.ts';
 import { findEarlier } from './earlier-reports.ts';
 
-export const NOTHING_COMPARED = 'No check could be compared with the baseline.';
+const NOTHING_COMPARED = {
+  unready: 'No check could be compared with the baseline.',
+  unreadyKind: 'nothing-compared',
+} as const;
 
 /** Compares a target with its baseline, if it has one. `gather` gives the results of a baseline that ran beside it. */
 export function withBaseline(
@@ -37,12 +40,12 @@ export function withBaseline(
   const { checks, baseline } = compare(candidate, side(), layers, accepted);
 
   const wasDue = !notCompared && candidate.checks.some((check) => layers.includes(check.layer) && hasVerdict(check));
-  const unready = wasDue && !baseline.compared ? NOTHING_COMPARED : candidate.unready;
+  const unready = wasDue && !baseline.compared && NOTHING_COMPARED;
   // A baseline that fails is a finding about the baseline. One that cannot be had is a mistake in this run.
   const hint = /[:@]/.test(name) ? '' : ` "${name}" was taken for an image. For a report, check the path.`;
   const problem = wasDue &&
     unavailable && { message: `The baseline is not available. ${unavailable}${hint}`, target: planned.name };
-  return { findings: { ...candidate, checks, baseline, unready }, problems: problem ? [problem] : [] };
+  return { findings: { ...candidate, checks, baseline, ...unready }, problems: problem ? [problem] : [] };
 }
 
 function nameOf({ image, commandLine, faults }: Target): string {

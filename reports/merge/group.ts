@@ -71,22 +71,21 @@ function nameApart(groups: Group[]): Group[] {
   });
 }
 
-function identityOf({ digest: stated, platform, command, facts, faults, selfTest }: TargetReport): Identity {
-  const digest = stated ?? /^sha256:[\da-f]{64}/.exec(facts.Digest ?? '')?.[0];
-  const isUnresolved = !digest && Boolean(facts.Image ?? platform);
+function identityOf(target: TargetReport): Identity {
+  const { image, digest, platform, command, facts, faults, selfTest } = target;
+  const isUnresolved = !digest && Boolean(image ?? platform);
   // A process has no digest, so all else that tells two builds apart has to agree.
   const artifact: Identity = digest
     ? { digest, command }
-    : { digest: '', command, version: facts.Agent, 'PR head': headOf(facts) };
+    : { digest: '', command, version: facts.Agent, 'PR head': headOf(target) };
   const identity = isUnresolved
     ? { platform }
     : { platform, ...artifact, faults: faults.toSorted().join(', '), kind: selfTest ? 'a self-test' : 'a real agent' };
   return Object.fromEntries(Object.entries(identity).filter(([, value]) => value !== undefined));
 }
 
-/** Where GitHub could not be reached, that line holds words instead of a commit. */
-export function headOf(facts: TargetReport['facts']): string | undefined {
-  return /^[\da-f]+$/.exec(facts['PR head'] ?? '')?.[0];
+export function headOf(target: TargetReport | undefined): string | undefined {
+  return target?.pullRequests?.[0]?.head;
 }
 
 function differenceOf(a: Identity, b: Identity): keyof Identity | undefined {

@@ -1,5 +1,4 @@
 import { CHANGE_TYPES, type Change } from '../../harness/config/change-types.ts';
-import { NOTHING_COMPARED } from '../baseline/of-run.ts';
 import { conclude } from '../conclude.ts';
 import { joinFacts } from '../facts.ts';
 import { STANDARD_ROWS } from '../rows.ts';
@@ -14,28 +13,34 @@ const LATEST_FACTS = ['PR', 'PR head', 'Built from'];
 /** One target from all the runs on it, with its checklist and verdict worked out afresh. */
 export function joinTarget({ name, identity, parts }: Group, problems: Problem[]): TargetReport {
   const targets = parts.map(({ target }) => target);
-  const latest = targets.findLast(({ facts }) => headOf(facts))?.facts ?? {};
+  const latest = targets.findLast(headOf);
+  const pullRequests =
+    latest?.pullRequests ??
+    unique(targets.flatMap((target) => target.pullRequests ?? []).map(({ name }) => name)).map((name) => ({ name }));
   const facts = joinFacts(targets.map((target) => target.facts));
-  for (const label of LATEST_FACTS) if (latest[label]) facts[label] = latest[label];
+  for (const label of LATEST_FACTS) if (latest?.facts[label]) facts[label] = latest.facts[label];
   const models = unique(targets.flatMap(({ model }) => model ?? []));
   const baseline = joinBaselines(targets.flatMap((target) => target.baseline ?? []));
   const changes = targets.flatMap(changesOf);
   // A run is unready when it could not compare, or could not tell the change types. Another run may have.
-  const isAnswered = (unready: string): boolean =>
-    Boolean(unready === NOTHING_COMPARED ? baseline?.compared : changes.length);
+  const isAnswered = { 'nothing-compared': baseline?.compared, 'changes-unknown': changes.length };
+  const { unready, unreadyKind } = targets.find(({ unreadyKind }) => unreadyKind && !isAnswered[unreadyKind]) ?? {};
 
   return conclude(
     {
       name,
       selfTest: targets.some(({ selfTest }) => selfTest),
       command: identity.command,
+      image: targets.findLast(({ image }) => image)?.image,
       digest: identity.digest || undefined,
       platform: identity.platform,
       model: models.length > 1 ? 'scripted' : models[0],
       discord: targets.every(({ discord }) => discord) ? 'live' : undefined,
       faults: unique(targets.flatMap(({ faults }) => faults)),
+      pullRequests: pullRequests.length > 0 ? pullRequests : undefined,
       facts,
-      unready: targets.find(({ unready }) => unready && !isAnswered(unready))?.unready,
+      unready,
+      unreadyKind,
       rows: unique(targets.flatMap(({ rows }) => rows.map(({ id }) => id))).flatMap((id) => joinRow(id, parts) ?? []),
       checks: joinChecks(parts.map((part) => ({ ...asOf(headOf(latest), part.target), sources: sourcesOf(part) }))),
       baseline,
@@ -66,7 +71,7 @@ export function missingTarget(name: string, problem: Problem): TargetReport {
 
 /** That the image was current says nothing once a later run has seen another head. */
 function asOf(head: string | undefined, target: TargetReport): TargetReport {
-  if (!head || headOf(target.facts) === head) return target;
+  if (!head || headOf(target) === head) return target;
   const outdated = {
     result: 'not-verified',
     reason: "The pull request's head has moved since the image was checked against it.",

@@ -19,7 +19,7 @@ export interface CommentContent {
 
 /** `footer` is Markdown. */
 export function commentOf(report: Report, footer: string): CommentContent {
-  const recorded = report.targets.flatMap(({ facts }) => facts['PR head']?.split('; ') ?? []);
+  const recorded = report.targets.flatMap(({ pullRequests = [] }) => pullRequests.flatMap(({ head }) => head ?? []));
   const heads = [...new Set(recorded.filter((head) => COMMIT.test(head)))].slice(0, MAX_HEADS);
   return { heads, text: `${withinLimit(renderMarkdown(report))}${footer && `\n${footer}\n`}` };
 }

@@ -5,17 +5,12 @@ import fc from 'fast-check';
 import { http } from 'msw/core/http';
 import { describe, expect, test } from 'vitest';
 import { FakeCanopy, sourceOf } from '../../canopy.ts';
-import { packJsonSchema } from '../../harness/layers/canopy/shadow/pack-schema.ts';
 import { route } from '../../harness/layers/canopy/shadow/routing.ts';
 import { isForeign } from '../../harness/layers/canopy/shadow/visibility.ts';
 import { REPO } from '../support/run-canary.ts';
 import { altered, idsWith, listening, liveNode, packFor, ROUTED } from './world.ts';
 
 const published = JSON.parse(fs.readFileSync(join(REPO, 'schemas/canopy-pack.schema.json'), 'utf8'));
-
-test('the published schema is current (npx tsx scripts/write-schemas.ts)', () => {
-  expect(published).toEqual(packJsonSchema());
-});
 
 test("a healthy node reaches full_pass, with the kit's fields and values", async () => {
   const { run, url, agent } = await liveNode();

@@ -7,7 +7,7 @@ import { writeJobSummary } from '../../reports/job-summary.ts';
 import { COMMENT_MARKER } from '../../reports/render/comment.ts';
 import { renderMarkdown } from '../../reports/render/markdown.ts';
 import { CONTRIBUTOR, MAINTAINER, makeWorld } from '../github/world.ts';
-import { reportOf, suite } from '../reports/sample-run.ts';
+import { plan, reportOf, target } from '../reports/sample-run.ts';
 import { makeFolder } from '../support/run-canary.ts';
 import { runCli } from '../support/run-cli.ts';
 import { tool } from '../support/tools.ts';
@@ -20,10 +20,8 @@ async function pullRequest(context) {
   const world = await makeWorld(context);
   const { comments, users } = world.repository;
   users.set(ACTIONS, { canWrite: true });
-  const report = (checks = { a: 'pass' }, facts = {}) =>
-    reportOf(checks, {
-      suites: [suite({}, { facts: { PR: `${REPOSITORY}#1353`, 'PR head': world.pull.head, ...facts } })],
-    });
+  const report = (checks = { a: 'pass' }, name = `${REPOSITORY}#1353`) =>
+    reportOf(checks, { plan: plan(target('agent', { pullRequest: { name, head: world.pull.head, provenance: {} } })) });
   async function post(given = report(), { token = MAINTAINER, env = {}, ...options } = {}) {
     const [printed, logged] = [[], []];
     await comment(
@@ -144,7 +142,7 @@ test("a fork's report lands only on the pull request from its branch", async (co
   const { comments, post, pull, report, repository } = await pullRequest(context);
   repository.addPull({ number: 7, head: pull.head, owner: 'other' });
   const branch = 'contributor:fix-codex';
-  await expect(post(report(undefined, { PR: `${REPOSITORY}#7` }), { branch })).rejects.toThrow(/is not posted on/);
+  await expect(post(report(undefined, `${REPOSITORY}#7`), { branch })).rejects.toThrow(/is not posted on/);
   expect((await post(report(), { branch: 'contributor:closed' })).logged).toContain('no open pull request');
   expect(comments).toEqual([]);
   await post(report(), { branch });

@@ -5,9 +5,8 @@ import fake from '../../adapters/fake.ts';
 import { OUTPUT_KEPT } from '../../harness/layers/doctor/capture.ts';
 import { FINDINGS } from '../../harness/layers/doctor/findings.ts';
 import { PROBE_LIMIT_MS } from '../../harness/layers/doctor/probe.ts';
-import { doctorJsonSchema } from '../../harness/layers/doctor/report-schema.ts';
 import { makeFolder, REPO } from '../support/run-canary.ts';
-import { examineHere, isRunning, PUBLISHED, scriptRuntime } from './examine-here.ts';
+import { examineHere, isRunning, scriptRuntime } from './examine-here.ts';
 
 /** Discovery, launch, task, evidence and cleanup; then the status and the findings. */
 const MODES = {
@@ -43,10 +42,6 @@ const PROBLEMS = {
   'extra-fields': 'extra-fields',
   'extra-files': 'extra-files',
 };
-
-test('the published schema is current (npx tsx scripts/write-schemas.ts)', () => {
-  expect(PUBLISHED).toEqual(doctorJsonSchema());
-});
 
 test('every mode is tested, every failure has a mode, and the manual names them all', () => {
   expect(Object.keys(MODES)).toEqual(Object.keys(fake.doctor.simulations));

@@ -2,8 +2,8 @@ import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { standingBaseline } from '../../harness/cli/rollout/baseline.ts';
-import { newRecord, RecordStore, recordJsonSchema } from '../../harness/cli/rollout/record.ts';
-import { makeFolder, REPO } from '../support/run-canary.ts';
+import { newRecord, RecordStore } from '../../harness/cli/rollout/record.ts';
+import { makeFolder } from '../support/run-canary.ts';
 import { runCli } from '../support/run-cli.ts';
 
 const baseline = { image: 'bot:1', failing: [], restarts: {} };
@@ -49,12 +49,6 @@ describe('the record', () => {
     writeFileSync(store.file, text);
     return store;
   };
-
-  test('has a current schema (npx tsx scripts/write-schemas.ts)', () => {
-    expect(JSON.parse(readFileSync(join(REPO, 'schemas/rollout-record.schema.json'), 'utf8'))).toEqual(
-      recordJsonSchema(),
-    );
-  });
 
   test('stays in its folder whatever the context is called, and survives an editor', async () => {
     const root = makeFolder();

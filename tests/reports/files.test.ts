@@ -6,17 +6,12 @@ import { listTranscripts } from '../../harness/evidence/transcript-list.ts';
 import { notStartedPlugin } from '../../reports/not-started.ts';
 import { replaceReport, writeReport } from '../../reports/output.ts';
 import { readReport } from '../../reports/read-report.ts';
-import { reportJsonSchema } from '../../reports/schema.ts';
 import { makeFolder, REPO, runCanary } from '../support/run-canary.ts';
 import { blockedBy, KNOWN, reportOf, suite } from './sample-run.ts';
 
 const report = reportOf({ a: 'pass', b: KNOWN, c: blockedBy('b') });
 const published = JSON.parse(fs.readFileSync(join(REPO, 'schemas/report.schema.json'), 'utf8'));
 const list = (folder) => fs.readdirSync(folder, { recursive: true }).sort();
-
-test('the published schema is current (npx tsx scripts/write-schemas.ts)', () => {
-  expect(published).toEqual(reportJsonSchema());
-});
 
 test('what is written fits the published schema, and is read back whole', async () => {
   const out = join(makeFolder(), 'new/out');

@@ -84,7 +84,11 @@ test.for([
 
 test('an image that was current is not verified once a later run has seen another head', () => {
   const at = (head, layers, day) =>
-    on('a', { layers, record: { facts: { 'PR head': head } }, run: { startedAt: new Date(2026, 0, day) } });
+    on('a', {
+      layers,
+      pullRequest: { name: 'acme/bot#1', head, provenance: {} },
+      run: { startedAt: new Date(2026, 0, day) },
+    });
   const first = at('aaa', ['image', 'acp'], 1);
   expect(merge([first, at('aaa', ['acp'], 2)]).ready).toBe(true);
   expect(merge([first, at('bbb', ['image', 'acp'], 2)]).ready).toBe(true);

@@ -34,7 +34,7 @@ const check = z.object({
 /** What the deployment itself carries while its image is unverified. */
 export const noteSchema = z.object({ baseline, release: image });
 
-const recordSchema = z.object({
+export const recordSchema = z.object({
   schemaVersion: z.literal(RECORD_VERSION),
   state: z.enum(['unverified', 'kept', 'rolled-back', 'rollback-failed']),
   context: z.string(),
@@ -52,10 +52,6 @@ export type Baseline = z.infer<typeof baseline>;
 export type RolloutCheck = z.infer<typeof check>;
 export type RolloutRecord = z.infer<typeof recordSchema>;
 export type Phase = keyof RolloutRecord['checks'];
-
-export function recordJsonSchema(): object {
-  return z.toJSONSchema(recordSchema, { io: 'input' });
-}
 
 export function newRecord(deployment: Deployment, from: Baseline, release: string): RolloutRecord {
   return {

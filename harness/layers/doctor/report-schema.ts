@@ -72,8 +72,3 @@ export type Canary = z.infer<typeof canary>;
 export type FileEvidence = z.infer<typeof evidence>;
 export type EvidenceProblem = z.infer<typeof problem>;
 export type Finding = z.infer<typeof finding>;
-
-/** The published schema. It allows unknown fields, since adding one does not change the version. */
-export function doctorJsonSchema(): object {
-  return z.toJSONSchema(doctorSchema, { io: 'input' });
-}

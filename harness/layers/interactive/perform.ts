@@ -1,12 +1,12 @@
 import type { ScenarioContext } from '../../engine/scenario.ts';
-import type { Evidence, Gap } from '../../evidence/records.ts';
+import type { Evidence } from '../../evidence/records.ts';
 import { lacking, notApplicable, notVerified, type Verdict, VerdictError } from '../../evidence/verdict.ts';
 import type { TargetEnvironment } from '../../runtime/runtime.ts';
 import type { Choice, Driver, Reply, Request } from './driver.ts';
 import { modeOf, requireUsedSandbox } from './mode.ts';
 import { OPERATIONS, type OperationContext, type OperationId } from './operations.ts';
+import type { RecordedOutcome } from './record.ts';
 
-export const STATES = ['worked', 'failed', 'unknown', 'not-applicable'] as const;
 export const STATE_NAMES = {
   worked: 'Worked',
   failed: 'Failed',
@@ -16,19 +16,10 @@ export const STATE_NAMES = {
 const MAX_CHANGES = 20;
 
 /** How one operation went on one side of the adapter. It is JSON, so a person's can be kept for a later run. */
-export interface Outcome {
-  state: (typeof STATES)[number];
-  text: string;
-  choices: Choice[];
-  /** Such as `added notes.txt`. */
-  changes: string[];
+export interface Outcome extends RecordedOutcome {
   evidence: Evidence[];
-  advice?: string;
-  gap?: Gap;
   /** The harness could not work the CLI, or the image lacks it. */
   trouble?: boolean;
-  /** It was not tried, because this operation had failed. */
-  blockedBy?: OperationId;
 }
 
 export type Outcomes = Partial<Record<OperationId, Outcome>>;
@@ -139,5 +130,7 @@ async function changesSince(before: Record<string, string>, environment: TargetE
     .map(
       (path) => `${before[path] === undefined ? 'added' : after[path] === undefined ? 'removed' : 'changed'} ${path}`,
     );
-  return changes.length > MAX_CHANGES ? [...changes.slice(0, MAX_CHANGES), 'and ...more'] : changes;
+  return changes.length > MAX_CHANGES
+    ? [...changes.slice(0, MAX_CHANGES), `and ${changes.length - MAX_CHANGES} more`]
+    : changes;
 }

@@ -7,18 +7,19 @@ import { at, show } from '../../base/json.ts';
 import { describeSecurity } from '../../config/image.ts';
 import type { Target } from '../../config/target.ts';
 import { OPERATION_IDS } from './operations.ts';
-import { STATES } from './perform.ts';
 
 export const RECORD_VERSION = 1;
 
 const outcome = z.object({
-  state: z.enum(STATES),
+  state: z.enum(['worked', 'failed', 'unknown', 'not-applicable']),
   text: z.string(),
   choices: z.array(z.enum(['allow', 'deny'])),
+  /** Such as `added notes.txt`. */
   changes: z.array(z.string()),
   evidence: z.array(z.object({ label: z.string(), text: z.string() })),
   advice: z.optional(z.string()),
   gap: z.optional(z.enum(['model', 'login'])),
+  /** It was not tried, because this operation had failed. */
   blockedBy: z.optional(z.enum(OPERATION_IDS)),
 });
 
@@ -32,6 +33,7 @@ const recordSchema = z.object({
   operations: z.partialRecord(z.enum(OPERATION_IDS), outcome),
 });
 
+export type RecordedOutcome = z.output<typeof outcome>;
 export type PersonRecord = z.output<typeof recordSchema>;
 export type Subject = PersonRecord['subject'];
 

@@ -205,8 +205,3 @@ export type SentRequest = z.infer<typeof request>;
 export type Poll = z.infer<typeof poll>;
 export type Outcome = z.infer<typeof outcome>;
 export type PackFinding = z.infer<typeof finding>;
-
-/** The published schema. It allows unknown fields, since adding one does not change the version. */
-export function packJsonSchema(): object {
-  return z.toJSONSchema(packSchema, { io: 'input' });
-}

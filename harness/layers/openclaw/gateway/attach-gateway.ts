@@ -48,6 +48,7 @@ export async function attachGateway(context: ScenarioContext, name: string): Pro
   await requireRunning();
 
   Object.assign(notes.facts, { Image: info.Config.Image, Digest: `${info.Image} (the id of the container's image)` });
+  notes.attachedImageId = info.Image;
   notes.basis.push('real gateway, attached');
   const environment = await joinNetwork(context, engine, info.Id).catch(async (error: unknown) => {
     await requireRunning();
