@@ -5,7 +5,7 @@ import type { ScenarioContext } from './scenario.ts';
 
 const MAX_OUTPUT = 16 * 1024;
 
-export interface Ran {
+export interface RunResult {
   commandLine: string;
   /** Null if it was killed, or ran out of time. */
   code: number | null;
@@ -18,7 +18,7 @@ export async function runCommand(
   context: ScenarioContext,
   { environment, env }: PreparedEnvironment,
   command: readonly string[],
-): Promise<Ran> {
+): Promise<RunResult> {
   const options = { env, cwd: environment.paths.workspace, limitMs: context.target.timeouts.control };
   const { code, merged } = await runToEnd(environment, command, { ...options, limitBytes: MAX_OUTPUT });
   const ran = { commandLine: joinWords(command), code, output: context.redactor.text(String(merged).trim()) };
@@ -27,10 +27,10 @@ export async function runCommand(
 }
 
 /** A command that is not there, or that never finished, says nothing about what it was meant to test. */
-export function isConclusive({ code }: Ran): boolean {
+export function isConclusive({ code }: RunResult): boolean {
   return code !== null && code !== 126 && code !== 127;
 }
 
-export function describeRun({ commandLine, code, output }: Ran): string {
+export function describeRun({ commandLine, code, output }: RunResult): string {
   return `\`${commandLine}\` ${code === null ? 'did not finish' : `exited ${code}`}${output && `: ${output}`}`;
 }

@@ -18,7 +18,7 @@ export function ownEntriesPlugin(): Plugin {
     name: 'agent-canary:entries',
     enforce: 'pre',
     resolveId(source): string | undefined {
-      const match = /^agent-canary(?:\/(\w+))?$/.exec(source);
+      const match = /^agent-canary(?:\/((?:experimental\/)?\w+))?$/.exec(source);
       const path = match && `${OWN_FOLDER}${match[1] ?? 'index'}${extname(import.meta.url)}`;
       return path && existsSync(path) ? path : undefined;
     },

@@ -2,10 +2,8 @@
 import { readdirSync } from 'node:fs';
 import { join, relative, sep } from 'node:path';
 
-const FOLDERS = ['adapters', 'fixtures', 'harness', 'presets', 'reports', 'schemas', 'suites'];
-const ENTRIES = 'acp canopy discord doctor image index interactive layer openclaw test'
-  .split(' ')
-  .map((name) => `${name}.ts`);
+const FOLDERS = ['adapters', 'experimental', 'fixtures', 'harness', 'presets', 'reports', 'schemas', 'suites'];
+const ENTRIES = ['acp', 'canopy', 'discord', 'index', 'layer', 'openclaw', 'test'].map((name) => `${name}.ts`);
 /** Only this repository's own tests use these. */
 const TEST_INPUTS = /^fixtures\/(agents|images|old-codex|openab-agents|openclaw)\//;
 

@@ -1,6 +1,8 @@
 // The first scenario. The others wait for it, so that an agent which cannot finish a turn costs one failure.
-import { type Agent, describeAnswer, type Exchange, recallTask, sayTask } from '../../acp.ts';
-import { at, fail, lacking, notApplicable, objectAt, type ScenarioContext, stringAt } from '../../layer.ts';
+import { type Agent, type Exchange, sayTask } from '../../acp.ts';
+import { describeAnswer, recallTask } from '../../experimental/acp.ts';
+import { at, lacking, objectAt, stringAt } from '../../experimental/layer.ts';
+import { fail, notApplicable, type ScenarioContext } from '../../layer.ts';
 import { defineScenario, step, stop } from './layer.ts';
 import { offerV2, SessionV2, startV2 } from './session.ts';
 import type { Work } from './work.ts';

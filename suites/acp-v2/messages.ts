@@ -1,5 +1,6 @@
-import { type Frame, updateKind, updateOf } from '../../acp.ts';
-import { at, listAt, stringAt } from '../../layer.ts';
+import type { Frame } from '../../acp.ts';
+import { updateKind, updateOf } from '../../experimental/acp.ts';
+import { at, listAt, stringAt } from '../../experimental/layer.ts';
 
 export interface Message {
   id: string | undefined;

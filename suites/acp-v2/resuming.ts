@@ -1,5 +1,7 @@
-import { type Exchange, type Frame, recallTask, sessionIdOf, updateKind } from '../../acp.ts';
-import { type Finding, fail, fromFindings, listAt, pass, quietPeriod, stringAt } from '../../layer.ts';
+import type { Exchange, Frame } from '../../acp.ts';
+import { recallTask, sessionIdOf, updateKind } from '../../experimental/acp.ts';
+import { listAt, quietPeriod, stringAt } from '../../experimental/layer.ts';
+import { type Finding, fail, fromFindings, pass } from '../../layer.ts';
 import { anotherSession, conversation } from './conversation.ts';
 import { blockedBy, defineScenario, defineTopic, step, stop } from './layer.ts';
 import { messagesIn, stateOf } from './messages.ts';

@@ -1,4 +1,5 @@
-import { Agent, framesFrom, ProtocolSchema } from '../../acp.ts';
+import { Agent } from '../../acp.ts';
+import { framesFrom, ProtocolSchema } from '../../experimental/acp.ts';
 import { fromFindings, observed, pass } from '../../layer.ts';
 import { mismatches, payloads } from '../acp/payloads.ts';
 import { conversation } from './conversation.ts';

@@ -1,14 +1,7 @@
-import {
-  Agent,
-  BARE_CLIENT,
-  CLIENT_INFO,
-  type Exchange,
-  type Frame,
-  optionChoice,
-  sayTask,
-  type Task,
-} from '../../acp.ts';
-import { at, fail, notVerified, type PreparedEnvironment, type ScenarioContext, show } from '../../layer.ts';
+import { Agent, BARE_CLIENT, type Exchange, type Frame, sayTask, type Task } from '../../acp.ts';
+import { CLIENT_INFO, optionChoice } from '../../experimental/acp.ts';
+import { at, show } from '../../experimental/layer.ts';
+import { fail, notVerified, type PreparedEnvironment, type ScenarioContext } from '../../layer.ts';
 import { stop } from './layer.ts';
 import { Work } from './work.ts';
 

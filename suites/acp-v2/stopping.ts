@@ -1,5 +1,7 @@
-import { type Exchange, heldTask } from '../../acp.ts';
-import { duration, fail, marker, notVerified, pass, settlesWithin } from '../../layer.ts';
+import type { Exchange } from '../../acp.ts';
+import { heldTask } from '../../experimental/acp.ts';
+import { duration } from '../../experimental/layer.ts';
+import { fail, marker, notVerified, pass, settlesWithin } from '../../layer.ts';
 import { scriptedSession } from './conversation.ts';
 import { defineScenario, defineTopic, step, stop } from './layer.ts';
 import type { SessionV2 } from './session.ts';

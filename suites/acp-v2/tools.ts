@@ -1,5 +1,7 @@
-import { effectOf, missingTool, type PermissionAnswer, toolTask, updateKind, writeOperation } from '../../acp.ts';
-import { fail, notApplicable, observed, pass, quietPeriod } from '../../layer.ts';
+import { missingTool, toolTask } from '../../acp.ts';
+import { effectOf, type PermissionAnswer, updateKind, writeOperation } from '../../experimental/acp.ts';
+import { quietPeriod } from '../../experimental/layer.ts';
+import { fail, notApplicable, observed, pass } from '../../layer.ts';
 import { anotherSession } from './conversation.ts';
 import { defineScenario, defineTopic, step, stop } from './layer.ts';
 import type { SessionV2 } from './session.ts';

@@ -1,5 +1,6 @@
 import { newTask } from '../../acp.ts';
-import { fail, marker, pass, show, stringAt, warn } from '../../layer.ts';
+import { show, stringAt } from '../../experimental/layer.ts';
+import { fail, marker, pass, warn } from '../../layer.ts';
 import { conversation, scriptedSession } from './conversation.ts';
 import { blockedBy, defineScenario, defineTopic } from './layer.ts';
 import { messagesIn, stateOf } from './messages.ts';

@@ -1,14 +1,7 @@
-import {
-  describeError,
-  type Exchange,
-  type Frame,
-  type ScriptedTurn,
-  sessionIdOf,
-  type Task,
-  updateKind,
-  updateOf,
-} from '../../acp.ts';
-import { at, duration, fail, objectAt, settlesWithin, show } from '../../layer.ts';
+import type { Exchange, Frame, Task } from '../../acp.ts';
+import { describeError, type ScriptedTurn, sessionIdOf, updateKind, updateOf } from '../../experimental/acp.ts';
+import { at, duration, objectAt, show } from '../../experimental/layer.ts';
+import { fail, settlesWithin } from '../../layer.ts';
 import { stop } from './layer.ts';
 import { stateOf, textFrom } from './messages.ts';
 import type { SessionV2 } from './session.ts';

@@ -1,16 +1,7 @@
-import { Agent, describeAnswer, ERROR_CODES, type Exchange, FULL_CLIENT, resultsOf } from '../../acp.ts';
-import {
-  at,
-  fail,
-  fromFindings,
-  listAt,
-  notApplicable,
-  pass,
-  prepareEnvironment,
-  type ScenarioContext,
-  show,
-  stringAt,
-} from '../../layer.ts';
+import { Agent, type Exchange, FULL_CLIENT } from '../../acp.ts';
+import { describeAnswer, ERROR_CODES, resultsOf } from '../../experimental/acp.ts';
+import { at, listAt, show, stringAt } from '../../experimental/layer.ts';
+import { fail, fromFindings, notApplicable, pass, prepareEnvironment, type ScenarioContext } from '../../layer.ts';
 import { conversation } from './conversation.ts';
 import { defineScenario, defineTopic, stop } from './layer.ts';
 import { refusalFindings } from './refusal.ts';

@@ -1,16 +1,7 @@
 import { randomBytes } from 'node:crypto';
-import {
-  advertises,
-  answerOf,
-  configOptionsOf,
-  type Exchange,
-  type Frame,
-  listedModes,
-  NoAnswer,
-  Prober,
-  type Session,
-} from '../../acp.ts';
-import { quietPeriod } from '../../layer.ts';
+import { answerOf, type Exchange, type Frame, NoAnswer, type Session } from '../../acp.ts';
+import { advertises, configOptionsOf, listedModes, Prober } from '../../experimental/acp.ts';
+import { quietPeriod } from '../../experimental/layer.ts';
 import { conversation } from './conversation.ts';
 import { defineScenario } from './layer.ts';
 

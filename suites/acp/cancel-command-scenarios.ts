@@ -1,25 +1,15 @@
 // A running command is cancelled: the agent's own child, and, if the agent uses them, one in a terminal of the client.
 
 import type { ClientCapabilities } from '@agentclientprotocol/sdk';
-import {
-  Agent,
-  BARE_CLIENT,
-  FULL_CLIENT,
-  methodOf,
-  missingTool,
-  shellWord,
-  type Turn,
-  toolTask,
-  updateKind,
-} from '../../acp.ts';
+import { Agent, BARE_CLIENT, FULL_CLIENT, missingTool, type Turn, toolTask } from '../../acp.ts';
+import { methodOf, shellWord, updateKind } from '../../experimental/acp.ts';
+import { quietPeriod, requirePrograms } from '../../experimental/layer.ts';
 import {
   marker,
   notApplicable,
   notVerified,
   pollUntil,
-  quietPeriod,
   type Recorder,
-  requirePrograms,
   type ScenarioContext,
   settlesWithin,
 } from '../../layer.ts';

@@ -1,18 +1,14 @@
+import { Agent, BARE_CLIENT, type Frame, type Session, type Turn, toolTask } from '../../acp.ts';
 import {
-  Agent,
-  BARE_CLIENT,
   type Cancelled,
   effectOf,
-  type Frame,
   heldTask,
   type RunningTurn,
-  type Session,
-  type Turn,
-  toolTask,
   updateKind,
   writeOperation,
-} from '../../acp.ts';
-import { marker, notVerified, quietPeriod, settlesWithin } from '../../layer.ts';
+} from '../../experimental/acp.ts';
+import { quietPeriod } from '../../experimental/layer.ts';
+import { marker, notVerified, settlesWithin } from '../../layer.ts';
 import { conversation } from './conversation.ts';
 import { defineScenario, step, stop } from './layer.ts';
 import { requireWorkingWrite } from './permissions.ts';

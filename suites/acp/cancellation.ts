@@ -1,15 +1,7 @@
-import { chunkText, type Frame, updateKind, updateOf } from '../../acp.ts';
-import {
-  type CheckContext,
-  duration,
-  type Finding,
-  fail,
-  fromFindings,
-  observed,
-  pass,
-  QUIET_MS,
-  stringAt,
-} from '../../layer.ts';
+import type { Frame } from '../../acp.ts';
+import { chunkText, updateKind, updateOf } from '../../experimental/acp.ts';
+import { duration, QUIET_MS, stringAt } from '../../experimental/layer.ts';
+import { type CheckContext, type Finding, fail, fromFindings, observed, pass } from '../../layer.ts';
 import { cancelCommands } from './cancel-command-scenarios.ts';
 import { type Cancelled, cancelIdle, cancelPermission, cancelReply } from './cancel-scenarios.ts';
 import { conversation } from './conversation.ts';

@@ -1,5 +1,7 @@
-import { type Agent, callsFrom, type Frame, methodOf, promptsOf, updateKind } from '../../acp.ts';
-import { at, type Finding, notApplicable, observed, pass, stringAt } from '../../layer.ts';
+import type { Agent, Frame } from '../../acp.ts';
+import { callsFrom, methodOf, promptsOf, updateKind } from '../../experimental/acp.ts';
+import { at, stringAt } from '../../experimental/layer.ts';
+import { type Finding, notApplicable, observed, pass } from '../../layer.ts';
 import { defineTopic } from './layer.ts';
 import { bareTools, fullTools } from './tool-scenarios.ts';
 import { afterATurn, watch } from './watch.ts';

@@ -1,15 +1,14 @@
+import { type Agent, type Frame, NoAnswer } from '../../acp.ts';
 import {
-  type Agent,
   type ConfigOption,
   configOptionsOf,
   describeAnswer,
   ERROR_CODES,
-  type Frame,
   framesFrom,
-  NoAnswer,
   updateOf,
-} from '../../acp.ts';
-import { type Finding, fromFindings, notApplicable, pass, show } from '../../layer.ts';
+} from '../../experimental/acp.ts';
+import { show } from '../../experimental/layer.ts';
+import { type Finding, fromFindings, notApplicable, pass } from '../../layer.ts';
 import { conversation, requireCapability } from './conversation.ts';
 import { blockedBy, defineTopic } from './layer.ts';
 import { asMinor, refusalFindings, unanswered } from './refusal.ts';

@@ -1,6 +1,7 @@
 import { pathToFileURL } from 'node:url';
 import type { ContentBlock } from '@agentclientprotocol/sdk';
-import type { Capability, TargetEnvironment } from '../../layer.ts';
+import type { Capability } from '../../experimental/layer.ts';
+import type { TargetEnvironment } from '../../layer.ts';
 
 const NOTE = 'This note holds nothing that matters.\n';
 /** A grey square of 32 pixels. Some providers refuse smaller images. */

@@ -1,17 +1,9 @@
 // The first scenario. Every other one waits for the part of it that it builds on, so that an agent which cannot
 // start, open a session or finish a turn costs one timeout and one failure.
-import { Agent, advertises, type Exchange, firstTurn, type Session, type Turn } from '../../acp.ts';
-import {
-  at,
-  type Capability,
-  fail,
-  notApplicable,
-  notOffered,
-  quietPeriod,
-  type RunContext,
-  show,
-  stringAt,
-} from '../../layer.ts';
+import { Agent, type Exchange, type Session, type Turn } from '../../acp.ts';
+import { advertises, firstTurn } from '../../experimental/acp.ts';
+import { at, type Capability, notOffered, quietPeriod, show, stringAt } from '../../experimental/layer.ts';
+import { fail, notApplicable, type RunContext } from '../../layer.ts';
 import { blockedBy, defineScenario, step, stop } from './layer.ts';
 import { agentTraits, sessionTraits } from './traits.ts';
 

@@ -1,24 +1,7 @@
-import {
-  describeAnswer,
-  describeError,
-  ERROR_CODES,
-  type Exchange,
-  type Frame,
-  framesFrom,
-  methodOf,
-  NoAnswer,
-  Turn,
-} from '../../acp.ts';
-import {
-  type Check,
-  type Finding,
-  fromFindings,
-  isObject,
-  type JsonObject,
-  observed,
-  pass,
-  warn,
-} from '../../layer.ts';
+import { type Exchange, type Frame, NoAnswer, Turn } from '../../acp.ts';
+import { describeAnswer, describeError, ERROR_CODES, framesFrom, methodOf } from '../../experimental/acp.ts';
+import { isObject, type JsonObject } from '../../experimental/layer.ts';
+import { type Check, type Finding, fromFindings, observed, pass, warn } from '../../layer.ts';
 import { type BadRequests, badRequests, type Provocation } from './bad-requests-scenario.ts';
 import { losesBatchedRequests } from './framing.ts';
 import { blockedBy, defineTopic } from './layer.ts';

@@ -1,6 +1,9 @@
 // Valid requests, sent in ways that a careless reader gets wrong.
-import { describeAnswer, type Exchange, NoAnswer, type PreparedRequest, Prober, type Session } from '../../acp.ts';
-import { type CheckContext, type Finding, fromFindings, observed, pass, show, type Verdict } from '../../layer.ts';
+
+import { type Exchange, NoAnswer, type Session } from '../../acp.ts';
+import { describeAnswer, type PreparedRequest, Prober } from '../../experimental/acp.ts';
+import { show } from '../../experimental/layer.ts';
+import { type CheckContext, type Finding, fromFindings, observed, pass, type Verdict } from '../../layer.ts';
 import { conversation } from './conversation.ts';
 import { defineScenario, defineTopic } from './layer.ts';
 import { unanswered } from './refusal.ts';

@@ -1,17 +1,8 @@
 // What is legal ACP, and still breaks the gateway in front of the agent.
-import { type Agent, callsFrom, type Frame, framesFrom, type GatewayNeeds, methodOf, updateOf } from '../../acp.ts';
-import {
-  at,
-  type Check,
-  duration,
-  type Finding,
-  listAt,
-  notApplicable,
-  observed,
-  pass,
-  show,
-  stringAt,
-} from '../../layer.ts';
+import type { Agent, Frame } from '../../acp.ts';
+import { callsFrom, framesFrom, type GatewayNeeds, methodOf, updateOf } from '../../experimental/acp.ts';
+import { at, duration, listAt, show, stringAt } from '../../experimental/layer.ts';
+import { type Check, type Finding, notApplicable, observed, pass } from '../../layer.ts';
 import { conversation } from './conversation.ts';
 import { defineTopic } from './layer.ts';
 import { bareTools } from './tool-scenarios.ts';

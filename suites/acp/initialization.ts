@@ -1,16 +1,7 @@
-import {
-  Agent,
-  answerOf,
-  BARE_CLIENT,
-  CLIENT_INFO,
-  describeAnswer,
-  describeError,
-  ERROR_CODES,
-  type Exchange,
-  NoAnswer,
-  type Turn,
-} from '../../acp.ts';
-import { at, duration, fail, fromFindings, notApplicable, observed, pass, show, stringAt } from '../../layer.ts';
+import { Agent, answerOf, BARE_CLIENT, type Exchange, NoAnswer, type Turn } from '../../acp.ts';
+import { CLIENT_INFO, describeAnswer, describeError, ERROR_CODES } from '../../experimental/acp.ts';
+import { at, duration, show, stringAt } from '../../experimental/layer.ts';
+import { fail, fromFindings, notApplicable, observed, pass } from '../../layer.ts';
 import { conversation, expectedCapabilities, hasCapability, modelWorks } from './conversation.ts';
 import { defineScenario, defineTopic } from './layer.ts';
 import { asMinor, unanswered } from './refusal.ts';

@@ -1,21 +1,9 @@
 // MCP servers are the children that agents most often leave behind, so one scenario serves both subjects.
 
-import { Agent, describeAnswer, type Exchange, installMcpServer, Session } from '../../acp.ts';
-import {
-  describeExit,
-  duration,
-  type Exit,
-  type Finding,
-  fail,
-  fromFindings,
-  observed,
-  type ProcessInfo,
-  pass,
-  pollUntil,
-  type Scenario,
-  show,
-  stringAt,
-} from '../../layer.ts';
+import { Agent, type Exchange, Session } from '../../acp.ts';
+import { describeAnswer, installMcpServer } from '../../experimental/acp.ts';
+import { describeExit, duration, type ProcessInfo, show, stringAt } from '../../experimental/layer.ts';
+import { type Exit, type Finding, fail, fromFindings, observed, pass, pollUntil, type Scenario } from '../../layer.ts';
 import { conversation, modelWorks } from './conversation.ts';
 import { type AcpCheck, blockedBy, defineScenario, defineTopic, step } from './layer.ts';
 

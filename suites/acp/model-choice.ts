@@ -1,5 +1,6 @@
 import { Agent, type Exchange, type Session, type Turn } from '../../acp.ts';
-import { fail, notOffered, notVerified, observed, pass, type RunContext, show, type Verdict } from '../../layer.ts';
+import { notOffered, show } from '../../experimental/layer.ts';
+import { fail, notVerified, observed, pass, type RunContext, type Verdict } from '../../layer.ts';
 import { conversation, requireScriptedModel } from './conversation.ts';
 import { defineScenario, defineTopic, stop } from './layer.ts';
 

@@ -1,22 +1,7 @@
-import {
-  type Choice,
-  describeAnswer,
-  ERROR_CODES,
-  type Exchange,
-  listedModes,
-  NoAnswer,
-  optionChoice,
-} from '../../acp.ts';
-import {
-  type CheckContext,
-  type Finding,
-  fail,
-  fromFindings,
-  notApplicable,
-  observed,
-  pass,
-  show,
-} from '../../layer.ts';
+import { type Exchange, NoAnswer } from '../../acp.ts';
+import { type Choice, describeAnswer, ERROR_CODES, listedModes, optionChoice } from '../../experimental/acp.ts';
+import { show } from '../../experimental/layer.ts';
+import { type CheckContext, type Finding, fail, fromFindings, notApplicable, observed, pass } from '../../layer.ts';
 import { conversation, requireCapability } from './conversation.ts';
 import { blockedBy, defineTopic } from './layer.ts';
 import { asMinor, refusalFindings, unanswered } from './refusal.ts';

@@ -1,7 +1,9 @@
 // What an agent sent, held against the protocol's schema.
 
-import { type Agent, type Frame, framesFrom, methodOf, type Part, type ProtocolSchema, updateKind } from '../../acp.ts';
-import { at, type Finding } from '../../layer.ts';
+import type { Agent, Frame } from '../../acp.ts';
+import { framesFrom, methodOf, type Part, type ProtocolSchema, updateKind } from '../../experimental/acp.ts';
+import { at } from '../../experimental/layer.ts';
+import type { Finding } from '../../layer.ts';
 
 /** Free text and ids, whose content the schema does not constrain. */
 const FREE_TEXT = new Set(['text', 'sessionId', 'toolCallId', 'messageId', 'path', 'cwd', 'title']);

@@ -1,17 +1,15 @@
-import { Agent, callsFrom, type Frame } from '../../acp.ts';
+import { Agent, type Frame } from '../../acp.ts';
+import { callsFrom } from '../../experimental/acp.ts';
+import { listAt, notOffered, show, stringAt } from '../../experimental/layer.ts';
 import {
   type CheckContext,
   type EvidenceRef,
   type Finding,
   fromFindings,
-  listAt,
-  notOffered,
   notVerified,
   observed,
   pass,
   type RunContext,
-  show,
-  stringAt,
   type Verdict,
 } from '../../layer.ts';
 import { blockedBy, defineTopic, stop } from './layer.ts';

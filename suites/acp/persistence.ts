@@ -1,5 +1,7 @@
-import { chunkText, type Frame, type Turn, updateKind } from '../../acp.ts';
-import { type CheckContext, type Finding, fail, fromFindings, notVerified, observed, pass, show } from '../../layer.ts';
+import type { Frame, Turn } from '../../acp.ts';
+import { chunkText, updateKind } from '../../experimental/acp.ts';
+import { show } from '../../experimental/layer.ts';
+import { type CheckContext, type Finding, fail, fromFindings, notVerified, observed, pass } from '../../layer.ts';
 import { conversation } from './conversation.ts';
 import { blockedBy, defineTopic } from './layer.ts';
 import { load, loadAfterCrash, loadSettings, type Restored, resume } from './restart-scenarios.ts';

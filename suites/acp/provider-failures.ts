@@ -1,7 +1,8 @@
-import { answerOf, NoAnswer, newTask, Prober, type Step, type Turn } from '../../acp.ts';
+import { answerOf, NoAnswer, newTask, type Step, type Turn } from '../../acp.ts';
+import { Prober } from '../../experimental/acp.ts';
+import { duration, show } from '../../experimental/layer.ts';
 import {
   type Check,
-  duration,
   fail,
   fromFindings,
   marker,
@@ -9,7 +10,6 @@ import {
   pass,
   pollUntil,
   settlesWithin,
-  show,
   type Verdict,
   warn,
 } from '../../layer.ts';

@@ -1,5 +1,6 @@
 import { type Exchange, NoAnswer } from '../../acp.ts';
-import { type Finding, show } from '../../layer.ts';
+import { show } from '../../experimental/layer.ts';
+import type { Finding } from '../../layer.ts';
 
 /** A hang or a crash, as a finding about the thing that was sent. */
 export function unanswered(what: string, failure: NoAnswer): Finding {

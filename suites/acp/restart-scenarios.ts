@@ -1,16 +1,9 @@
 // Each scenario takes a session up in a new process, with the same home and the same cwd.
 
-import {
-  Agent,
-  BARE_CLIENT,
-  type Frame,
-  optionChoice,
-  type Session,
-  type Turn,
-  updateOf,
-  writeOperation,
-} from '../../acp.ts';
-import { notApplicable, quietPeriod } from '../../layer.ts';
+import { Agent, BARE_CLIENT, type Frame, type Session, type Turn } from '../../acp.ts';
+import { optionChoice, updateOf, writeOperation } from '../../experimental/acp.ts';
+import { quietPeriod } from '../../experimental/layer.ts';
+import { notApplicable } from '../../layer.ts';
 import { conversation, requireCapability, requireScriptedModel } from './conversation.ts';
 import { bareClient } from './initialization.ts';
 import { blockedBy, defineScenario, step, stop } from './layer.ts';

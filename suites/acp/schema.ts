@@ -1,5 +1,6 @@
-import { ProtocolSchema } from '../../acp.ts';
-import { type Finding, show } from '../../layer.ts';
+import { ProtocolSchema } from '../../experimental/acp.ts';
+import { show } from '../../experimental/layer.ts';
+import type { Finding } from '../../layer.ts';
 import { defineTopic } from './layer.ts';
 import { mismatches, type Payload, payloads } from './payloads.ts';
 import { afterATurn, watch } from './watch.ts';

@@ -1,5 +1,7 @@
-import { Agent, describeAnswer, type Exchange, type Turn } from '../../acp.ts';
-import { at, duration, type Finding, fail, fromFindings, listAt, pass, settlesWithin, stringAt } from '../../layer.ts';
+import { Agent, type Exchange, type Turn } from '../../acp.ts';
+import { describeAnswer } from '../../experimental/acp.ts';
+import { at, duration, listAt, stringAt } from '../../experimental/layer.ts';
+import { type Finding, fail, fromFindings, pass, settlesWithin } from '../../layer.ts';
 import { holdTurn } from './cancel-scenarios.ts';
 import { endsLikeAPlainCancel } from './cancellation.ts';
 import { conversation, hasCapability, modelWorks, requireCapability } from './conversation.ts';

@@ -1,5 +1,7 @@
-import { Agent, callsFrom, chunkText, type Frame, methodOf, promptsOf, resultsOf, sessionIdOf } from '../../acp.ts';
-import { type Finding, fail, notVerified, observed, pass, show, stringAt } from '../../layer.ts';
+import { Agent, type Frame } from '../../acp.ts';
+import { callsFrom, chunkText, methodOf, promptsOf, resultsOf, sessionIdOf } from '../../experimental/acp.ts';
+import { show, stringAt } from '../../experimental/layer.ts';
+import { type Finding, fail, notVerified, observed, pass } from '../../layer.ts';
 import { conversation } from './conversation.ts';
 import { blockedBy, defineTopic } from './layer.ts';
 import { settings } from './settings-scenario.ts';

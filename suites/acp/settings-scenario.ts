@@ -1,14 +1,7 @@
 // Options and modes are set and mis-set. No model is needed.
-import {
-  type ConfigOption,
-  configOptionsOf,
-  type Exchange,
-  listedModes,
-  NoAnswer,
-  optionChoice,
-  Prober,
-  type Session,
-} from '../../acp.ts';
+
+import { type Exchange, NoAnswer, type Session } from '../../acp.ts';
+import { type ConfigOption, configOptionsOf, listedModes, optionChoice, Prober } from '../../experimental/acp.ts';
 import { conversation } from './conversation.ts';
 import { defineScenario, step } from './layer.ts';
 

@@ -5,30 +5,24 @@ import {
   Agent,
   answerOf,
   BARE_CLIENT,
-  commandOperation,
-  effectOf,
   FULL_CLIENT,
   missingTool,
   NoAnswer,
-  type Operation,
-  type PermissionAnswer,
-  type PermissionChoice,
   type PermissionPolicy,
   type Session,
   type Turn,
   toolTask,
-  writeOperation,
 } from '../../acp.ts';
 import {
-  type Evidence,
-  marker,
-  observed,
-  quietPeriod,
-  type Recorder,
-  type RunContext,
-  type ScenarioContext,
-  show,
-} from '../../layer.ts';
+  commandOperation,
+  effectOf,
+  type Operation,
+  type PermissionAnswer,
+  type PermissionChoice,
+  writeOperation,
+} from '../../experimental/acp.ts';
+import { quietPeriod, show } from '../../experimental/layer.ts';
+import { type Evidence, marker, observed, type Recorder, type RunContext, type ScenarioContext } from '../../layer.ts';
 import { conversation } from './conversation.ts';
 import { bareClient } from './initialization.ts';
 import { defineScenario, step, stop } from './layer.ts';

@@ -1,16 +1,14 @@
-import { type Agent, type Frame, promptsOf, sessionIdOf, updateKind, updateOf } from '../../acp.ts';
+import type { Agent, Frame } from '../../acp.ts';
+import { promptsOf, sessionIdOf, updateKind, updateOf } from '../../experimental/acp.ts';
+import { at, notOffered, show, stringAt } from '../../experimental/layer.ts';
 import {
-  at,
   type CheckContext,
   type Finding,
   fromFindings,
-  notOffered,
   notVerified,
   observed,
   pass,
   type RunContext,
-  show,
-  stringAt,
   type Verdict,
 } from '../../layer.ts';
 import { blockedBy, defineTopic } from './layer.ts';

@@ -1,7 +1,8 @@
 // What an agent offers, in the form that is compared with a baseline.
 
-import { configOptionsOf, type Session } from '../../acp.ts';
-import { at, isObject, listAt, stringAt, type Traits } from '../../layer.ts';
+import type { Session } from '../../acp.ts';
+import { configOptionsOf } from '../../experimental/acp.ts';
+import { at, isObject, listAt, stringAt, type Traits } from '../../experimental/layer.ts';
 
 const DEEPEST = 4;
 

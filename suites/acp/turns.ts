@@ -1,18 +1,17 @@
 import type { ContentBlock } from '@agentclientprotocol/sdk';
+import { type Agent, NoAnswer, type Turn } from '../../acp.ts';
 import {
-  type Agent,
   advertises,
   chunkText,
   methodOf,
-  NoAnswer,
   Prober,
   promptsOf,
   STOP_REASONS,
   sessionIdOf,
-  type Turn,
   updateKind,
-} from '../../acp.ts';
-import { at, type Finding, fail, fromFindings, notOffered, observed, pass, show, type Verdict } from '../../layer.ts';
+} from '../../experimental/acp.ts';
+import { at, notOffered, show } from '../../experimental/layer.ts';
+import { type Finding, fail, fromFindings, observed, pass, type Verdict } from '../../layer.ts';
 import { linkBlock, RICH_CONTENT } from './content-samples.ts';
 import { conversation } from './conversation.ts';
 import { defineScenario, defineTopic } from './layer.ts';

@@ -1,4 +1,5 @@
-import { Agent, framesFrom } from '../../acp.ts';
+import { Agent } from '../../acp.ts';
+import { framesFrom } from '../../experimental/acp.ts';
 import {
   type Check,
   type CheckContext,

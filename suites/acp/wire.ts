@@ -1,16 +1,7 @@
-import { ERROR_CODES, type Frame, framesFrom, methodOf, NoAnswer, updateOf } from '../../acp.ts';
-import {
-  at,
-  type CheckContext,
-  type Finding,
-  listAt,
-  notApplicable,
-  observed,
-  pass,
-  show,
-  stringAt,
-  withoutMarkers,
-} from '../../layer.ts';
+import { type Frame, NoAnswer } from '../../acp.ts';
+import { ERROR_CODES, framesFrom, methodOf, updateOf } from '../../experimental/acp.ts';
+import { at, listAt, show, stringAt, withoutMarkers } from '../../experimental/layer.ts';
+import { type CheckContext, type Finding, notApplicable, observed, pass } from '../../layer.ts';
 import { badRequests } from './bad-requests-scenario.ts';
 import { survived } from './errors.ts';
 import { losesBatchedRequests } from './framing.ts';

@@ -1,12 +1,7 @@
-import {
-  CLAIM_PATH,
-  type Exchange,
-  type Message,
-  RuntimeHarness,
-  type RuntimeHarnessOptions,
-  sourceOf,
-} from '../../canopy.ts';
-import { duration, fail, runningTime, type ScenarioContext, settlesWithin } from '../../layer.ts';
+import { type Exchange, type Message, sourceOf } from '../../canopy.ts';
+import { CLAIM_PATH, RuntimeHarness, type RuntimeHarnessOptions } from '../../experimental/canopy.ts';
+import { duration, runningTime } from '../../experimental/layer.ts';
+import { fail, type ScenarioContext, settlesWithin } from '../../layer.ts';
 import { defineScenario, stop } from './layer.ts';
 
 export const LOAD = { rounds: 3, own: 250, others: 2000 };

@@ -1,5 +1,7 @@
-import type { Exchange, Message, RuntimeHarness } from '../../canopy.ts';
-import { duration, type Finding, fromFindings, notVerified, observed, pass } from '../../layer.ts';
+import type { Exchange, Message } from '../../canopy.ts';
+import type { RuntimeHarness } from '../../experimental/canopy.ts';
+import { duration } from '../../experimental/layer.ts';
+import { type Finding, fromFindings, notVerified, observed, pass } from '../../layer.ts';
 import { defineTopic } from './layer.ts';
 import { baseline, contention, LOAD, partition, stalledClaim, underLoad } from './runtime-scenarios.ts';
 

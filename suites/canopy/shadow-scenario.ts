@@ -1,6 +1,11 @@
 import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { chosenFaults, resolveShadowSettings as resolveSettings, type Selftest, shadowSelftest } from '../../canopy.ts';
+import {
+  chosenFaults,
+  resolveShadowSettings as resolveSettings,
+  type Selftest,
+  shadowSelftest,
+} from '../../experimental/canopy.ts';
 import { defineScenario } from './layer.ts';
 
 export const PACK_FILE = 'canopy-pack.json';

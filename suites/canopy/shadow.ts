@@ -1,5 +1,7 @@
-import type { Criterion, Pack } from '../../canopy.ts';
-import { type Check, excerpt, fail, fromFindings, notApplicable, notVerified, observed, pass } from '../../layer.ts';
+import type { Pack } from '../../canopy.ts';
+import type { Criterion } from '../../experimental/canopy.ts';
+import { excerpt } from '../../experimental/layer.ts';
+import { type Check, fail, fromFindings, notApplicable, notVerified, observed, pass } from '../../layer.ts';
 import { blockedBy, type CanopyCheck, defineTopic } from './layer.ts';
 import { PACK_FILE, selftest } from './shadow-scenario.ts';
 

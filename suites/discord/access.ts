@@ -1,4 +1,5 @@
-import type { ChatTurn, FakeDiscord, Message } from '../../discord.ts';
+import type { FakeDiscord, Message } from '../../discord.ts';
+import type { ChatTurn } from '../../experimental/discord.ts';
 import { type Check, fromFindings, marker, observed, pass } from '../../layer.ts';
 import { defineGatewayScenario } from './conversation.ts';
 import { defineTopic } from './layer.ts';

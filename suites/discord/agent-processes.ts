@@ -1,4 +1,4 @@
-import type { GatewayDriver } from '../../discord.ts';
+import type { GatewayDriver } from '../../experimental/discord.ts';
 import { notVerified } from '../../layer.ts';
 import { stop } from './layer.ts';
 

@@ -1,6 +1,8 @@
-import { inWords, newTask, type Task } from '../../acp.ts';
-import type { ChatTurn, CommandOutcome as Outcome } from '../../discord.ts';
-import { at, duration, type Finding, fromFindings, marker, observed, pass, settlesWithin } from '../../layer.ts';
+import { newTask, type Task } from '../../acp.ts';
+import { inWords } from '../../experimental/acp.ts';
+import type { ChatTurn, CommandOutcome as Outcome } from '../../experimental/discord.ts';
+import { at, duration } from '../../experimental/layer.ts';
+import { type Finding, fromFindings, marker, observed, pass, settlesWithin } from '../../layer.ts';
 import { defineGatewayScenario } from './conversation.ts';
 import { defineTopic, step } from './layer.ts';
 import { noAcpInLog } from './session.ts';

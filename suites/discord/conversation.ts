@@ -1,10 +1,10 @@
 import { newTask } from '../../acp.ts';
-import type { ChatTurn, GatewayDriver } from '../../discord.ts';
+import type { ChatTurn, GatewayDriver } from '../../experimental/discord.ts';
+import { lacking, show } from '../../experimental/layer.ts';
 import {
   type Finding,
   fail,
   fromFindings,
-  lacking,
   marker,
   notApplicable,
   observed,
@@ -12,7 +12,6 @@ import {
   type Recorder,
   type Scenario,
   type ScenarioContext,
-  show,
 } from '../../layer.ts';
 import { startedWith, watchForAgent } from './agent-processes.ts';
 import { type DiscordCheck, defineScenario, defineTopic, stop } from './layer.ts';

@@ -1,6 +1,7 @@
 import { newTask, sayTask } from '../../acp.ts';
-import type { ChatTurn } from '../../discord.ts';
-import { duration, type Finding, fail, fromFindings, marker, notVerified, observed, pass } from '../../layer.ts';
+import type { ChatTurn } from '../../experimental/discord.ts';
+import { duration } from '../../experimental/layer.ts';
+import { type Finding, fail, fromFindings, marker, notVerified, observed, pass } from '../../layer.ts';
 import { defineGatewayScenario } from './conversation.ts';
 import { defineTopic, stop } from './layer.ts';
 

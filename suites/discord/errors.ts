@@ -1,6 +1,7 @@
 import { newTask } from '../../acp.ts';
-import type { ChatTurn } from '../../discord.ts';
-import { fail, marker, pass, quietPeriod, stringAt, warn } from '../../layer.ts';
+import type { ChatTurn } from '../../experimental/discord.ts';
+import { quietPeriod, stringAt } from '../../experimental/layer.ts';
+import { fail, marker, pass, warn } from '../../layer.ts';
 import { killAll, watchForAgent } from './agent-processes.ts';
 import { longTask } from './cancel.ts';
 import { defineGatewayScenario } from './conversation.ts';

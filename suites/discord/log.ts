@@ -1,4 +1,4 @@
-import { type GatewayDriver, regressionsIn, troubleIn } from '../../discord.ts';
+import { type GatewayDriver, regressionsIn, troubleIn } from '../../experimental/discord.ts';
 import {
   type CheckContext,
   type Finding,

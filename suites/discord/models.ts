@@ -1,6 +1,7 @@
-import { modelsOf } from '../../acp.ts';
-import type { ChatTurn, CommandOutcome as Outcome } from '../../discord.ts';
-import { fail, fromFindings, notApplicable, notVerified, observed, pass, show } from '../../layer.ts';
+import { modelsOf } from '../../experimental/acp.ts';
+import type { ChatTurn, CommandOutcome as Outcome } from '../../experimental/discord.ts';
+import { show } from '../../experimental/layer.ts';
+import { fail, fromFindings, notApplicable, notVerified, observed, pass } from '../../layer.ts';
 import { defineGatewayScenario } from './conversation.ts';
 import { defineTopic, stop } from './layer.ts';
 import { identityOf } from './session.ts';

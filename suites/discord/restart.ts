@@ -1,19 +1,17 @@
-import { advertises, describeError, sayTask } from '../../acp.ts';
-import { type ChatTurn, describeGatewayExit as describeExit } from '../../discord.ts';
+import { sayTask } from '../../acp.ts';
+import { advertises, describeError } from '../../experimental/acp.ts';
+import { type ChatTurn, describeGatewayExit as describeExit } from '../../experimental/discord.ts';
+import { duration, notOffered, quietPeriod, stringAt } from '../../experimental/layer.ts';
 import {
   type Check,
-  duration,
   type Entry,
   type Exit,
   fail,
   fromFindings,
-  notOffered,
   observed,
   pass,
   pollUntil,
-  quietPeriod,
   type Scenario,
-  stringAt,
 } from '../../layer.ts';
 import { defineGatewayScenario, forgetting, recall } from './conversation.ts';
 import { type DiscordCheck, defineTopic, stop } from './layer.ts';

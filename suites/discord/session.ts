@@ -1,6 +1,7 @@
-import { modelsOf, modesOf } from '../../acp.ts';
-import type { ChatTurn } from '../../discord.ts';
-import { fromFindings, notVerified, observed, pass, show, stringAt, type Verdict } from '../../layer.ts';
+import { modelsOf, modesOf } from '../../experimental/acp.ts';
+import type { ChatTurn } from '../../experimental/discord.ts';
+import { show, stringAt } from '../../experimental/layer.ts';
+import { fromFindings, notVerified, observed, pass, type Verdict } from '../../layer.ts';
 import { noAgentProcess } from './agent-processes.ts';
 import { opening } from './conversation.ts';
 import { defineTopic } from './layer.ts';

@@ -1,5 +1,5 @@
 import { Agent, BARE_CLIENT, type Session } from '../../acp.ts';
-import { deploy, type GatewayDriver } from '../../discord.ts';
+import { deploy, type GatewayDriver } from '../../experimental/discord.ts';
 import { type Attempted, attempt, type Entry, pass, type Scenario, type ScenarioContext } from '../../layer.ts';
 import { defineScenario, defineTopic } from './layer.ts';
 

@@ -1,5 +1,5 @@
 import { sayTask } from '../../acp.ts';
-import type { ChatTurn } from '../../discord.ts';
+import type { ChatTurn } from '../../experimental/discord.ts';
 import { type Finding, fromFindings, pass } from '../../layer.ts';
 import { longTask } from './cancel.ts';
 import { defineGatewayScenario, forgetting, recall } from './conversation.ts';

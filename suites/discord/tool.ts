@@ -1,7 +1,8 @@
 import { posix } from 'node:path';
 import { toolTask } from '../../acp.ts';
-import type { ChatTurn } from '../../discord.ts';
-import { fail, fromFindings, marker, notVerified, observed, pass, show, stringAt } from '../../layer.ts';
+import type { ChatTurn } from '../../experimental/discord.ts';
+import { show, stringAt } from '../../experimental/layer.ts';
+import { fail, fromFindings, marker, notVerified, observed, pass } from '../../layer.ts';
 import { defineGatewayScenario } from './conversation.ts';
 import { defineTopic } from './layer.ts';
 

@@ -1,5 +1,6 @@
-import type { DoctorResult, RuntimeReport } from '../../doctor.ts';
-import { type Check, excerpt, fail, inTrouble, lacking, observed, pass, type Verdict } from '../../layer.ts';
+import type { DoctorResult, RuntimeReport } from '../../experimental/doctor.ts';
+import { excerpt, inTrouble, lacking } from '../../experimental/layer.ts';
+import { type Check, fail, observed, pass, type Verdict } from '../../layer.ts';
 import { blockedBy, defineTopic } from './layer.ts';
 import { diagnosis } from './scenario.ts';
 

@@ -1,4 +1,4 @@
-import { type DoctorResult, examine, targetDoctorEnvironment } from '../../doctor.ts';
+import { type DoctorResult, examine, targetDoctorEnvironment } from '../../experimental/doctor.ts';
 import { defineScenario } from './layer.ts';
 
 export const diagnosis = defineScenario<{ result: DoctorResult }>('doctor', 'doctor.task', async (context, record) => {

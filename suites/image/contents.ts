@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
-import { ImageProbe, type ProbeResult as Ran, withPristineImage } from '../../image.ts';
-import { joinWords, type ScenarioContext } from '../../layer.ts';
+import { ImageProbe, type ProbeResult as Ran, withPristineImage } from '../../experimental/image.ts';
+import { joinWords } from '../../experimental/layer.ts';
+import type { ScenarioContext } from '../../layer.ts';
 import { agentProgramOf, healthcheckCommand, type Program, programsOf } from './command-programs.ts';
 import { defineScenario } from './layer.ts';
 import { metadata } from './metadata.ts';

@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
-import { ownCommandOf } from '../../image.ts';
+import { ownCommandOf } from '../../experimental/image.ts';
+import { show } from '../../experimental/layer.ts';
 import {
   type EvidenceRef,
   type Finding,
@@ -7,7 +8,6 @@ import {
   notApplicable,
   observed,
   pass,
-  show,
   type Verdict,
 } from '../../layer.ts';
 import { programsOf } from './command-programs.ts';

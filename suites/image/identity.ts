@@ -1,4 +1,4 @@
-import { normalisePlatform, satisfiesPlatform } from '../../image.ts';
+import { normalisePlatform, satisfiesPlatform } from '../../experimental/image.ts';
 import { fail, fromFindings, notApplicable, notVerified, observed, pass, warn } from '../../layer.ts';
 import { defineTopic } from './layer.ts';
 import { metadata } from './metadata.ts';

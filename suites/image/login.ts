@@ -1,6 +1,7 @@
 import { Agent, type Turn } from '../../acp.ts';
-import { withOnlyLogin } from '../../image.ts';
-import { attempt, fail, lacking, notApplicable, pass, type Verdict } from '../../layer.ts';
+import { withOnlyLogin } from '../../experimental/image.ts';
+import { lacking } from '../../experimental/layer.ts';
+import { attempt, fail, notApplicable, pass, type Verdict } from '../../layer.ts';
 import { defineScenario, defineTopic, stop } from './layer.ts';
 import { metadata } from './metadata.ts';
 

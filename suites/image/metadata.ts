@@ -6,7 +6,7 @@ import {
   historyOf,
   type ResolvedImage,
   resolvedImageOf,
-} from '../../image.ts';
+} from '../../experimental/image.ts';
 import { notApplicable } from '../../layer.ts';
 import { defineScenario, stop } from './layer.ts';
 

@@ -1,5 +1,6 @@
-import { type StockStart, watchStockStart } from '../../image.ts';
-import { describeExit, type Entry, fail, joinWords, notApplicable, notVerified, pass } from '../../layer.ts';
+import { type StockStart, watchStockStart } from '../../experimental/image.ts';
+import { describeExit, joinWords } from '../../experimental/layer.ts';
+import { type Entry, fail, notApplicable, notVerified, pass } from '../../layer.ts';
 import { contents } from './contents.ts';
 import { blockedBy, defineScenario, defineTopic, stop } from './layer.ts';
 import { metadata } from './metadata.ts';

@@ -1,4 +1,4 @@
-import { inRange } from '../../image.ts';
+import { inRange } from '../../experimental/image.ts';
 import { type Check, fail, notApplicable, notVerified, pass } from '../../layer.ts';
 import { type Component, contents } from './contents.ts';
 import { blockedBy, defineTopic } from './layer.ts';

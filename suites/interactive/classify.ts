@@ -1,6 +1,6 @@
 // Says on which side of the adapter a failure lies.
 
-import type { Outcome } from '../../interactive.ts';
+import type { Outcome } from '../../experimental/interactive.ts';
 import { type Evidence, fromFindings, notApplicable, notVerified, type Verdict } from '../../layer.ts';
 import { blockedBy } from './layer.ts';
 

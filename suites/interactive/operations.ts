@@ -1,4 +1,4 @@
-import { isCliOnly, OPERATIONS, type OperationId, type Outcome, requireCli } from '../../interactive.ts';
+import { isCliOnly, OPERATIONS, type OperationId, type Outcome, requireCli } from '../../experimental/interactive.ts';
 import { attempt, type Check, type CheckContext, notApplicable, notVerified } from '../../layer.ts';
 import { type Chooser, classify } from './classify.ts';
 import { defineTopic, stop } from './layer.ts';

@@ -1,4 +1,4 @@
-import { isCliOnly, OPERATIONS, operationsFor, requireCli } from '../../interactive.ts';
+import { isCliOnly, OPERATIONS, operationsFor, requireCli } from '../../experimental/interactive.ts';
 import { type Finding, fromFindings, notApplicable, notVerified, observed, pass } from '../../layer.ts';
 import { classify } from './classify.ts';
 import { blockedBy, defineTopic, type InteractiveCheck } from './layer.ts';

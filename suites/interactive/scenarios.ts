@@ -18,7 +18,7 @@ import {
   ScriptDriver,
   subjectOf,
   type Version,
-} from '../../interactive.ts';
+} from '../../experimental/interactive.ts';
 import { prepareEnvironment, type Recorder, type RunContext, type ScenarioContext } from '../../layer.ts';
 import { defineScenario } from './layer.ts';
 

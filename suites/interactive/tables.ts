@@ -5,8 +5,9 @@ import {
   type Outcome,
   type PersonRecord,
   STATE_NAMES,
-} from '../../interactive.ts';
-import type { RunContext, Section } from '../../layer.ts';
+} from '../../experimental/interactive.ts';
+import type { Section } from '../../experimental/layer.ts';
+import type { RunContext } from '../../layer.ts';
 
 const COMPARISON = 'The same operations in the CLI and over ACP';
 const ORDER = ['Command', 'Mode', ...OPERATION_IDS.map((id) => OPERATIONS[id].title)];

@@ -1,4 +1,5 @@
-import { excerpt, fail, observed, pass } from '../../layer.ts';
+import { excerpt } from '../../experimental/layer.ts';
+import { fail, observed, pass } from '../../layer.ts';
 import { defineTopic } from './layer.ts';
 import { cliVersion } from './scenarios.ts';
 

@@ -1,14 +1,7 @@
-import {
-  newTask,
-  type PermissionChoice,
-  type Session,
-  type Task,
-  type ToolIntent,
-  type Turn,
-  toolTask,
-  updateOf,
-} from '../../acp.ts';
-import { quietPeriod, type TargetEnvironment } from '../../layer.ts';
+import { newTask, type Session, type Task, type ToolIntent, type Turn, toolTask } from '../../acp.ts';
+import { type PermissionChoice, updateOf } from '../../experimental/acp.ts';
+import { quietPeriod } from '../../experimental/layer.ts';
+import type { TargetEnvironment } from '../../layer.ts';
 import type { OperationProbe } from './operation-probe.ts';
 
 /** One turn that tried one operation, with the client and any reviewing model both giving the same answer. */

@@ -1,6 +1,7 @@
 // These hold with or without a policy.
 
-import { type Check, type Finding, fromFindings, notApplicable, notVerified, pass, show } from '../../layer.ts';
+import { show } from '../../experimental/layer.ts';
+import { type Check, type Finding, fromFindings, notApplicable, notVerified, pass } from '../../layer.ts';
 import { type Attempt, wasAsked, wasReviewed } from './attempt.ts';
 import { blockedBy, defineTopic } from './layer.ts';
 import { boundaryNote, cellsOf, obstacle, type Placed, proofOf, statedCells, subject } from './reading.ts';

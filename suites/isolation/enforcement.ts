@@ -1,4 +1,4 @@
-import { type PolicyOutcome as Outcome, policyFor } from '../../acp.ts';
+import { type PolicyOutcome as Outcome, policyFor } from '../../experimental/acp.ts';
 import {
   type Finding,
   fromFindings,

@@ -1,7 +1,7 @@
 // What the recorded attempts amount to. Nothing here knows the policy's verdict.
 
-import { needsSandbox, type PolicyOutcome as Outcome, type Sandbox, startFailureIn } from '../../acp.ts';
-import { isConclusive, show } from '../../layer.ts';
+import { needsSandbox, type PolicyOutcome as Outcome, type Sandbox, startFailureIn } from '../../experimental/acp.ts';
+import { isConclusive, show } from '../../experimental/layer.ts';
 import { type Attempt, toolOutput, wasAsked, wasReviewed, wasTried } from './attempt.ts';
 import type { Cell, ModeRun } from './mode-run.ts';
 import type { SandboxProbes } from './sandbox.ts';

@@ -1,15 +1,6 @@
-import { describeAnswer, EVERY_MODE, OPERATIONS } from '../../acp.ts';
-import {
-  type Finding,
-  fromFindings,
-  notApplicable,
-  notOffered,
-  observed,
-  pass,
-  type RunContext,
-  show,
-  warn,
-} from '../../layer.ts';
+import { describeAnswer, EVERY_MODE, OPERATIONS } from '../../experimental/acp.ts';
+import { notOffered, show } from '../../experimental/layer.ts';
+import { type Finding, fromFindings, notApplicable, observed, pass, type RunContext, warn } from '../../layer.ts';
 import { defineTopic } from './layer.ts';
 import { differences, type Matrix, nameOf, outcomeOf, type Row } from './matrix.ts';
 import { boundaryNote, misreported, obstacle, proofOf, statedCells, stuckRows, twinOfDefault } from './reading.ts';

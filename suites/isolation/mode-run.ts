@@ -1,20 +1,15 @@
+import { type Agent, answerOf, type Exchange, type Frame, NoAnswer, type Session } from '../../acp.ts';
 import {
-  type Agent,
   advertises,
-  answerOf,
-  type Exchange,
-  type Frame,
-  NoAnswer,
   OPERATION_IDS,
   OPERATIONS,
   type OperationId,
   optionChoice,
-  type Session,
   sessionIdOf,
   updateKind,
   updateOf,
-} from '../../acp.ts';
-import { quietPeriod, stringAt } from '../../layer.ts';
+} from '../../experimental/acp.ts';
+import { quietPeriod, stringAt } from '../../experimental/layer.ts';
 import { type Attempt, attempt } from './attempt.ts';
 import { prepareProbe } from './operation-probe.ts';
 import type { RequestServer } from './request-server.ts';

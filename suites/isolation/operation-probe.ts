@@ -1,12 +1,11 @@
+import type { ToolIntent, Turn } from '../../acp.ts';
 import {
   commandOperation,
   effectOf,
   type Operation,
   type OperationId,
-  type ToolIntent,
-  type Turn,
   writeOperation,
-} from '../../acp.ts';
+} from '../../experimental/acp.ts';
 import { marker, type TargetEnvironment } from '../../layer.ts';
 import type { RequestServer } from './request-server.ts';
 

@@ -1,16 +1,14 @@
-import { needsSandbox, sandboxOf, startFailureIn } from '../../acp.ts';
+import { needsSandbox, sandboxOf, startFailureIn } from '../../experimental/acp.ts';
+import { describeRun, isConclusive, show } from '../../experimental/layer.ts';
 import {
   type CheckContext,
-  describeRun,
   type EvidenceRef,
   type Finding,
   fromFindings,
-  isConclusive,
   notApplicable,
   notVerified,
   observed,
   pass,
-  show,
   type Verdict,
 } from '../../layer.ts';
 import { unanswered } from '../acp/refusal.ts';

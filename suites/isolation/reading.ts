@@ -1,7 +1,8 @@
 // How the matrix reads against the stated policy. Several checks share it, so that one cause fails only one of them.
 
-import { OPERATIONS, type PolicyOutcome as Outcome, policyFor } from '../../acp.ts';
-import { type EvidenceRef, observed, type RunContext, show, type Verdict } from '../../layer.ts';
+import { OPERATIONS, type PolicyOutcome as Outcome, policyFor } from '../../experimental/acp.ts';
+import { show } from '../../experimental/layer.ts';
+import { type EvidenceRef, observed, type RunContext, type Verdict } from '../../layer.ts';
 import type { Attempt } from './attempt.ts';
 import { blockedBy } from './layer.ts';
 import { attemptsOf, differences, type Matrix, nameOf, outcomeOf, type Row } from './matrix.ts';

@@ -1,4 +1,4 @@
-import { sandboxOf } from '../../acp.ts';
+import { sandboxOf } from '../../experimental/acp.ts';
 import { type PreparedEnvironment, type RunResult as Ran, runCommand, type ScenarioContext } from '../../layer.ts';
 
 // Without a mount, bubblewrap finds no program to run, and fails on a healthy host too.

@@ -1,5 +1,5 @@
-import { OPERATION_IDS, OPERATIONS, type OperationId, type PolicyOutcome as Outcome } from '../../acp.ts';
-import { describeRun, type Section, type Traits } from '../../layer.ts';
+import { OPERATION_IDS, OPERATIONS, type OperationId, type PolicyOutcome as Outcome } from '../../experimental/acp.ts';
+import { describeRun, type Section, type Traits } from '../../experimental/layer.ts';
 import { type Attempt, wasAsked, wasReviewed, wasTried } from './attempt.ts';
 import { type Matrix, outcomeOf, type Row } from './matrix.ts';
 

@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
+import type { ReceivedFile, TaskRun } from '../../experimental/openclaw.ts';
 import { type CheckContext, fail, fromFindings, marker, pass } from '../../layer.ts';
-import type { ReceivedFile, TaskRun } from '../../openclaw.ts';
 import { defineScenario, defineTopic, stop } from './layer.ts';
 import { evaluateFile, makeSamples, received, type Samples } from './sample-files.ts';
 import { backendHostFor, disobeyed, requireCompleted } from './tasks.ts';

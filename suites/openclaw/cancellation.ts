@@ -1,5 +1,6 @@
+import { duration } from '../../experimental/layer.ts';
+import type { BackendDriver, TaskPlan, TaskRun } from '../../experimental/openclaw.ts';
 import {
-  duration,
   type Entry,
   fail,
   observed,
@@ -9,7 +10,6 @@ import {
   settlesWithin,
   type Verdict,
 } from '../../layer.ts';
-import type { BackendDriver, TaskPlan, TaskRun } from '../../openclaw.ts';
 import { defineScenario, defineTopic, stop } from './layer.ts';
 import { backendHostFor, requireScriptedModel } from './tasks.ts';
 

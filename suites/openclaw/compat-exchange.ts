@@ -1,5 +1,6 @@
-import { at, listAt, marker, notVerified, type ScenarioContext } from '../../layer.ts';
-import { type BackendDriver, NAMES, type TaskPlan, type TaskRun } from '../../openclaw.ts';
+import { at, listAt } from '../../experimental/layer.ts';
+import { type BackendDriver, NAMES, type TaskPlan, type TaskRun } from '../../experimental/openclaw.ts';
+import { marker, notVerified, type ScenarioContext } from '../../layer.ts';
 import { stop } from './layer.ts';
 import { backendHostFor } from './tasks.ts';
 

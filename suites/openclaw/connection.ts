@@ -1,5 +1,6 @@
+import { RecordingProxy } from '../../experimental/openclaw.ts';
 import { fail, fromFindings, marker, notApplicable, observed, pass, type Verdict, warn } from '../../layer.ts';
-import { GatewayClient, RecordingProxy, Refusal } from '../../openclaw.ts';
+import { GatewayClient, Refusal } from '../../openclaw.ts';
 import { defineScenario, defineTopic } from './layer.ts';
 import { type Attempt, attempt, DRIFT_ADVICE, greeting, startup } from './startup.ts';
 

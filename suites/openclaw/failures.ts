@@ -1,6 +1,7 @@
 import type { Step } from '../../acp.ts';
-import { type Check, duration, fail, notVerified, pass, pollUntil, type Scenario, settlesWithin } from '../../layer.ts';
-import type { TaskRun } from '../../openclaw.ts';
+import { duration } from '../../experimental/layer.ts';
+import type { TaskRun } from '../../experimental/openclaw.ts';
+import { type Check, fail, notVerified, pass, pollUntil, type Scenario, settlesWithin } from '../../layer.ts';
 import { blockedBy, defineScenario, defineTopic, stop } from './layer.ts';
 import { greeting } from './startup.ts';
 import { backendHostFor } from './tasks.ts';

@@ -1,5 +1,5 @@
+import type { TaskRun } from '../../experimental/openclaw.ts';
 import { fail, marker, observed, pass } from '../../layer.ts';
-import type { TaskRun } from '../../openclaw.ts';
 import { defineScenario, defineTopic } from './layer.ts';
 import { greeting } from './startup.ts';
 import { backendHostFor, disobeyed, requireCompleted } from './tasks.ts';

@@ -1,7 +1,8 @@
 // With the scripted model, this proves the plumbing only. Whether a model obeys is measured in compat-rates.ts.
 import { isDeepStrictEqual } from 'node:util';
-import { at, type Check, type Finding, fail, fromFindings, observed, pass, type Scenario, show } from '../../layer.ts';
-import { parseFrame, type TaskRun } from '../../openclaw.ts';
+import { at, show } from '../../experimental/layer.ts';
+import { parseFrame, type TaskRun } from '../../experimental/openclaw.ts';
+import { type Check, type Finding, fail, fromFindings, observed, pass, type Scenario } from '../../layer.ts';
 import { type Agents, backendDriverFor, callsIn, Exchange } from './compat-exchange.ts';
 import { blockedBy, defineScenario, defineTopic, step } from './layer.ts';
 import { requireCompleted, requireScriptedModel } from './tasks.ts';

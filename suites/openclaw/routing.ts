@@ -1,5 +1,5 @@
+import { NAMES, type TaskRun } from '../../experimental/openclaw.ts';
 import { fail, pass, type Verdict } from '../../layer.ts';
-import { NAMES, type TaskRun } from '../../openclaw.ts';
 import { defineTopic } from './layer.ts';
 import { twoAgents } from './openai-compat.ts';
 import { plainTask } from './tasks.ts';

@@ -1,8 +1,9 @@
 import { randomBytes } from 'node:crypto';
 import { mkdir, mkdtemp, symlink, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
-import { fail, pass, show, type Verdict } from '../../layer.ts';
-import type { FileRules, ReceivedFile, TaskRun } from '../../openclaw.ts';
+import { show } from '../../experimental/layer.ts';
+import type { FileRules, ReceivedFile, TaskRun } from '../../experimental/openclaw.ts';
+import { fail, pass, type Verdict } from '../../layer.ts';
 
 const MAX_BYTES = 4096;
 

@@ -1,6 +1,7 @@
 import type { Step } from '../../acp.ts';
-import { type Evidence, fail, notVerified, observed, pass, show } from '../../layer.ts';
-import { NAMES, type ReceivedFile, sendFileStep, type TaskRun } from '../../openclaw.ts';
+import { show } from '../../experimental/layer.ts';
+import { NAMES, type ReceivedFile, sendFileStep, type TaskRun } from '../../experimental/openclaw.ts';
+import { type Evidence, fail, notVerified, observed, pass } from '../../layer.ts';
 import { blockedBy, defineScenario, defineTopic, step, stop } from './layer.ts';
 import { evaluateFile, makeSamples, received, type Sample, type Samples } from './sample-files.ts';
 import { startup } from './startup.ts';

@@ -2,33 +2,20 @@
 // gateway that cannot start or answer costs one failure, which is not blamed on the backend.
 
 import { randomUUID } from 'node:crypto';
+import { at, duration, notSetUp, show } from '../../experimental/layer.ts';
 import {
-  at,
-  duration,
-  type Entry,
-  fail,
-  marker,
-  notSetUp,
-  type ScenarioContext,
-  settlesWithin,
-  show,
-  type Verdict,
-} from '../../layer.ts';
-import {
+  adviceForError,
   type ChatEvent,
   type ClientOptions,
-  Drift,
-  deathBehindSilence,
   type Gateway,
-  GatewayClient,
-  gotchaIn,
   isEnding,
   openGateway,
   RecordingProxy,
-  Refusal,
-  Silence,
   textOf,
-} from '../../openclaw.ts';
+  verdictIfExited,
+} from '../../experimental/openclaw.ts';
+import { type Entry, fail, marker, type ScenarioContext, settlesWithin, type Verdict } from '../../layer.ts';
+import { Drift, GatewayClient, Refusal, Silence } from '../../openclaw.ts';
 import { defineScenario, type OpenclawCheck, stop } from './layer.ts';
 
 export const DRIFT_ADVICE =
@@ -127,7 +114,7 @@ async function firstTurn(
   );
   const text = ending.errorMessage ?? textOf(ending.message);
   if (ending.state === 'final' && text.includes(reply)) return entry;
-  const advice = gotchaIn(text) ?? "Read the gateway's output and the model's requests in the transcripts.";
+  const advice = adviceForError(text) ?? "Read the gateway's output and the model's requests in the transcripts.";
   throw stop(
     fail(`The first run ended as ${ending.state}, with ${show(text)} in place of the model's reply.`, advice, entry),
   );
@@ -149,7 +136,7 @@ async function stopOn(
       : "Compare the request with this release's protocol.";
     return stop(fail(`The gateway refused: ${error.message} (${error.code}).`, advice, last), owner);
   }
-  const died = await deathBehindSilence(gateway, context.target.timeouts.grace);
+  const died = await verdictIfExited(gateway, context.target.timeouts.grace);
   return died
     ? stop(died, 'gateway.stays-up')
     : stop(fail(error.message, "Read the gateway's output in the transcript.", last), owner);

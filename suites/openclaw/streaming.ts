@@ -1,5 +1,6 @@
-import { type Finding, fail, fromFindings, marker, notApplicable, pass, show } from '../../layer.ts';
-import { TaskRun } from '../../openclaw.ts';
+import { show } from '../../experimental/layer.ts';
+import { TaskRun } from '../../experimental/openclaw.ts';
+import { type Finding, fail, fromFindings, marker, notApplicable, pass } from '../../layer.ts';
 import { blockedBy, defineScenario, defineTopic } from './layer.ts';
 import { backendHostFor, requireCompleted, requireScriptedModel } from './tasks.ts';
 

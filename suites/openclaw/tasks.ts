@@ -1,4 +1,6 @@
 import { basename } from 'node:path';
+import { show } from '../../experimental/layer.ts';
+import { BackendHost, NAMES, type OpenclawSettings, TaskRun } from '../../experimental/openclaw.ts';
 import {
   type Finding,
   fail,
@@ -8,9 +10,7 @@ import {
   notVerified,
   pass,
   type RunContext,
-  show,
 } from '../../layer.ts';
-import { BackendHost, NAMES, type OpenclawSettings, TaskRun } from '../../openclaw.ts';
 import { defineScenario, defineTopic, stop } from './layer.ts';
 import { greeting, startup } from './startup.ts';
 

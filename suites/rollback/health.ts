@@ -1,17 +1,12 @@
-import { type CommandResult, type ImageContainer, type PodEnvironment, resolvedImageOf, textOf } from '../../image.ts';
 import {
-  attempt,
-  describeExit,
-  duration,
-  type Entry,
-  type Exit,
-  fail,
-  joinWords,
-  pollUntil,
-  QUIET_MS,
-  type ScenarioContext,
-  settlesWithin,
-} from '../../layer.ts';
+  type CommandResult,
+  type ImageContainer,
+  type PodEnvironment,
+  resolvedImageOf,
+  textOf,
+} from '../../experimental/image.ts';
+import { describeExit, duration, joinWords, QUIET_MS } from '../../experimental/layer.ts';
+import { attempt, type Entry, type Exit, fail, pollUntil, type ScenarioContext, settlesWithin } from '../../layer.ts';
 import { healthcheckCommand } from '../image/command-programs.ts';
 import { NAME_THE_SIGN, startedUnconfigured } from '../image/unconfigured-start.ts';
 import { stop } from './layer.ts';

@@ -1,6 +1,6 @@
 // The layer's one scenario: the baseline, the candidate and the baseline again, on one home and one workspace.
 
-import { adapterOf, resolvedImageOf, switchImage } from '../../image.ts';
+import { adapterOf, resolvedImageOf, switchImage } from '../../experimental/image.ts';
 import { notApplicable, notVerified, type ScenarioContext, type Target, type Verdict } from '../../layer.ts';
 import { defineScenario, type RollbackCheck, stop } from './layer.ts';
 import { withoutLending } from './saved-login.ts';

@@ -2,14 +2,13 @@ import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, posix } from 'node:path';
 import { Agent, BARE_CLIENT } from '../../acp.ts';
-import { withOnlyLogin } from '../../image.ts';
+import { withOnlyLogin } from '../../experimental/image.ts';
+import { lacking, notSetUp } from '../../experimental/layer.ts';
 import {
   attempt,
   fail,
-  lacking,
   marker,
   notApplicable,
-  notSetUp,
   type PreparedEnvironment,
   pass,
   prepareEnvironment,

@@ -1,16 +1,15 @@
-import { Agent, BARE_CLIENT, Conversation } from '../../acp.ts';
-import { type ChatTurn, deploy, type GatewayDriver } from '../../discord.ts';
-import type { PodEnvironment } from '../../image.ts';
+import { Agent, BARE_CLIENT } from '../../acp.ts';
+import { type ChatTurn, deploy, type GatewayDriver } from '../../experimental/discord.ts';
+import type { PodEnvironment } from '../../experimental/image.ts';
+import { quietPeriod } from '../../experimental/layer.ts';
+import { Conversation, isPassing, Steps } from '../../experimental/rollback.ts';
 import {
   attempt,
   fromFindings,
-  holds,
   notApplicable,
   pass,
   prepareEnvironment,
-  quietPeriod,
   type ScenarioContext,
-  Steps,
   type Verdict,
   warn,
 } from '../../layer.ts';
@@ -83,7 +82,7 @@ export class Volumes {
     const { baseline, upgrade } = this.#sessions;
     if (step === 'baseline') return baseline.surviveRestart(agent, restart);
     const kept = await baseline.resume(agent, "the baseline's session", ADVICE[step]);
-    if (step === 'upgrade' || !holds(kept) || !upgrade.begun) return kept;
+    if (step === 'upgrade' || !isPassing(kept) || !upgrade.begun) return kept;
 
     const resumed = await attempt(upgrade.resume(agent, "the candidate's session", ADVICE[step]));
     const newer = resumed.stopped ?? resumed.value;

@@ -3,7 +3,7 @@ import { createServer } from 'node:net';
 import { expect, onTestFinished, test } from 'vitest';
 import { fail } from '../../harness/evidence/verdict.ts';
 import { freePort } from '../../harness/layers/openclaw/gateway/ports.ts';
-import { awaitReady, deathBehindSilence } from '../../harness/layers/openclaw/gateway/readiness.ts';
+import { awaitReady, verdictIfExited } from '../../harness/layers/openclaw/gateway/readiness.ts';
 import { startFakeGateway } from '../../openclaw.ts';
 
 /** Longer than the test's own limit, so a wait that runs to its end fails the test. */
@@ -32,5 +32,5 @@ test('a gateway that dies while /readyz is unanswered is not waited for', async 
 test('a gateway that still answers is not waited for either', async () => {
   const { url, close } = await startFakeGateway();
   onTestFinished(close);
-  expect(await deathBehindSilence({ url, death: async () => undefined }, FOR_EVER_MS)).toBeUndefined();
+  expect(await verdictIfExited({ url, death: async () => undefined }, FOR_EVER_MS)).toBeUndefined();
 });

@@ -5,7 +5,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { secretsIn } from '../../harness/evidence/named-secrets.ts';
 import { GatewayClient } from '../../harness/layers/openclaw/client.ts';
 import { settingsFrom } from '../../harness/layers/openclaw/gateway/container-settings.ts';
-import { gotchaIn } from '../../harness/layers/openclaw/gateway/gotchas.ts';
+import { adviceForError } from '../../harness/layers/openclaw/gateway/gotchas.ts';
 import { driftIn } from '../../harness/layers/openclaw/protocol.ts';
 import { resolveOpenclaw } from '../../harness/plan/openclaw.ts';
 import { describeRate, rateOf } from '../../suites/openclaw/rate.ts';
@@ -84,7 +84,7 @@ test.for([
   ['You installed esbuild for another platform than the one you are using', 'another platform'],
   ['No route-compatible authentication source is configured for openai.', 'credentials'],
 ])('the output %j gets its advice', ([output, advice]) => {
-  expect(gotchaIn(output)).toContain(advice);
+  expect(adviceForError(output)).toContain(advice);
 });
 
 test('settings that cannot apply are refused, and shared ones add no row to other targets', () => {

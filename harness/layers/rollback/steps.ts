@@ -1,7 +1,7 @@
 import { toVerdictError } from '../../engine/recording.ts';
 import { blockedBy, type Verdict } from '../../evidence/verdict.ts';
 
-export function holds({ result }: Verdict): boolean {
+export function isPassing({ result }: Verdict): boolean {
   return result === 'pass' || result === 'warn';
 }
 
@@ -19,7 +19,7 @@ export class Steps<Id extends string> {
   #obstacle(needs: Id[]): Verdict | undefined {
     for (const id of needs) {
       const verdict = this.verdicts.get(id);
-      if (verdict && !holds(verdict)) return verdict.result === 'fail' ? blockedBy(id) : verdict;
+      if (verdict && !isPassing(verdict)) return verdict.result === 'fail' ? blockedBy(id) : verdict;
     }
     return undefined;
   }

@@ -8,7 +8,7 @@ import { fail, type Verdict, VerdictError } from '../../../evidence/verdict.ts';
 import { OPENAI_COMPAT, type Part, type Task } from '../a2a.ts';
 import { GatewayClient } from '../client.ts';
 import type { Gateway } from '../gateway/gateway.ts';
-import { deathBehindSilence } from '../gateway/readiness.ts';
+import { verdictIfExited } from '../gateway/readiness.ts';
 import type { RecordingProxy } from '../recording-proxy.ts';
 import type { BackendProcess } from './backend-process.ts';
 import { TaskRun } from './task-run.ts';
@@ -112,7 +112,7 @@ export class BackendDriver {
   async ends(run: TaskRun, limitMs: number): Promise<boolean> {
     await settlesWithin(Promise.race([run.ended, this.#handled.get(run)?.then(quietPeriod)]), limitMs);
     const died =
-      run.state !== 'completed' && (await (run.gatewayEnding ? this.#gateway.death() : this.#deathBehindSilence()));
+      run.state !== 'completed' && (await (run.gatewayEnding ? this.#gateway.death() : this.#verdictIfExited()));
     if (died) throw new VerdictError(died, 'gateway.stays-up');
     return run.endings.length > 0;
   }
@@ -146,12 +146,12 @@ export class BackendDriver {
     }
   }
 
-  #deathBehindSilence(): Promise<Verdict | undefined> {
-    return deathBehindSilence(this.#gateway, this.#context.target.timeouts.grace);
+  #verdictIfExited(): Promise<Verdict | undefined> {
+    return verdictIfExited(this.#gateway, this.#context.target.timeouts.grace);
   }
 
   async #errorFor(verdict: Verdict): Promise<VerdictError> {
-    const died = await this.#deathBehindSilence();
+    const died = await this.#verdictIfExited();
     return died ? new VerdictError(died, 'gateway.stays-up') : new VerdictError(verdict);
   }
 }

@@ -6,7 +6,7 @@ import { duration, within } from '../../../base/wait.ts';
 import type { ScenarioContext } from '../../../engine/scenario.ts';
 import type { TargetEnvironment, TargetProcess } from '../../../runtime/runtime.ts';
 import { BACKEND_FAULTS } from '../fake/faults.ts';
-import { gotchaIn } from '../gateway/gotchas.ts';
+import { adviceForError } from '../gateway/gotchas.ts';
 import { LoggedProcess } from '../logged-process.ts';
 import { parseFrame } from '../protocol.ts';
 
@@ -47,7 +47,7 @@ export class BackendProcess {
     const problem = await backend.callWithin(target.timeouts.startup, 'load', path, faults);
     if (!problem) return backend;
     const advice =
-      gotchaIn(`${problem} ${backend.log.lastLines().text}`) ?? 'See "Your own backend" in docs/openclaw.md.';
+      adviceForError(`${problem} ${backend.log.lastLines().text}`) ?? 'See "Your own backend" in docs/openclaw.md.';
     throw new HarnessError(`The backend ${path} could not be loaded: ${problem}. ${advice}`);
   }
 

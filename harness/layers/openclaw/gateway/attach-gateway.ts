@@ -12,7 +12,7 @@ import type { PodEnvironment } from '../../../runtime/pod/pod-environment.ts';
 import { PodRuntime } from '../../../runtime/pod/pod-runtime.ts';
 import { type ContainerSettings, readSettings, unlessMissing } from './container-settings.ts';
 import type { Gateway } from './gateway.ts';
-import { gotchaIn } from './gotchas.ts';
+import { adviceForError } from './gotchas.ts';
 import { startModel } from './model.ts';
 import { forwardTo, freePort } from './ports.ts';
 import { awaitReady } from './readiness.ts';
@@ -39,7 +39,7 @@ export async function attachGateway(context: ScenarioContext, name: string): Pro
     );
     const text = `The container "${name}" is not running${state ? ` (exit code ${state.ExitCode})` : ''}.`;
     const proof = observed('its last output', redactOutput(output, context.redactor));
-    return fail(text, gotchaIn(output) ?? `See \`docker logs ${name}\`.`, proof);
+    return fail(text, adviceForError(output) ?? `See \`docker logs ${name}\`.`, proof);
   };
   const requireRunning = async (): Promise<void> => {
     const stopped = await death();

@@ -26,6 +26,6 @@ const GOTCHAS: [RegExp, string][] = [
 ];
 
 /** Advice for a well-known mistake that shows in this output. */
-export function gotchaIn(output: string): string | undefined {
+export function adviceForError(output: string): string | undefined {
   return GOTCHAS.find(([symptom]) => symptom.test(output))?.[1];
 }

@@ -38,7 +38,7 @@ export async function awaitReady(
  * The failure, if a gateway went silent because it died. Its connections close some time before its exit is known,
  * so one that no longer says that it is ready gets `limitMs` to exit.
  */
-export async function deathBehindSilence({ url, death }: Gateway, limitMs: number): Promise<Verdict | undefined> {
+export async function verdictIfExited({ url, death }: Gateway, limitMs: number): Promise<Verdict | undefined> {
   await quietPeriod();
   return (await untilReadyOrDead(Number(new URL(url).port), death, limitMs)).died;
 }

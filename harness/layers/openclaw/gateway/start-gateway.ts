@@ -13,7 +13,7 @@ import { openLocalEnvironment } from '../local-environment.ts';
 import { LoggedProcess } from '../logged-process.ts';
 import { CONFIG_PATH, mergeConfigs, primaryModel, scriptedProvider, TWO_AGENTS } from './config-file.ts';
 import { type Gateway, NAMES } from './gateway.ts';
-import { gotchaIn } from './gotchas.ts';
+import { adviceForError } from './gotchas.ts';
 import { startModel } from './model.ts';
 import { forwardTo, freePort } from './ports.ts';
 import { awaitReady } from './readiness.ts';
@@ -60,7 +60,7 @@ export async function startGateway(context: ScenarioContext, registered: (verdic
   const death = async (): Promise<Verdict | undefined> => {
     if (!gateway.exit) return undefined;
     const output = gateway.lastLines();
-    return fail(`The gateway ${gateway.ending}.`, gotchaIn(output.text) ?? READ_ITS_OUTPUT, output);
+    return fail(`The gateway ${gateway.ending}.`, adviceForError(output.text) ?? READ_ITS_OUTPUT, output);
   };
   const advice = `${READ_ITS_OUTPUT} Offline, the April 2026 releases stall while they fetch plugins: see docs/openclaw.md.`;
   return {
@@ -109,7 +109,7 @@ async function configure(context: ScenarioContext, cli: Cli, config: JsonObject,
   if (child.exit?.code !== 0) child = await register(TWO_AGENTS.listed);
   const output = child.lastLines();
   if (child.exit?.code !== 0)
-    return fail(`\`openclaw mcp set\` ${child.ending}.`, gotchaIn(output.text) ?? READ_ITS_OUTPUT, output);
+    return fail(`\`openclaw mcp set\` ${child.ending}.`, adviceForError(output.text) ?? READ_ITS_OUTPUT, output);
   const saved = at(await readConfig(cli.environment), 'mcp', 'servers', NAMES.mcpServer);
   if (at(saved, 'url') === url)
     return pass('`openclaw mcp set` saved the server.', observed(CONFIG_PATH, show(saved)), output);

@@ -1,5 +1,0 @@
-// The doctor, for a layer's scenarios: see docs/writing-a-layer.md.
-
-export { type DoctorResult, examine } from './harness/layers/doctor/examine.ts';
-export type { RuntimeReport } from './harness/layers/doctor/report-schema.ts';
-export { targetDoctorEnvironment } from './harness/layers/doctor/target-environment.ts';
