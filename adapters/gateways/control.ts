@@ -23,7 +23,7 @@ export default defineGateway({
     return { config: stringify(overlay(generated, world.settings)), mode: mode?.id };
   },
   readLog,
-  faults: FAULTS,
+  faults: Object.keys(FAULTS),
 });
 
 function readLog(line: string): LogReading {

@@ -238,7 +238,7 @@ function checkFaults(words: string[], candidates: Candidate[], where: string): s
   const faults = words.map((word) => {
     const fault = pick(word, known);
     if (fault) return fault;
-    if (pick(word, BRIDGE_FAULTS))
+    if (pick(word, Object.keys(BRIDGE_FAULTS)))
       throw new UsageError(`${where} names "${word}", a fault of the control bridge. Set CANARY_GATEWAY=control too.`);
     if (known.length > 0)
       throw new UsageError(`${where} names "${word}", but there is no such fault. ${suggest(word, known)}`);

@@ -70,7 +70,9 @@ const HARMLESS = ['bridge-paged-models', 'bridge-unknown-route'];
 const expectedOf = (faults) => Object.values(faults).flatMap(Object.entries);
 
 test('every fault is played, and every check has one', () => {
-  expect([...RUNS.flatMap(({ faults }) => Object.keys(faults)), ...HARMLESS].sort()).toEqual([...FAULTS].sort());
+  expect([...RUNS.flatMap(({ faults }) => Object.keys(faults)), ...HARMLESS].sort()).toEqual(
+    Object.keys(FAULTS).sort(),
+  );
   const red = new Set(RUNS.flatMap(({ faults }) => expectedOf(faults).map(([id]) => id)));
   expect([...red].sort()).toEqual(Object.keys(discord.checks).sort());
 });
