@@ -1,4 +1,3 @@
-import { fileURLToPath } from 'node:url';
 import type { ViteUserConfig } from 'vitest/config';
 import type { CanaryConfig } from './harness/config/schema.ts';
 import type { Layer } from './harness/engine/layer.ts';
@@ -45,7 +44,6 @@ export async function canary(options: CanaryOptions = {}): Promise<ViteUserConfi
   return vitestConfig(
     {
       layers,
-      adapters: { folder: fileURLToPath(new URL('adapters', import.meta.url)), fallback: 'generic' },
       createReporter: (out) => new CanaryReporter({ layers, out, earlier }),
       loadBaselines: (targets) => earlier.load(targets),
       createPlugins: (outputFolder) => [notStartedPlugin(layers, outputFolder)],

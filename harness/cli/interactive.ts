@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { UsageError } from '../base/errors.ts';
+import { importModule } from '../base/import-module.mjs';
 import type { Adapter } from '../config/adapter.ts';
 import { outputFolder } from '../config/variables.ts';
 import { hasCli, operationsFor } from '../layers/interactive/cli.ts';
@@ -9,7 +10,6 @@ import { STATE_NAMES } from '../layers/interactive/perform.ts';
 import { type PersonRecord, recordPath, writeRecord } from '../layers/interactive/record.ts';
 import { OperatorConsole } from '../layers/interactive/terminal/operator-console.ts';
 import { print } from './print.ts';
-import { importModule } from './project-config.ts';
 import { resolveProjectTargets } from './project-targets.ts';
 
 export function define(command: Command): void {

@@ -1,12 +1,12 @@
 import { randomBytes } from 'node:crypto';
 import type { Command } from 'commander';
 import { UsageError } from '../base/errors.ts';
+import { importModule } from '../base/import-module.mjs';
 import type { Adapter } from '../config/adapter.ts';
 import { resolvedImageOf } from '../config/target-image.ts';
 import { authCommandOf, logIn } from '../runtime/login/log-in.ts';
 import { startReaper } from '../runtime/reaper/reaper.ts';
 import { print } from './print.ts';
-import { importModule } from './project-config.ts';
 import { resolveProjectTargets } from './project-targets.ts';
 
 export function define(command: Command): void {

@@ -2,11 +2,10 @@ import type { Command } from 'commander';
 import { UsageError } from '../base/errors.ts';
 import { suggest } from '../base/suggest.ts';
 import { readVariables, type Variables } from '../config/variables.ts';
-import { builtInAdapters } from '../plan/load-adapter.ts';
+import { ADAPTER_CATALOG, builtInAdapters } from '../plan/load-adapter.ts';
 import type { LoadedConfig } from '../plan/load-config.ts';
 import { matrixTargets, runnerFor } from '../plan/matrix.ts';
 import { namesMatching } from '../plan/select-targets.ts';
-import { ADAPTER_CATALOG } from './adapter-catalog.ts';
 import { loadProjectConfig } from './project-config.ts';
 
 /** GitHub's limit for one matrix. */

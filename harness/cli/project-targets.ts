@@ -1,11 +1,12 @@
 import { LAYERS } from '../../suites/layers.ts';
+import { importModule } from '../base/import-module.mjs';
 import type { Target } from '../config/target.ts';
 import { readVariables, type Variables } from '../config/variables.ts';
 import type { AdapterContext } from '../plan/load-adapter.ts';
+import { ADAPTER_CATALOG } from '../plan/load-adapter.ts';
 import { findProjectRoot } from '../plan/project-root.ts';
 import { resolveTargets } from '../plan/resolve-targets.ts';
-import { ADAPTER_CATALOG } from './adapter-catalog.ts';
-import { importModule, loadProjectConfig } from './project-config.ts';
+import { loadProjectConfig } from './project-config.ts';
 
 /** The targets that a run in the current folder would have, with `changes` in place of those variables. */
 export async function resolveProjectTargets(changes: Partial<Variables> = {}): Promise<Target[]> {

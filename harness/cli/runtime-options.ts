@@ -8,7 +8,6 @@ import { LONGEST_TIMEOUT } from '../config/variables.ts';
 import type { DoctorEnvironment } from '../layers/doctor/environment.ts';
 import { Machine } from '../layers/doctor/machine.ts';
 import { refuseStrayOverrides } from '../layers/doctor/overrides.ts';
-import { ADAPTER_CATALOG } from './adapter-catalog.ts';
 import { notify } from './print.ts';
 
 const SHORTEST_TIMEOUT = 50;
@@ -89,7 +88,8 @@ function milliseconds(text: string): number {
 }
 
 async function builtInNames(): Promise<string[]> {
-  return (await import('../plan/load-adapter.ts')).builtInAdapters(ADAPTER_CATALOG);
+  const { ADAPTER_CATALOG, builtInAdapters } = await import('../plan/load-adapter.ts');
+  return builtInAdapters(ADAPTER_CATALOG);
 }
 
 async function loadRuntime(word: string): Promise<Adapter> {
@@ -97,18 +97,15 @@ async function loadRuntime(word: string): Promise<Adapter> {
   if (listed) return listed;
   if (pick(word, ['fake'])) return (await import('../../adapters/fake.ts')).default;
 
-  const [{ isModulePath, loadAdapter }, { importModule }, { LAYERS }, names] = await Promise.all([
+  const [{ isModulePath, loadAdapter }, { projectContext }, names] = await Promise.all([
     import('../plan/load-adapter.ts'),
-    import('./project-config.ts'),
-    import('../../suites/layers.ts'),
+    import('./project-targets.ts'),
     builtInNames(),
   ]);
   if (!isModulePath(word) && !pick(word, names)) {
     throw new UsageError(`--runtime is "${word}", but there is no such runtime. ${suggest(word, names)}`);
   }
-  const checkIds = LAYERS.flatMap((layer) => Object.keys(layer.checks));
-  const context = { root: typedIn(), env: process.env, adapters: ADAPTER_CATALOG, checkIds, importModule };
-  const { adapter } = await loadAdapter(word, '--runtime', context);
+  const { adapter } = await loadAdapter(word, '--runtime', { ...projectContext(), root: typedIn() });
   if (adapter.cli || adapter.doctor?.command) return adapter;
   throw new UsageError(`--runtime is "${word}", but that adapter names no \`cli\` to examine. Choose another.`);
 }

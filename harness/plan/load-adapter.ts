@@ -1,5 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { join, parse } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { UsageError } from '../base/errors.ts';
 import { pick, suggest } from '../base/suggest.ts';
 import type { Environment } from '../base/user-paths.ts';
@@ -16,6 +17,11 @@ export interface AdapterCatalog {
   /** The one for a target that names none. */
   fallback: string;
 }
+
+export const ADAPTER_CATALOG: AdapterCatalog = {
+  folder: fileURLToPath(new URL('../../adapters', import.meta.url)),
+  fallback: 'generic',
+};
 
 export interface AdapterContext {
   /** The user's project and environment. */

@@ -3,6 +3,7 @@ import type { TestProject } from 'vitest/node';
 import { messageOf } from '../base/errors.ts';
 import { withBaselines } from '../config/target-baseline.ts';
 import { outputFolder, readVariables } from '../config/variables.ts';
+import { ADAPTER_CATALOG } from '../plan/load-adapter.ts';
 import { loadConfig } from '../plan/load-config.ts';
 import { findProjectRoot } from '../plan/project-root.ts';
 import { reproduceCommand } from '../plan/reproduce.ts';
@@ -21,10 +22,7 @@ declare module 'vitest' {
 }
 
 /** The global setup: settles the plan, provides it as `canary`, and gives the teardown. */
-export async function startRun(
-  project: TestProject,
-  { layers, adapters, loadBaselines }: Wiring,
-): Promise<() => Promise<void>> {
+export async function startRun(project: TestProject, { layers, loadBaselines }: Wiring): Promise<() => Promise<void>> {
   const { vitest } = project;
   const typedIn = vitest.config.root;
   const { configFile } = vitest.vite.config;
@@ -41,7 +39,7 @@ export async function startRun(
     const { targets: candidates, watched } = await resolveTargets(config, variables, {
       root,
       env,
-      adapters,
+      adapters: ADAPTER_CATALOG,
       checkIds,
       importModule,
     });
@@ -72,7 +70,7 @@ export async function startRun(
       targets,
       canopy: config.canopy,
       reproduce,
-      builtInAdapters: adapters.folder,
+      builtInAdapters: ADAPTER_CATALOG.folder,
     };
     await addVersions(plan, project);
     const releaseVolumes = await holdVolumes(plan);

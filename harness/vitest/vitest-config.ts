@@ -6,7 +6,6 @@ import type { Reporter, TestProject } from 'vitest/node';
 import type { Target } from '../config/target.ts';
 import { outputFolder } from '../config/variables.ts';
 import type { Layer } from '../engine/layer.ts';
-import type { AdapterCatalog } from '../plan/load-adapter.ts';
 import { beside, isTheirsAlone, muting } from './beside.ts';
 import { skippingIdleLayers } from './idle-layers.ts';
 import { OWN_MODULES, ownEntriesPlugin } from './own-files.ts';
@@ -18,7 +17,6 @@ import { transformCachePlugin } from './transform-cache.ts';
 /** The parts that the harness knows only by their interface. */
 export interface Wiring {
   layers: Layer[];
-  adapters: AdapterCatalog;
   createReporter(out: string): Reporter;
   /** Reads the reports that these targets name as baselines, for the reporter. */
   loadBaselines(targets: Target[]): Promise<void>;

@@ -1,6 +1,6 @@
 import { join, relative } from 'node:path';
 import { expect, test } from 'vitest';
-import { importModule } from '../../harness/cli/project-config.ts';
+import { importModule } from '../../harness/base/import-module.mjs';
 import { projectContext } from '../../harness/cli/project-targets.ts';
 import { readVariables } from '../../harness/config/variables.ts';
 import { findProjectRoot } from '../../harness/plan/project-root.ts';

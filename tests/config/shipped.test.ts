@@ -6,11 +6,10 @@ import { validate } from '../../harness/base/validate.ts';
 import { adapterSchema } from '../../harness/config/adapter-schema.ts';
 import { checkKnownFailures } from '../../harness/config/known-failures.ts';
 import { configSchema } from '../../harness/config/schema.ts';
-import { builtInAdapters, loadAdapter } from '../../harness/plan/load-adapter.ts';
+import { ADAPTER_CATALOG as adapters, builtInAdapters, loadAdapter } from '../../harness/plan/load-adapter.ts';
 import { LAYERS } from '../../suites/layers.ts';
 import { REPO } from '../support/run-canary.ts';
 
-const adapters = { folder: join(REPO, 'adapters'), fallback: 'generic' };
 const checkIds = LAYERS.flatMap((layer) => Object.keys(layer.checks));
 
 // A run trusts the built-in adapters, so they are checked here.

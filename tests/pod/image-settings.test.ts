@@ -1,8 +1,9 @@
 import { expect, test } from 'vitest';
 import { readVariables } from '../../harness/config/variables.ts';
+import { ADAPTER_CATALOG } from '../../harness/plan/load-adapter.ts';
 import { loadConfig } from '../../harness/plan/load-config.ts';
 import { resolveTargets } from '../../harness/plan/resolve-targets.ts';
-import { makeFolder, REPO } from '../support/run-canary.ts';
+import { makeFolder } from '../support/run-canary.ts';
 import { CONTROL_IMAGE, needsTestBed, useTestBed } from '../support/test-bed.ts';
 
 const bed = useTestBed();
@@ -16,7 +17,7 @@ async function plan(config, variables = {}) {
   const context = {
     root,
     env,
-    adapters: { folder: `${REPO}/adapters`, fallback: 'generic' },
+    adapters: ADAPTER_CATALOG,
     checkIds: [],
     importModule,
   };

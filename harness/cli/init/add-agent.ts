@@ -1,7 +1,9 @@
 // `init --agent`: observes an agent, and drafts its adapter or says what the one that exists should hold.
+
 import { join, relative, resolve, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { HarnessError, UsageError } from '../../base/errors.ts';
+import { importModule } from '../../base/import-module.mjs';
 import { show } from '../../base/json.ts';
 import { isFile } from '../../base/user-paths.ts';
 import type { Adapter } from '../../config/adapter.ts';
@@ -11,7 +13,6 @@ import { outputFolder, readVariables } from '../../config/variables.ts';
 import { resolveTargets } from '../../plan/resolve-targets.ts';
 import { secretsUsedBy } from '../../runtime/command/used-secrets.ts';
 import { joinWords, maskSecrets, splitWords } from '../../runtime/command/words.ts';
-import { importModule } from '../project-config.ts';
 import { projectContext } from '../project-targets.ts';
 import { draftAdapter, observedKeys } from './draft.ts';
 import { parseVariables } from './model-variables.ts';

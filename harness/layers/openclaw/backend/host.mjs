@@ -1,8 +1,8 @@
 // Runs a backend module in a process of its own, so that its crashes, its handles and its logging stay out of Vitest.
 // Calls arrive on stdin. Lines for the harness go to stdout behind a prefix, since the backend may print there too.
+
 import { createInterface } from 'node:readline';
-import { pathToFileURL } from 'node:url';
-import { register } from 'tsx/esm/api';
+import { enableTypeScript, importModule } from '../../../base/import-module.mjs';
 
 const [prefix] = process.argv.slice(2);
 const write = process.stdout.write.bind(process.stdout);
@@ -19,8 +19,9 @@ const cancels = new Map();
 const calls = {
   /** @param {string} path @param {string[]} faults */
   async load(path, faults) {
-    register();
-    const module = await import(pathToFileURL(path).href);
+    // A backend in JavaScript may import TypeScript.
+    await enableTypeScript();
+    const module = await importModule(path);
     factory = [
       module.createOpenclawBackend,
       module.default,

@@ -1,7 +1,9 @@
 // The two commands of `openclaw` that the canary runs, for the fake gateway. FAKE_OPENCLAW_PROTOCOL=3 plays April 2026.
+
 import { readFileSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { enableTypeScript } from '../../../base/import-module.mjs';
 
 const args = process.argv.slice(2);
 const faults = /** @type {import('./faults.ts').GatewayFault[]} */ (process.env.CANARY_FAULT?.split(',') ?? []);
@@ -20,7 +22,7 @@ if (protocol === 3 && config.agents.entries) {
   console.error('Refusing to bind gateway to auto without auth.');
   process.exitCode = 78;
 } else {
-  (await import('tsx/esm/api')).register();
+  await enableTypeScript();
   const { startFakeGateway } = await import('./fake-gateway.ts');
   /** @type {{ id: string, tools?: { deny?: string[] } }[]} */
   const agents = config.agents.list ?? Object.entries(config.agents.entries).map(([id, agent]) => ({ id, ...agent }));
