@@ -50,8 +50,9 @@ for (const { load } of Object.values(SUBCOMMANDS)) await load();`,
 
   copyExamples(project, 'vitest.config.ts', 'canary');
   const env = { CANARY_AGENT: './canary/mine.ts', CANARY_GATEWAY: 'control' };
-  await project.run(['vitest', 'run', '--project', 'rules', '--project', 'services'], { env });
-  assertPassed(project, 'rules', 'services');
+  const suites = ['rules', 'services', 'sessions'];
+  await project.run(['vitest', 'run', ...suites.map((id) => `--project=${id}`)], { env });
+  assertPassed(project, ...suites);
 
   await project.run(['agent-canary', 'merge', '--out', 'merged', 'canary-report']);
   assert.match(project.read('merged/report.html'), /House rules/);

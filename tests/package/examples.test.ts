@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { REPO, runCanary } from '../support/run-canary.ts';
-import { example, fromClone, MY_AGENT } from './examples.ts';
+import { example, exampleSuites, fromClone, MY_AGENT } from './examples.ts';
 
 test('the manual shows each example as it is', () => {
   const manual = fs
@@ -16,12 +16,11 @@ test('the manual shows each example as it is', () => {
 });
 
 test('the example suites get their rows, on the example adapter and on the control agent', async () => {
-  const names = ['canary.config.ts', 'canary/my-agent.ts', 'canary/rules.canary.ts', 'canary/services.canary.ts'];
   const run = await runCanary({
     command: ['run', '--project', 'rules', '--project', 'services'],
     files: {
-      ...Object.fromEntries(names.map((name) => [name, example(name)])),
-      'vitest.config.ts': fromClone(example('vitest.config.ts')),
+      ...exampleSuites(),
+      'canary.config.ts': example('canary.config.ts'),
       'node_modules/.bin/my-agent': MY_AGENT,
     },
   });

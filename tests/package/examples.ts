@@ -21,3 +21,12 @@ export function example(path) {
 export function fromClone(config) {
   return config.replace("'agent-canary/vitest'", JSON.stringify(join(REPO, 'index.ts')));
 }
+
+/** The example Vitest config, and the folder that has its suites. */
+export function exampleSuites() {
+  const names = fs.readdirSync(join(REPO, 'examples/canary')).map((name) => `canary/${name}`);
+  return {
+    ...Object.fromEntries(names.map((name) => [name, example(name)])),
+    'vitest.config.ts': fromClone(example('vitest.config.ts')),
+  };
+}
