@@ -1,6 +1,7 @@
 import { relative, sep } from 'node:path';
+import { joinWords } from '../base/shell-words.ts';
 import type { Variables } from '../config/variables.ts';
-import { joinWords, maskSecrets } from '../runtime/command/words.ts';
+import { maskSecrets } from '../runtime/command/words.ts';
 
 /** The parts of the Vitest command that decide which checks run. */
 export interface Invocation {

@@ -1,6 +1,9 @@
 import type { Duplex, Readable, Writable } from 'node:stream';
 import type { EnvironmentPaths } from '../config/adapter.ts';
 
+/** Between SIGTERM and SIGKILL, by default. Real agents take up to about 2 s to stop their own children. */
+export const TERMINATE_LIMIT_MS = 3000;
+
 /** Where a target runs: as processes on this machine, or in a pod. One runtime serves one layer of one target. */
 export interface Runtime {
   /** What the report says about this home, such as "Process on linux/x64 (repeatable isolation, ...)". */

@@ -9,17 +9,17 @@ import { RelayClient } from '../../runtime/pod/relay-client.ts';
 import type { LocalProcess } from '../../runtime/process/local-process.ts';
 import { TREE_VARIABLE } from '../../runtime/process/process-family.mjs';
 import { PROXIES, TRUST } from '../../runtime/process/variables.ts';
-import type {
-  EnvironmentFiles,
-  ProcessInfo,
-  SpawnOptions,
-  TargetEnvironment,
-  TargetProcess,
+import {
+  type EnvironmentFiles,
+  type ProcessInfo,
+  type SpawnOptions,
+  type TargetEnvironment,
+  type TargetProcess,
+  TERMINATE_LIMIT_MS,
 } from '../../runtime/runtime.ts';
 import { type Container, quote } from './container.ts';
 
 const LIMIT_MS = 60_000;
-const TERMINATE_LIMIT_MS = 3000;
 /** Relative to the harness. */
 const TUNNEL_FILES = ['cli/rollout/tunnel.mjs', 'runtime/pod/relay/channels.mjs'];
 

@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import type { WebSocket } from 'ws';
+import { at, objectAt, parseJson } from '../../base/json.ts';
 import { deadline } from '../../base/running-time.mjs';
 import type { Guild, Message } from './guild.ts';
 import { guildPayload, memberOf, readyPayload } from './payloads.ts';
@@ -205,14 +206,7 @@ function send(socket: WebSocket, op: number, data: unknown): void {
 
 function parseFrame(raw: Buffer): { op: number; d: Record<string, unknown> } {
   const frame = raw.length <= MAX_FRAME_BYTES ? parseJson(raw.toString()) : undefined;
-  if (typeof frame?.op !== 'number') throw new Close(4002, 'Error while decoding payload.');
-  return { op: frame.op, d: frame.d ?? {} };
-}
-
-function parseJson(text: string): { op?: unknown; d?: Record<string, unknown> } | undefined {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
+  const op = at(frame, 'op');
+  if (typeof op !== 'number') throw new Close(4002, 'Error while decoding payload.');
+  return { op, d: objectAt(frame, 'd') ?? {} };
 }

@@ -1,12 +1,13 @@
 // Finds the agent's own CLI in an environment, and sets it up there.
 import { posix } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
+import { joinWords } from '../../base/shell-words.ts';
 import type { Target } from '../../config/target.ts';
 import { type PreparedEnvironment, prepareEnvironment } from '../../engine/prepare-environment.ts';
 import { runCommand } from '../../engine/run-command.ts';
 import type { RunContext, ScenarioContext } from '../../engine/scenario.ts';
 import { inTrouble, notApplicable, notVerified, VerdictError } from '../../evidence/verdict.ts';
-import { joinWords, maskSecrets } from '../../runtime/command/words.ts';
+import { maskSecrets } from '../../runtime/command/words.ts';
 import type { TerminalSize } from '../../runtime/runtime.ts';
 import { modeOf } from './mode.ts';
 import { OPERATION_IDS, type OperationId } from './operations.ts';

@@ -1,8 +1,9 @@
 import { posix } from 'node:path';
+import { joinWords } from '../../base/shell-words.ts';
 import type { Target } from '../../config/target.ts';
 import type { TargetImage } from '../../config/target-image.ts';
 import { secretsUsedBy } from '../../runtime/command/used-secrets.ts';
-import { joinWords, maskSecrets, splitWords } from '../../runtime/command/words.ts';
+import { maskSecrets, splitWords } from '../../runtime/command/words.ts';
 import { type AdapterContext, builtInAdapters, loadAdapter } from '../load-adapter.ts';
 import type { Selected } from '../select-targets.ts';
 

@@ -46,11 +46,6 @@ function prepare(line: string, context: CommandContext): string {
   });
 }
 
-/** The command line for these words. shell-quote's own `quote` escapes `=`, `,` and `@`, which makes it hard to read. */
-export function joinWords(words: readonly string[]): string {
-  return words.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`)).join(' ');
-}
-
 /** Replaces the value in `MY_TOKEN=...` with `$MY_TOKEN`, so that a command line can be shown and still be run. A switch stays. */
 export function maskSecrets(line: string): string {
   const names = line.match(/(?<![\w-])\w+(?==)/g)?.filter(isSecretName) ?? [];

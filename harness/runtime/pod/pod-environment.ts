@@ -6,22 +6,20 @@ import type { ResolvedImage } from '../../config/image.ts';
 import { type ContainerOptions, ImageContainer } from '../docker/container.ts';
 import type { Group } from '../docker/labels.ts';
 import type { ShellContainer } from '../docker/shell-container.ts';
-import type {
-  EnvironmentFiles,
-  ProcessInfo,
-  SpawnOptions,
-  TargetEnvironment,
-  TargetProcess,
-  TerminalProcess,
-  TerminalSize,
+import {
+  type EnvironmentFiles,
+  type ProcessInfo,
+  type SpawnOptions,
+  type TargetEnvironment,
+  type TargetProcess,
+  TERMINATE_LIMIT_MS,
+  type TerminalProcess,
+  type TerminalSize,
 } from '../runtime.ts';
 import { startProcess } from './pod-process.ts';
 import type { PodOptions } from './pod-runtime.ts';
 import type { RelayClient } from './relay-client.ts';
 import { environmentVariables, rehome, rehomeAll } from './variables.ts';
-
-/** Real agents take up to about 2 s to stop their own children. */
-const TERMINATE_LIMIT_MS = 3000;
 
 /** What the environments of a pod share. */
 export interface Pod {

@@ -7,14 +7,15 @@ import type { Duplex } from 'node:stream';
 import { HarnessError, messageOf } from '../../base/errors.ts';
 import type { EnvironmentPaths } from '../../config/adapter.ts';
 import type { ReaperNote } from '../reaper/notes.mjs';
-import type {
-  EnvironmentFiles,
-  ProcessInfo,
-  SpawnOptions,
-  TargetEnvironment,
-  TargetProcess,
-  TerminalProcess,
-  TerminalSize,
+import {
+  type EnvironmentFiles,
+  type ProcessInfo,
+  type SpawnOptions,
+  type TargetEnvironment,
+  type TargetProcess,
+  TERMINATE_LIMIT_MS,
+  type TerminalProcess,
+  type TerminalSize,
 } from '../runtime.ts';
 import { localFiles } from './local-files.ts';
 import { failedStart, LocalProcess } from './local-process.ts';
@@ -25,8 +26,6 @@ import { removeFolder } from './remove-folder.mjs';
 import { environmentVariables, homeFolders } from './variables.ts';
 import type { Root } from './windows-tree.mjs';
 
-/** Real agents take up to about 2 s to stop their own children. */
-const TERMINATE_LIMIT_MS = 3000;
 const WINDOWS_TREE = new URL('./windows-tree.mjs', import.meta.url).href;
 
 export interface EnvironmentSetup {

@@ -1,5 +1,5 @@
 import { messageOf } from '../../../base/errors.ts';
-import { at, stringAt } from '../../../base/json.ts';
+import { at, parseJson, stringAt } from '../../../base/json.ts';
 import { timeoutSignal } from '../../../base/running-time.mjs';
 import { excerpt } from '../../../evidence/excerpt.ts';
 import type { Redactor } from '../../../evidence/redactor.ts';
@@ -41,7 +41,7 @@ export async function exchange(
     const response = await fetch(url, { ...init, redirect: 'manual', signal });
     status = response.status;
     const text = await boundedText(response);
-    const body = parsed(text ?? '');
+    const body = parseJson(text ?? '');
     const location = response.headers.get('location');
     if (location && status >= 300 && status < 400) {
       const fix = 'Redirects are not followed. If that is the node, make it the base URL.';
@@ -89,12 +89,4 @@ async function boundedText({ body }: Response): Promise<string | undefined> {
     chunks.push(chunk);
   }
   return new TextDecoder().decode(Buffer.concat(chunks));
-}
-
-function parsed(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }
