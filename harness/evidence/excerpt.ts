@@ -1,5 +1,5 @@
 /** The length of the text in one piece of evidence. */
-export const EXCERPT_LENGTH = 600;
+const EXCERPT_LENGTH = 600;
 
 /** At most `limit` characters: the start and the end, and how much lay between. Redact first, then cut. */
 export function excerpt(text: string, limit: number = EXCERPT_LENGTH): string {

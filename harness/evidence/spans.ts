@@ -1,4 +1,4 @@
-export const MASK = '[REDACTED]';
+const MASK = '[REDACTED]';
 
 /** From `start` up to, not including, `end`. */
 export type Span = [start: number, end: number];

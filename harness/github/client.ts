@@ -14,7 +14,7 @@ export const HOW_TO_LOG_IN = 'Set GITHUB_TOKEN, or run `gh auth login`.';
 type Query = Record<string, string | number>;
 
 /** GitHub answered, and the answer was no. A rate limit is not one of these. */
-export class GitHubError extends HarnessError {
+class GitHubError extends HarnessError {
   readonly status: number;
 
   constructor(status: number, message: string) {

@@ -16,7 +16,7 @@ import { propertiesOf } from '../../fakes/model/schema-sample.ts';
 import { mapIntent } from '../../fakes/model/tool-mapping.ts';
 
 /** Each costs a session and two turns. */
-export const MAX_MODES = 12;
+const MAX_MODES = 12;
 
 const SAMPLE_INTENTS: ToolIntent[] = [
   { kind: 'read', path: 'sample' },

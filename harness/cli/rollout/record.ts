@@ -7,7 +7,7 @@ import { at } from '../../base/json.ts';
 import { validate } from '../../base/validate.ts';
 import type { Deployment } from './deployment.ts';
 
-export const RECORD_VERSION = 1;
+const RECORD_VERSION = 1;
 
 const image = z.string().check(z.refine((text) => parseReference(text) !== undefined, 'It must name an image.'));
 

@@ -4,7 +4,7 @@ import type { APIEmbed, APIMessage } from 'discord-api-types/v10';
 import { z } from 'zod';
 import { Refusal } from './refusals.ts';
 
-export const MAX_CONTENT = 2000;
+const MAX_CONTENT = 2000;
 export const MAX_FILE_BYTES = 10 * 1024 * 1024;
 
 /** Discord counts code points, where `length` would count an emoji twice. */

@@ -217,6 +217,6 @@ export class Guild extends EventEmitter<{ event: [name: string, data: object] }>
   }
 }
 
-export function isEphemeral(message: Message): boolean {
+function isEphemeral(message: Message): boolean {
   return ((message.flags ?? 0) & EPHEMERAL) !== 0;
 }

@@ -14,7 +14,7 @@ const message = z.looseObject({
 });
 
 const refusal = z.looseObject({ code: z.string(), message: z.string() });
-export const frameSchema = z.discriminatedUnion('type', [
+const frameSchema = z.discriminatedUnion('type', [
   z.looseObject({ type: z.literal('event'), event: z.string() }),
   z.discriminatedUnion('ok', [
     z.looseObject({ type: z.literal('res'), id: z.string(), ok: z.literal(true) }),
@@ -35,7 +35,7 @@ export const EVENTS = {
   'session.message': z.looseObject({ sessionKey: z.string(), messageId: z.string().optional(), message }),
 };
 
-export const ANSWERS = {
+const ANSWERS = {
   connect: z.looseObject({
     type: z.literal('hello-ok'),
     protocol: z.int(),

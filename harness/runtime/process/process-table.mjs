@@ -55,7 +55,7 @@ function procRow(pid) {
 }
 
 /** @returns {ProcessTable} */
-export function procTable() {
+function procTable() {
   /** Start times of processes too old to matter. Forgotten every second, since their pids can be reused. */
   const old = /** @type {Map<number, number>} */ (new Map());
   let forgetAt = 0;

@@ -4,7 +4,7 @@ import { timeoutSignal } from '../../../base/running-time.mjs';
 import { excerpt } from '../../../evidence/excerpt.ts';
 import type { Redactor } from '../../../evidence/redactor.ts';
 
-export const MAX_REPLY_BYTES = 8 * 2 ** 20;
+const MAX_REPLY_BYTES = 8 * 2 ** 20;
 const SHOWN = 200;
 
 export interface Failure {

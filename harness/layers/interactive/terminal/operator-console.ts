@@ -7,7 +7,7 @@ import type { Terminal } from './terminal.ts';
 /** The two keys that no agent gets. Each is picked because no CLI that we know uses it. */
 export const NEXT = { key: '\x1d', name: 'Ctrl+]' };
 export const QUIT = { key: '\x1c', name: 'Ctrl+\\' };
-export const SMALLEST: TerminalSize = { columns: 80, rows: 20 };
+const SMALLEST: TerminalSize = { columns: 80, rows: 20 };
 
 const BANNER_ROWS = 4;
 const CTRL_C = '\x03';

@@ -6,7 +6,7 @@ import { drained } from '../../../runtime/output.ts';
 import type { Exit, SpawnOptions, TargetEnvironment, TerminalProcess, TerminalSize } from '../../../runtime/runtime.ts';
 
 /** Lines that have left the top of the screen and are still kept. */
-export const SCROLLBACK_LINES = 2000;
+const SCROLLBACK_LINES = 2000;
 
 // Its ES module entry names a file that the package lacks, and Node finds no named exports in the other.
 const xterm: typeof Xterm = createRequire(import.meta.url)('@xterm/headless');
