@@ -39,7 +39,7 @@ export function oneRuntime({ runtime = ['fake'] }: RuntimeOptions): string[] {
   throw new UsageError('This command takes one runtime. For several, or all, use `agent-canary doctor`.');
 }
 
-/** Checks the input, then gives `work` a site for each runtime, and leaves nothing of them behind. */
+/** Checks the input, then gives `work` an environment for each runtime, and leaves nothing of them behind. */
 export async function withDoctorEnvironments<T>(
   words: string[],
   { simulate }: RuntimeOptions,

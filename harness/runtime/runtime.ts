@@ -6,13 +6,13 @@ export const TERMINATE_LIMIT_MS = 3000;
 
 /** Where a target runs: as processes on this machine, or in a pod. One runtime serves one layer of one target. */
 export interface Runtime {
-  /** What the report says about this home, such as "Process on linux/x64 (repeatable isolation, ...)". */
+  /** What the report says about this runtime, such as "Process on linux/x64 (repeatable isolation, ...)". */
   readonly description: string;
   /** What `close` has verified, once it has, for the report. */
   readonly cleanup?: string;
   /** Why it has ended by itself or been ended from outside, taking the target with it, if it has. */
   outage?(): Promise<string | undefined>;
-  /** A fresh, empty environment. Places of one runtime share no files and can be used at the same time. */
+  /** A fresh, empty environment. Those of one runtime share no files and can be used at the same time. */
   open(name: string): Promise<TargetEnvironment>;
   /** Host names that the target tried to reach and was refused, sorted. */
   refusedHosts(): Promise<string[]>;

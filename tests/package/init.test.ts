@@ -4,7 +4,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { draftAdapter } from '../../harness/cli/init/draft.ts';
 import { scriptedWith } from '../../harness/cli/init/model-variables.ts';
-import { placeCanaryConfig, placeVitestConfig } from '../../harness/cli/init/scaffold.ts';
+import { scaffoldCanaryConfig, scaffoldVitestConfig } from '../../harness/cli/init/scaffold.ts';
 import { makeFolder, REPO } from '../support/run-canary.ts';
 import { runCli } from '../support/run-cli.ts';
 import { example, MY_AGENT } from './examples.ts';
@@ -18,9 +18,9 @@ describe('the files', () => {
   test('a second run changes nothing, and a config under another extension counts', () => {
     const folder = makeFolder({ 'canary.config.mjs': 'mine' });
 
-    expect(placeCanaryConfig(folder)).toEqual({ file: 'canary.config.mjs', written: false });
-    expect(placeVitestConfig(folder)).toMatchObject({ file: 'vitest.config.ts', written: true });
-    expect(placeVitestConfig(folder)).toEqual({ file: 'vitest.config.ts', written: false });
+    expect(scaffoldCanaryConfig(folder)).toEqual({ file: 'canary.config.mjs', written: false });
+    expect(scaffoldVitestConfig(folder)).toMatchObject({ file: 'vitest.config.ts', written: true });
+    expect(scaffoldVitestConfig(folder)).toEqual({ file: 'vitest.config.ts', written: false });
     expect(fs.readdirSync(folder).sort()).toEqual(['canary.config.mjs', 'vitest.config.ts']);
     expect(read(folder, 'canary.config.mjs')).toBe('mine');
   });
@@ -30,7 +30,7 @@ describe('the files', () => {
     (theirs) => {
       const folder = makeFolder({ [theirs]: '// Later: canary()\nexport default {};' });
 
-      expect(placeVitestConfig(folder)).toEqual({ file: 'vitest.canary.config.ts', written: true, theirs });
+      expect(scaffoldVitestConfig(folder)).toEqual({ file: 'vitest.canary.config.ts', written: true, theirs });
       expect(fs.readdirSync(folder).sort()).toEqual([theirs, 'vitest.canary.config.ts'].sort());
       expect(read(folder, theirs)).toContain('Later');
     },
@@ -44,7 +44,7 @@ describe('the files', () => {
     [{ 'node_modules/x/a.test.ts': "import 'vitest';", 'a.test.js': "require('node:test');" }, false],
   ])('tests that ran with no config still run: %j', ([files, shared]) => {
     const folder = makeFolder(files);
-    placeVitestConfig(folder);
+    scaffoldVitestConfig(folder);
 
     expect(read(folder, 'vitest.config.ts')).toContain(shared ? 'canary({ beside: {} })' : 'canary()');
   });
@@ -55,17 +55,17 @@ describe('the files', () => {
     [{ 'app/package.json': '{ "type": "commonjs" }' }, /^module\.exports = /m],
   ])("the Vitest config has the syntax of the nearest package's type: %j", ([files, syntax]) => {
     const folder = join(makeFolder(files), 'app');
-    placeVitestConfig(folder);
+    scaffoldVitestConfig(folder);
 
     expect(read(folder, 'vitest.config.ts')).toMatch(syntax);
-    expect(placeVitestConfig(folder)).toEqual({ file: 'vitest.config.ts', written: false });
+    expect(scaffoldVitestConfig(folder)).toEqual({ file: 'vitest.config.ts', written: false });
   });
 
   test('a dangling link is not written through', () => {
     const folder = makeFolder();
     fs.symlinkSync('elsewhere.ts', join(folder, 'canary.config.ts'));
 
-    expect(placeCanaryConfig(folder).written).toBe(false);
+    expect(scaffoldCanaryConfig(folder).written).toBe(false);
     expect(fs.readdirSync(folder)).toEqual(['canary.config.ts']);
   });
 });

@@ -17,7 +17,7 @@ import { maskSecrets, splitWords } from '../../runtime/command/words.ts';
 import { projectContext } from '../project-targets.ts';
 import { draftAdapter, observedKeys } from './draft.ts';
 import { parseVariables } from './model-variables.ts';
-import { environment, isTaken, type Placed } from './scaffold.ts';
+import { isTaken, type ScaffoldFile, writeIfAbsent } from './scaffold.ts';
 import { oneLine } from './source-text.ts';
 import { study } from './study.ts';
 import { summarise } from './summary.ts';
@@ -30,7 +30,7 @@ export interface AgentRequest {
 }
 
 /** `advice` is what is left for the user to do. */
-export async function addAgent(root: string, typed: AgentRequest): Promise<Placed & { advice: string[] }> {
+export async function addAgent(root: string, typed: AgentRequest): Promise<ScaffoldFile & { advice: string[] }> {
   const request = { ...typed, command: wordsOf(typed.command, root) };
   const { name, command } = request;
   // In a clone, the draft becomes a built-in adapter.
@@ -65,7 +65,7 @@ export async function addAgent(root: string, typed: AgentRequest): Promise<Place
   const keys = observedKeys(seen).map((line) => `\n  ${line}`);
   if (exists && keys.length > 0) advice.push(`As observed, ${file} should hold:${keys.join('')}`);
   const from = isClone ? '../index.ts' : 'agent-canary';
-  return { ...environment(root, file, draftAdapter({ name, command, from }, seen)), advice };
+  return { ...writeIfAbsent(root, file, draftAdapter({ name, command, from }, seen)), advice };
 }
 
 /** The whole command may have been quoted, as it is in CANARY_COMMAND. */

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { UsageError } from '../../base/errors.ts';
-import { type Placed, placeCanaryConfig, placeVitestConfig } from './scaffold.ts';
+import { type ScaffoldFile, scaffoldCanaryConfig, scaffoldVitestConfig } from './scaffold.ts';
 
 interface Options {
   agent?: string;
@@ -28,8 +28,8 @@ async function init(command: string[], { agent, env = [] }: Options): Promise<vo
   const name = agent?.trim();
   const adapter =
     name === undefined ? undefined : await (await import('./add-agent.ts')).addAgent(root, { name, command, env });
-  const config = placeCanaryConfig(root, name && adapter ? { name, adapter: `./${adapter.file}` } : undefined);
-  const vitest = placeVitestConfig(root);
+  const config = scaffoldCanaryConfig(root, name && adapter ? { name, adapter: `./${adapter.file}` } : undefined);
+  const vitest = scaffoldVitestConfig(root);
 
   const variable = adapter && !config.written ? `CANARY_AGENT=./${adapter.file} ` : '';
   const paragraphs = [
@@ -44,6 +44,6 @@ async function init(command: string[], { agent, env = [] }: Options): Promise<vo
   console.log(paragraphs.filter(Boolean).join('\n\n'));
 }
 
-function describe({ file, written }: Placed): string {
+function describe({ file, written }: ScaffoldFile): string {
   return written ? `Wrote ${file}.` : `Kept ${file}, which was already there.`;
 }

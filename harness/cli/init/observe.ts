@@ -57,7 +57,7 @@ export interface Observation {
   trouble: string[];
 }
 
-/** Starts the agent, and plays one turn. The session is given only if that turn worked. */
+/** Starts the agent, and runs one turn. The session is given only if that turn worked. */
 export async function firstContact(context: ScenarioContext): Promise<{ seen: Observation; session?: Session }> {
   const seen: Observation = { authMethods: [], capabilities: [], conduct: [], trouble: [] };
   const agent = await Agent.spawn(context, { client: BARE_CLIENT });

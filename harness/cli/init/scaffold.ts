@@ -9,7 +9,7 @@ import { literal } from './source-text.ts';
 
 const SECOND_CONFIG = 'vitest.canary.config.ts';
 
-export interface Placed {
+export interface ScaffoldFile {
   file: string;
   /** False for a file that was already there. */
   written: boolean;
@@ -20,7 +20,7 @@ export function isTaken(root: string, file: string): boolean {
   return lstatSync(join(root, file), { throwIfNoEntry: false }) !== undefined;
 }
 
-export function environment(root: string, file: string, content: string): Placed {
+export function writeIfAbsent(root: string, file: string, content: string): ScaffoldFile {
   try {
     if (isTaken(root, file)) return { file, written: false };
     mkdirSync(dirname(join(root, file)), { recursive: true });
@@ -32,13 +32,13 @@ export function environment(root: string, file: string, content: string): Placed
 }
 
 /** `adapter` is the path of the agent's adapter. Without an agent, the target is the control agent. */
-export function placeCanaryConfig(root: string, agent?: { name: string; adapter: string }): Placed {
+export function scaffoldCanaryConfig(root: string, agent?: { name: string; adapter: string }): ScaffoldFile {
   const target = agent
     ? `${/^[a-z]\w*$/i.test(agent.name) ? agent.name : literal(agent.name)}: { adapter: ${literal(agent.adapter)} },`
     : `// The built-in control agent, which proves the setup. Put your own in its place, such as
     // mine: { command: 'node dist/index.js --acp' },
     control: { adapter: 'control' },`;
-  return environment(
+  return writeIfAbsent(
     root,
     CONFIG_FILES.find((file) => isTaken(root, file)) ?? 'canary.config.ts',
     `import { defineCanary } from 'agent-canary';
@@ -54,19 +54,19 @@ export default defineCanary({
 }
 
 /** `theirs` names a config of the user's that does not run the canary. Ours is then a second one, for `--config`. */
-export function placeVitestConfig(root: string): Placed & { theirs?: string; sharedWithTests?: boolean } {
+export function scaffoldVitestConfig(root: string): ScaffoldFile & { theirs?: string; sharedWithTests?: boolean } {
   const theirs = VITEST_CONFIGS.find((file) => isTaken(root, file));
   const source = (options: string): string => vitestConfigSource(options, isModuleProject(root));
   if (!theirs) {
     // Any config ends Vitest's search for the tests that ran without one.
     const sharedWithTests = /\bvitest\b/.test(scriptsOf(root)) || hasVitestTests(root);
     return {
-      ...environment(root, 'vitest.config.ts', source(sharedWithTests ? '{ beside: {} }' : '')),
+      ...writeIfAbsent(root, 'vitest.config.ts', source(sharedWithTests ? '{ beside: {} }' : '')),
       sharedWithTests,
     };
   }
   if (/^(?!\s*(\/\/|\*)).*\bcanary\(/m.test(textOf(join(root, theirs)))) return { file: theirs, written: false };
-  return { ...environment(root, SECOND_CONFIG, source('')), theirs };
+  return { ...writeIfAbsent(root, SECOND_CONFIG, source('')), theirs };
 }
 
 /** Vite warns about `import` and `export` in a config that Node would load as CommonJS. */

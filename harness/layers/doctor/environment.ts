@@ -29,7 +29,7 @@ export interface Wiring {
 export interface DoctorEnvironment {
   adapter: Adapter;
   redactor: Redactor;
-  /** The places are folders of this machine. */
+  /** The environments are folders of this machine. */
   local: boolean;
   /** One of the adapter's `doctor.simulations`. */
   simulation?: string | undefined;

@@ -19,7 +19,7 @@ export interface MachineOptions {
   notify(message: string): void;
 }
 
-/** This machine, as the site of every CLI that one command examines. It starts nothing until an environment is asked for. */
+/** This machine, for every CLI that one command examines. It starts nothing until an environment is asked for. */
 export class Machine {
   readonly #options: MachineOptions;
   readonly #runtimes = new Map<Model, Promise<Runtime>>();

@@ -28,7 +28,7 @@ export interface Probe {
   left: string[];
 }
 
-/** Finds the CLI, and runs its `--version` in a place of its own, with no credentials. */
+/** Finds the CLI, and runs its `--version` in an environment of its own, with no credentials. */
 export async function probe(doctorEnv: DoctorEnvironment, limitMs: number = PROBE_LIMIT_MS): Promise<Probe> {
   const result: Probe = { status: 'HARNESS_ERROR', command: [], version: null, diagnostic: null, left: [] };
   try {

@@ -1,4 +1,4 @@
-// One sitting of a person at the agent's CLI.
+// One manual session of a person at the agent's CLI.
 
 import { HarnessError } from '../../base/errors.ts';
 import type { Adapter } from '../../config/adapter.ts';

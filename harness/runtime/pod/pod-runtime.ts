@@ -33,7 +33,7 @@ export type PodImage = Pick<PodOptions, 'image' | 'clearedEnvironment' | 'agent'
 
 /**
  * Runs the target in one container of its image, joined to a sidecar. Starting a container takes far longer than
- * starting a process in one, so places are folders on the pod's volume.
+ * starting a process in one, so environments are folders on the pod's volume.
  */
 export class PodRuntime implements Runtime {
   readonly description: string;
@@ -84,7 +84,7 @@ export class PodRuntime implements Runtime {
   }
 
   async open(name: string): Promise<PodEnvironment> {
-    if (this.#closed) throw new HarnessError(`Cannot open the place "${name}": the runtime is closed.`);
+    if (this.#closed) throw new HarnessError(`Cannot open the environment "${name}": the runtime is closed.`);
     // Short, because a Unix socket in the environment's TMPDIR has about 100 bytes for its whole path.
     const folder = `${++this.#opened}-${name.replace(/[^\w-]+/g, '-').slice(0, 24)}`;
     const paths = await this.#pod.relay.call<EnvironmentPaths>(`make the folders for "${name}"`, {
@@ -97,8 +97,8 @@ export class PodRuntime implements Runtime {
   }
 
   /**
-   * Replaces the target's container with one of another image, as a deployment does. Each open place loses its
-   * processes and temporary files, and keeps its workspace and what was written in its home.
+   * Replaces the target's container with one of another image, as a deployment does. Each open environment loses
+   * its processes and temporary files, and keeps its workspace and what was written in its home.
    */
   async switchImage(next: PodImage): Promise<void> {
     const pod = this.#pod;

@@ -4,7 +4,7 @@ import type { PodEnvironment } from './pod-environment.ts';
 
 const LOOPBACK_PROXY = /^(?<before>(?:\w+:\/\/)?(?:[^@/]*@)?)(?:localhost|127\.0\.0\.1):(?<port>\d+)/i;
 
-/** The user's proxy and CA settings, made to work in a pod that has a network. `place` holds them while it is open. */
+/** The user's proxy and CA settings, made to work in a pod that has a network. They last while `environment` is open. */
 export async function carryUsersNetwork(environment: PodEnvironment): Promise<Record<string, string>> {
   const carried: Record<string, string> = {};
   for (const [name, value] of Object.entries(usersNetwork())) {

@@ -50,7 +50,7 @@ export class ProcessRuntime implements Runtime {
   }
 
   async open(name: string): Promise<TargetEnvironment> {
-    if (this.#closed) throw new HarnessError(`Cannot open the place "${name}": the runtime is closed.`);
+    if (this.#closed) throw new HarnessError(`Cannot open the environment "${name}": the runtime is closed.`);
     const { scratch, label } = this.#options;
     // Short, because a Unix socket in the environment's TMPDIR has about 100 bytes for its whole path.
     const prefix = `${label}-${name}`.replace(/[^\w-]+/g, '-').slice(0, 16);

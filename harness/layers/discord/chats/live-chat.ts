@@ -43,7 +43,7 @@ export class LiveChat implements Chat {
     this.#changes = changes;
   }
 
-  /** Claims the token until the lab closes. */
+  /** Claims the token until the scenario ends. */
   static async open(context: ScenarioContext, live: LiveDiscord, changes: Changes): Promise<LiveChat> {
     const token = (process.env[TOKEN_VARIABLE] ?? '').trim().replace(/^Bot\s+/i, '');
     context.redactor.add(token);
