@@ -22,7 +22,7 @@ test('writes a file, and reads a range of its lines', async () => {
   expect(await files.read({ path, line: 2, limit: 1 })).toEqual({ content: 'two\n' });
 });
 
-test('serves no file outside the place', async () => {
+test('serves no file outside the environment', async () => {
   const files = new ClientFiles(environment);
   const folder = makeFolder({ 'private.txt': 'mine' });
   for (const path of [

@@ -64,7 +64,7 @@ describe.for(Object.keys(HOMES))('a terminal in a %s', (home) => {
     expect(terminal.shows('no-such-program')).toBe(true);
   });
 
-  test('ends with its place, also a child that ignores the hangup', async (context) => {
+  test('ends with its environment, also a child that ignores the hangup', async (context) => {
     const { environment, shows } = await open(context, 'trap "" HUP; setsid sleep 987 & echo started; wait');
     await shows('started');
     expect((await environment.processes()).some(({ command }) => command.includes('sleep 987'))).toBe(true);

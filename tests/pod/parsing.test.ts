@@ -91,7 +91,7 @@ test.for([
   ['--config=/home/node/a', '--config=/p/a'],
   ['cd "/home/node" && x', 'cd "/p" && x'],
   ['/home/node2 /home/node.bak /mnt/home/node', '/home/node2 /home/node.bak /mnt/home/node'],
-])("the image's home in %j becomes the place's", ([text, expected]) => {
+])("the image's home in %j becomes the environment's", ([text, expected]) => {
   expect(rehome(text, '/home/node', '/p')).toBe(expected);
 });
 

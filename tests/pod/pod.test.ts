@@ -59,7 +59,7 @@ async function containersOf(label) {
 }
 
 describe("the image's home and variables", () => {
-  test("each place gets its own copy of the home, which belongs to the image's user", async () => {
+  test("each environment gets its own copy of the home, which belongs to the image's user", async () => {
     const [environment, other] = [await openEnvironment(), await openEnvironment()];
     const script =
       'id -u; echo changed >~/link/settings; cat "$TOOL_HOME/settings" ~/lib/node_modules/package/index.js';
@@ -68,7 +68,7 @@ describe("the image's home and variables", () => {
     expect(String(await environment.files.read('/home/node/.tool/settings'))).toBe('shipped\n');
   });
 
-  test("an agent command that names the image's home runs on the place's, in its working folder", async () => {
+  test("an agent command that names the image's home runs on the environment's, in its working folder", async () => {
     const command = ['/home/node/bin/tool', '/home/node/state'];
     const environment = await openEnvironment({ agent: { command, workingDir: '/home/node/lib' } });
     const { home } = environment.paths;
@@ -92,7 +92,7 @@ describe("the image's home and variables", () => {
     expect((await sh(await openEnvironment(), 'echo $ONLY_IN_IMAGE')).stdout).toBe('yes\n');
   });
 
-  test('a volume at the home seeds each place, and outlives the pod', async () => {
+  test('a volume at the home seeds each environment, and outlives the pod', async () => {
     const volume = await docker('volume', 'create', `pod-test-${unique()}`);
     onTestFinished(() => docker('volume', 'rm', volume));
     const mount = ['--volume', `${volume}:/home/node`];
@@ -122,7 +122,7 @@ describe('the network', () => {
     expect(live.pod.description).toContain('normal network');
   });
 
-  test("only a fake that is exposed can be reached on this machine's loopback, and only while its place is open", async () => {
+  test("only a fake that is exposed can be reached on this machine's loopback, and only while its environment is open", async () => {
     const [environment, other] = [await openEnvironment(), await openEnvironment()];
     const fake = await serve((_request, response) => response.end('fake'));
     expect(await get(environment, `http://127.0.0.1:${fake.port}`)).toBe('ECONNREFUSED');
@@ -220,7 +220,7 @@ describe('the containers', () => {
     await expect(container.handle.inspect()).rejects.toThrow(/no such container/i);
   });
 
-  test('the pristine image shows the owners that a place hides, and is gone afterwards', async () => {
+  test('the pristine image shows the owners that an environment hides, and is gone afterwards', async () => {
     const resolved = await bed.resolve(await testImage());
     const handle = await withPristineImage(await bed.run(), resolved, async ({ container, home }) => {
       expect(home.path).toBe('/home/node');

@@ -62,7 +62,7 @@ export function runtimeContract({ open, node = undefined, before = (_context) =>
       await body(await openEnvironment());
     });
 
-  describe('places', () => {
+  describe('environments', () => {
     it('has five separate, real, writable and empty folders', async (environment) => {
       const folders = Object.values(environment.paths);
       expect(folders).toHaveLength(5);
@@ -78,7 +78,7 @@ export function runtimeContract({ open, node = undefined, before = (_context) =>
       for (const folder of ['/tmp', ...Object.values(others)]) expect(outside.startsWith(`${folder}/`)).toBe(false);
     });
 
-    it('shares no files or processes with another place of the same name', async (environment) => {
+    it('shares no files or processes with another environment of the same name', async (environment) => {
       const other = await openEnvironment();
       await environment.files.write(`${environment.paths.home}/mine`, 'x');
       await environment.spawn(['sleep', '301']);
@@ -100,7 +100,7 @@ export function runtimeContract({ open, node = undefined, before = (_context) =>
       await expect(environment.spawn(['true'])).rejects.toThrow(HarnessError);
     });
 
-    test('closing the runtime closes the places that are open', async (context) => {
+    test('closing the runtime closes the environments that are open', async (context) => {
       await before(context);
       const runtime = await open();
       onTestFinished(() => runtime.close());
@@ -139,7 +139,7 @@ export function runtimeContract({ open, node = undefined, before = (_context) =>
       expect((await run(environment, ['printf', '[%s]', ...args])).stdout).toBe(args.map((arg) => `[${arg}]`).join(''));
     });
 
-    it("starts in `start` with the place's HOME and TMPDIR, and lets the options win", async (environment) => {
+    it("starts in `start` with the environment's HOME and TMPDIR, and lets the options win", async (environment) => {
       const { start, home, temp, workspace } = environment.paths;
       const script = 'echo "$(pwd -P) $HOME $TMPDIR $EXTRA"';
       expect((await sh(environment, script)).stdout).toBe(`${start} ${home} ${temp} \n`);

@@ -67,10 +67,10 @@ test.each(['EMFILE', 'ENOMEM', 'EAGAIN'])("%s is the machine's failure, not the 
   expect(() => failedStart('agent', '/', Object.assign(new Error(code), { code }))).toThrow(HarnessError);
 });
 
-test('a write outside the place, or to a FIFO, is refused', async () => {
+test('a write outside the environment, or to a FIFO, is refused', async () => {
   const { environment, reaper } = await openEnvironment();
   await expect(environment.files.write(`${environment.paths.home}/../../stray`, 'x')).rejects.toThrow(
-    'not in the place',
+    'not in the environment',
   );
   expect(existsSync(`${reaper.scratch.inside}/stray`)).toBe(false);
   await sh(environment, 'mkfifo ~/fifo');

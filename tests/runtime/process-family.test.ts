@@ -57,13 +57,13 @@ describe('on a made-up process table', () => {
     ["its folder, in the harness's session", { cwd: '/run/place', session: 40 }, false],
     ["its folder, in a stranger's session", { cwd: '/run/place', session: 60 }, false],
     ["its folder, as a stranger's child", { cwd: '/run/place', parent: 60 }, false],
-  ])('a process tied to the place only by %s', (_what, more, ours) => {
+  ])('a process tied to the environment only by %s', (_what, more, ours) => {
     const find = familyWithRoot();
     expect(find(row(60, 6, { zombie: false }), row(200, 20, more))).toEqual(ours ? [200] : []);
   });
 });
 
-test("a user's processes in the place's folders are neither listed nor signalled", async (context) => {
+test("a user's processes in the environment's folders are neither listed nor signalled", async (context) => {
   needsLinux(context);
   const { environment, runtime, reaper } = await openEnvironment();
   await started(environment, 'echo ready; exec sleep 301');
