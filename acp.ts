@@ -2,6 +2,7 @@
 
 export { Agent, BARE_CLIENT, FULL_CLIENT } from './harness/acp/agent.ts';
 export { NoAnswer } from './harness/acp/connection.ts';
+export { firstTurn } from './harness/acp/first-turn.ts';
 export type { Exchange, Frame } from './harness/acp/frame.ts';
 export { missingTool } from './harness/acp/operation.ts';
 export type { PermissionPolicy } from './harness/acp/permission.ts';

@@ -1,7 +1,7 @@
 import type { ViteUserConfig } from 'vitest/config';
 import type { CanaryConfig } from './harness/config/schema.ts';
 import type { Layer } from './harness/engine/layer.ts';
-import type { OwnSuite } from './harness/vitest/own-suites.ts';
+import type { LayerChoice, OwnSuite } from './harness/vitest/choose-layers.ts';
 
 export { type Adapter, defineAdapter } from './harness/config/adapter.ts';
 export { defineGateway, type GatewayAdapter } from './harness/config/gateway-adapter.ts';
@@ -17,11 +17,7 @@ export function defineCanary(config: CanaryConfig): CanaryConfig {
   return config;
 }
 
-export interface CanaryOptions {
-  /** The layers to run, in the report's order. The default is the built-in ones. */
-  layers?: Layer[];
-  /** Your own suites. Their rows come after the layers'. */
-  suites?: OwnSuite[];
+export interface CanaryOptions extends LayerChoice {
   /** Your own Vitest config, to which the layers are added as more projects. */
   beside?: ViteUserConfig | Promise<ViteUserConfig>;
 }
@@ -29,17 +25,16 @@ export interface CanaryOptions {
 /** The default export of `vitest.config.ts`: one project per layer, the global setup and the reporter. */
 export async function canary(options: CanaryOptions = {}): Promise<ViteUserConfig> {
   // Configs and adapters import this file too, also in workers. They should not pay for what only Vitest's config needs.
-  const [{ vitestConfig }, { ownLayers }, { CanaryReporter }, { notStartedPlugin }, { EarlierReports }, { LAYERS }] =
+  const [{ vitestConfig }, { chooseLayers }, { CanaryReporter }, { notStartedPlugin }, { EarlierReports }, { LAYERS }] =
     await Promise.all([
       import('./harness/vitest/vitest-config.ts'),
-      import('./harness/vitest/own-suites.ts'),
+      import('./harness/vitest/choose-layers.ts'),
       import('./reports/reporter.ts'),
       import('./reports/not-started.ts'),
       import('./reports/baseline/earlier-reports.ts'),
       import('./suites/layers.ts'),
     ]);
-  const builtIn = options.layers ?? LAYERS;
-  const layers = [...builtIn, ...ownLayers(options.suites ?? [], builtIn)];
+  const layers = chooseLayers(options, LAYERS);
   const earlier = new EarlierReports();
   return vitestConfig(
     {

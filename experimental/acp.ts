@@ -2,7 +2,7 @@
 
 export { CLIENT_INFO } from '../harness/acp/agent.ts';
 export type { PreparedRequest } from '../harness/acp/connection.ts';
-export { firstTurn, STOP_REASONS } from '../harness/acp/first-turn.ts';
+export { STOP_REASONS } from '../harness/acp/first-turn.ts';
 export {
   chunkText,
   describeAnswer,

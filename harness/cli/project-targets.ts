@@ -1,4 +1,3 @@
-import { LAYERS } from '../../suites/layers.ts';
 import { importModule } from '../base/import-module.mjs';
 import type { Target } from '../config/target.ts';
 import { readVariables, type Variables } from '../config/variables.ts';
@@ -19,7 +18,6 @@ export function projectContext(): AdapterContext {
     root: findProjectRoot(process.cwd()),
     env: process.env,
     adapters: ADAPTER_CATALOG,
-    checkIds: LAYERS.flatMap((layer) => Object.keys(layer.checks)),
     importModule,
   };
 }

@@ -5,9 +5,10 @@ import type { KnownFailure } from './target.ts';
 /** An entry for a check that does not exist would never match, and the user would not learn why. */
 export function checkKnownFailures(
   listed: KnownFailure[] | undefined,
-  checkIds: string[],
+  checkIds: string[] | undefined,
   where: string,
 ): KnownFailure[] {
+  if (!checkIds) return listed ?? [];
   return (listed ?? []).map((failure, index) => {
     const check = pick(failure.check, checkIds);
     if (check) return { ...failure, check };

@@ -212,6 +212,9 @@ const baseline = z.union(
 
 const changeTypes = z.array(oneOf(CHANGE_TYPES));
 
+/** Each layer has the schema of its own section. */
+const layers = z.record(z.string(), z.record(z.string(), z.unknown()));
+
 const target = z.partial(
   z.strictObject({
     /** The name of a built-in adapter, or the path of your own. The default is the generic one. */
@@ -234,6 +237,8 @@ const target = z.partial(
     /** The chat gateway in front of the agent. */
     gateway,
     openclaw,
+    /** By layer id: the settings of your own layers. Each key replaces the top-level one. */
+    layers,
     /** The last good version, which the target is compared with. */
     baseline,
     /** Adds the Doctor row. */
@@ -346,6 +351,7 @@ export const configSchema = z.partial(
     changeTypes,
     gateway,
     openclaw,
+    layers,
   }),
 );
 

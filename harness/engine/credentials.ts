@@ -22,7 +22,7 @@ function credentialVariables(target: Target): Record<string, string> {
 export function secretsOf(target: Target): string[] {
   const { settings, process: gateway } = target.gateway ?? {};
   return [
-    ...secretsIn([target.env, settings, gateway?.env]),
+    ...secretsIn([target.env, settings, gateway?.env, target.layers]),
     ...[target.command, gateway?.command].flatMap(secretArguments),
     ...(target.secrets ?? []),
     ...(gateway?.secrets ?? []),

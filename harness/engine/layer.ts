@@ -10,7 +10,7 @@ export interface Layer<Id extends string = string, Shape extends SettingsShape =
   id: string;
   /** The row's heading. */
   title: string;
-  /** The absolute path of the layer's one test file. */
+  /** Its one test file, which calls `describeLayer`. A path is taken from the current folder, or else the project's. */
   file: string;
   /** Every check's rule, by id. The list is static, so that no filter or broken import can shrink it. */
   checks: Record<Id, string>;

@@ -28,8 +28,8 @@ export interface AdapterContext {
   root: string;
   env: Environment;
   adapters: AdapterCatalog;
-  /** The ids of all layers' checks. */
-  checkIds: string[];
+  /** The ids of all layers' checks. A subcommand has none, since only the Vitest config names a project's layers. */
+  checkIds?: string[];
   importModule: ImportModule;
 }
 

@@ -19,6 +19,7 @@ import { type FoundGateway, resolveGateway } from './gateway/resolve-gateway.ts'
 import { commandIn, describeCommand, recogniseAdapter } from './image/agent-command.ts';
 import { resolveExpectations } from './image/resolve-expectations.ts';
 import { ImageResolver } from './image/resolve-image.ts';
+import type { LayerSections } from './layer-sections.ts';
 import type { AdapterContext, LoadedAdapter } from './load-adapter.ts';
 import { builtInAdapters, loadAdapter } from './load-adapter.ts';
 import type { LoadedConfig } from './load-config.ts';
@@ -40,6 +41,7 @@ export async function resolveTargets(
   config: LoadedConfig,
   variables: Variables,
   context: AdapterContext,
+  layerSections?: LayerSections,
 ): Promise<ResolvedTargets> {
   const { file } = config;
   const shared = {
@@ -79,7 +81,8 @@ export async function resolveTargets(
       attached ?? (candidate.image ? launchInImage(candidate) : await launchOf(candidate, launchedFrom));
     const target = { ...settingsOf(candidate, shared, given, context), ...launch };
     const expect = { ...target.expect, ...(await resolveExpectations(candidate, target.image)) };
-    return { target: { ...target, openclaw, expect }, files: files.concat(openclaw?.backend ?? []) };
+    const layers = layerSections?.resolve(target.name, candidate.settings.layers);
+    return { target: { ...target, openclaw, layers, expect }, files: files.concat(openclaw?.backend ?? []) };
   };
 
   const resolveBaseline = async (chosen: SelectedBaseline, of: Target): Promise<TargetBaseline> => {

@@ -3,6 +3,7 @@ import type { TestProject } from 'vitest/node';
 import { messageOf } from '../base/errors.ts';
 import { withBaselines } from '../config/target-baseline.ts';
 import { outputFolder, readVariables } from '../config/variables.ts';
+import { LayerSections } from '../plan/layer-sections.ts';
 import { ADAPTER_CATALOG } from '../plan/load-adapter.ts';
 import { loadConfig } from '../plan/load-config.ts';
 import { findProjectRoot } from '../plan/project-root.ts';
@@ -36,13 +37,9 @@ export async function startRun(project: TestProject, { layers, loadBaselines }: 
     const importModule = (path: string): Promise<{ default?: unknown }> => project.import(path);
     const checkIds = layers.flatMap((layer) => Object.keys(layer.checks));
     const config = await loadConfig(root, importModule);
-    const { targets: candidates, watched } = await resolveTargets(config, variables, {
-      root,
-      env,
-      adapters: ADAPTER_CATALOG,
-      checkIds,
-      importModule,
-    });
+    const context = { root, env, adapters: ADAPTER_CATALOG, checkIds, importModule };
+    const layerSections = await LayerSections.load(config, layers);
+    const { targets: candidates, watched } = await resolveTargets(config, variables, context, layerSections);
     await loadBaselines(candidates);
     const targets = withBaselines(candidates);
     if (vitest.config.watch) rerunOnChange(vitest, watched, out);

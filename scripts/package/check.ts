@@ -1,4 +1,4 @@
-// `npm run package:check`: installs the package as a user would, and runs it. docs/install.md says what is covered.
+// `npm run package:check`: installs the package as a user would, and runs it. docs/test-bed.md says what is covered.
 import assert from 'node:assert/strict';
 import { chmodSync, cpSync, existsSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
@@ -7,7 +7,7 @@ import { pathToFileURL } from 'node:url';
 import { parseArgs } from 'node:util';
 import { execa } from 'execa';
 import { Project } from './project.ts';
-import { tryBesideOwnTests, tryFirstRun, tryOtherLayers, tryOwnParts, tryTypes } from './trials.ts';
+import { tryBesideOwnTests, tryFirstRun, tryOtherLayers, tryOwnLayer, tryOwnParts, tryTypes } from './trials.ts';
 
 const REPO = join(import.meta.dirname, '../..');
 const NOBODY = 65534;
@@ -55,6 +55,7 @@ async function fromTarball(scratch: string): Promise<void> {
   await tryFirstRun(project);
   await tryOwnParts(project);
   if (options['all-layers']) await tryOtherLayers(project);
+  await tryOwnLayer(project);
 }
 
 async function fromGit(scratch: string): Promise<void> {

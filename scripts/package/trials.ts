@@ -1,6 +1,6 @@
 // What a user does with the installed package.
 import assert from 'node:assert/strict';
-import { cpSync, rmSync } from 'node:fs';
+import { cpSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Project } from './project.ts';
 
@@ -58,6 +58,30 @@ for (const { load } of Object.values(SUBCOMMANDS)) await load();`,
   assert.match(project.read('merged/report.html'), /House rules/);
 }
 
+/** The example layer gets a row, is compared with a baseline, and is merged with another run. */
+export async function tryOwnLayer(project: Project): Promise<void> {
+  cpSync(join(project.folder, INSTALLED, 'examples/layer'), project.folder, { recursive: true });
+  const deploy = ['vitest', 'run', '--project', 'deploy'];
+  await project.run(deploy);
+  assertPassed(project, 'deploy');
+  renameSync(join(project.folder, 'canary-report'), join(project.folder, 'runs-deploy'));
+
+  const env = { CANARY_FAULT: 'permission.reject:command', CANARY_BASELINE_COMMAND: `node ${CONTROL_AGENT}` };
+  await project.run(deploy, { env, exitCode: 1 });
+  const checks = project.report().targets[0]?.checks.filter(({ layer }) => layer === 'deploy');
+  assert.deepEqual(
+    checks?.map(({ id, result, baseline }) => [id, result, baseline?.kind]),
+    [
+      ['deploy.approved', 'pass', undefined],
+      ['deploy.refused', 'fail', 'regression'],
+    ],
+  );
+
+  await project.run(['vitest', 'run', '--project', 'doctor'], { env: { CANARY_OUT: 'runs-doctor' } });
+  await project.run(['agent-canary', 'merge', 'runs-deploy', 'runs-doctor']);
+  assertPassed(project, 'deploy', 'doctor');
+}
+
 /** The layers that need no Docker, beyond `acp`. */
 export async function tryOtherLayers(project: Project): Promise<void> {
   const runs = {
@@ -97,12 +121,21 @@ export async function tryBesideOwnTests(project: Project): Promise<void> {
 
 export async function tryTypes(project: Project, tsc: string): Promise<void> {
   const compilerOptions = { strict: true, module: 'nodenext', types: ['node'], skipLibCheck: true, noEmit: true };
-  project.write('tsconfig.json', JSON.stringify({ compilerOptions, include: ['*.ts', 'canary'] }));
+  copyExamples(project, 'layer');
+  project.write('tsconfig.json', JSON.stringify({ compilerOptions, include: ['*.ts', 'canary', 'layer'] }));
   // Types that had decayed to `any` would accept these.
   project.write(
     'mistakes.ts',
-    `import { defineAdapter, defineCanary } from 'agent-canary';
+    `import { defineAdapter, defineCanary, type LayerSettings } from 'agent-canary';
+import { describeLayer } from 'agent-canary/layer';
 import { expect, test } from 'agent-canary/test';
+import { deploy } from './layer/deploy/layer.js';
+// @ts-expect-error
+({ client: 1 }) satisfies LayerSettings<typeof deploy>;
+// @ts-expect-error
+deploy.blockedBy('deploy.aproved');
+// @ts-expect-error
+describeLayer(deploy, []);
 // @ts-expect-error
 defineCanary({ targets: { mine: { model: 'neither' } } });
 // @ts-expect-error

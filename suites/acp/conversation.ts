@@ -1,7 +1,7 @@
 // The first scenario. Every other one waits for the part of it that it builds on, so that an agent which cannot
 // start, open a session or finish a turn costs one timeout and one failure.
-import { Agent, type Exchange, type Session, type Turn } from '../../acp.ts';
-import { advertises, firstTurn } from '../../experimental/acp.ts';
+import { Agent, type Exchange, firstTurn, type Session, type Turn } from '../../acp.ts';
+import { advertises } from '../../experimental/acp.ts';
 import { at, type Capability, notOffered, quietPeriod, show, stringAt } from '../../experimental/layer.ts';
 import { fail, notApplicable, type RunContext } from '../../layer.ts';
 import { blockedBy, defineScenario, step, stop } from './layer.ts';
@@ -62,12 +62,9 @@ function requireVersionOne({ result, response }: Exchange): void {
   throw stop(fail(text, 'Answer with the integer 1: a client hangs up on any other.', response.entry));
 }
 
-/** For a scenario that is worth playing without a turn too. */
-export function modelWorks(context: RunContext): Promise<boolean> {
-  return context.observation(conversation, 'first').then(
-    () => true,
-    () => false,
-  );
+/** For a scenario that is worth running without a turn too. */
+export async function modelWorks({ observationUnless }: RunContext): Promise<boolean> {
+  return (await observationUnless(conversation, 'first', () => true)) !== undefined;
 }
 
 /** For what needs a hand on the model: a held reply, a failure, the request itself. */

@@ -1,5 +1,5 @@
 import { isCliOnly, OPERATIONS, type OperationId, type Outcome, requireCli } from '../../experimental/interactive.ts';
-import { attempt, type Check, type CheckContext, notApplicable, notVerified } from '../../layer.ts';
+import { type Check, type CheckContext, notApplicable, notVerified } from '../../layer.ts';
 import { type Chooser, classify } from './classify.ts';
 import { defineTopic, stop } from './layer.ts';
 import { inCli, overAcp, recorded, type Side, scriptCanDrive } from './scenarios.ts';
@@ -36,7 +36,7 @@ function compare(id: OperationId): Check {
     if (alone && id !== 'turn') return notApplicable('An agent with no ACP gets its version and one turn.');
 
     // Started now, to run beside the CLI. A failure to start is met again below.
-    if (!alone && scriptCanDrive(context)) void attempt(observation(overAcp, 'start'));
+    if (!alone && scriptCanDrive(context)) void context.observationIfAny(overAcp, 'start');
     const { outcome, chooser, start } = await outcomeInCli(context, id);
     const acp = alone
       ? undefined

@@ -1,6 +1,6 @@
 // The layer's one scenario. A real agent takes seconds to start, so one process serves every mode, a session each.
-import { Agent, BARE_CLIENT, missingTool, type Session, type Turn } from '../../acp.ts';
-import { firstTurn, policyFor, sandboxOf } from '../../experimental/acp.ts';
+import { Agent, BARE_CLIENT, firstTurn, missingTool, type Session, type Turn } from '../../acp.ts';
+import { policyFor, sandboxOf } from '../../experimental/acp.ts';
 import { stringAt } from '../../experimental/layer.ts';
 import { notVerified, prepareEnvironment } from '../../layer.ts';
 import { wasTried } from './attempt.ts';

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { ownLayers } from '../../harness/vitest/own-suites.ts';
+import { chooseLayers } from '../../harness/vitest/choose-layers.ts';
 import { startLiveProvider } from '../acp/live-provider.ts';
 import { REPO, runCanary } from '../support/run-canary.ts';
 
@@ -225,5 +225,5 @@ test.for([
   [[{ id: 'mine', file: '*.ts' }], 'not a pattern'],
   ['mine.ts', 'must be a list'],
 ])('the suites %j are refused', ([suites, message]) => {
-  expect(() => ownLayers(suites, [{ id: 'acp' }])).toThrow(message);
+  expect(() => chooseLayers({ suites }, [{ id: 'acp', file: 'index.ts', checks: {} }])).toThrow(message);
 });
