@@ -5,7 +5,8 @@ import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 
 const ROOT = new URL('..', import.meta.url).href;
 const CACHE = new URL('../node_modules/.cache/agent-canary/', import.meta.url);
-const OWN = /^(?:adapters|harness|presets|reports|suites)\/.*\.ts$/;
+const OWN =
+  /^(?:(?:adapters|experimental|harness|presets|reports|suites)\/.*|acp|canopy|discord|index|layer|openclaw|test)\.ts$/;
 
 /** @type {import('node:module').LoadHook} */
 export async function load(url, context, nextLoad) {
