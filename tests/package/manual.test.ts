@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
-import { build } from 'esbuild';
 import { micromark } from 'micromark';
 import { expect, test } from 'vitest';
 import { filesBelow } from '../../scripts/package/shipped.mjs';
 import { REPO } from '../support/run-canary.ts';
+import { exportsOf } from './exports.ts';
 
 const read = (file) => readFileSync(join(REPO, file), 'utf8');
 const isPage = (file) => file.endsWith('.md');
@@ -58,13 +58,6 @@ test('a missing file, image or heading is noticed, and code is not taken for a l
     'docs/a.md: gone.png',
   ]);
 });
-
-/** The entry is read and not run, since `agent-canary/test` loads only in a suite. */
-async function exportsOf(entry) {
-  const options = { bundle: true, packages: 'external', platform: 'node', format: 'esm', metafile: true, write: false };
-  const { metafile } = await build({ ...options, entryPoints: [join(REPO, entry)] });
-  return Object.values(metafile.outputs).flatMap((output) => output.exports);
-}
 
 /** What a page imports from the package that it does not export. Types leave no trace to look for. */
 async function missingImports(text) {
