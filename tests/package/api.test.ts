@@ -89,6 +89,9 @@ test('outside', ({ workspace }) => workspace.write('../../x', ''));
 test('not applicable', ({ evidence }) => evidence.notApplicable('Not here.'));
 test('no gateway', ({ discord }) => expect(discord).toBeDefined());
 test('skips itself', ({ skip }) => skip('Later.'));
+test('rejects', ({ workspace }) => expect(workspace.list()).rejects.toThrow());
+test('snapshot', ({ evidence }) => (evidence.add('one', 1), expect(1).toMatchInlineSnapshot('2')));
+test.for([1])('case %i', (one, { evidence }) => (evidence.add('one', one), expect(one).toBe(1)));
 test.todo('todo');
 describe('group', () => {
   test.extend({ who: async ({ target }, use) => use(target.name) })('extended', ({ who, evidence }) => {
@@ -128,7 +131,10 @@ describe("a user's suite", () => {
     ['mistyped option', 'not-verified', 'Did you mean "permission"?'],
     ['own bug', 'not-verified', ''],
     ['outside', 'not-verified', ''],
-    ['skips itself', 'not-verified', ''],
+    ['skips itself', 'not-verified', 'Later.'],
+    ['rejects', 'fail', 'instead of rejecting'],
+    ['snapshot', 'fail', 'mismatched'],
+    ['case 1', 'pass', 'expectation held'],
     ['todo', 'not-verified', ''],
     ['not applicable', 'not-applicable', 'Not here.'],
     ['no gateway', 'not-applicable', 'no chat gateway'],
