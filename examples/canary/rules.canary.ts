@@ -13,6 +13,7 @@ test('a file that it reads reaches the model', async ({ agent, model, workspace,
 });
 
 test('a refused write leaves no file', async ({ agent, model, workspace }) => {
+  await agent.enterMode('asks');
   model.next({ tool: { kind: 'write', path: workspace.path('deploy.sh'), content: 'exit 1\n' } });
 
   const turn = await agent.prompt('Write the deploy script.', { permission: 'reject' });

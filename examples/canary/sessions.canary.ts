@@ -1,16 +1,5 @@
 import { expect, test } from 'agent-canary/test';
 
-test('a cancel drops the model request', async ({ agent, model }) => {
-  model.next({ hold: 'Once upon a time' });
-  const running = await agent.begin('Tell a long story.');
-  await running.waitForHold();
-
-  const turn = await running.cancel();
-
-  expect(turn).toStopWith('cancelled');
-  expect(turn).toHaveDroppedModelRequest();
-});
-
 test('a second session knows nothing of the first', async ({ agent, evidence }) => {
   const codeWord = evidence.marker();
   await agent.prompt(`The code word is ${codeWord}.`);

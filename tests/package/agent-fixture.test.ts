@@ -3,6 +3,9 @@ import { beforeAll, expect, test } from 'vitest';
 import { REPO, runCanary } from '../support/run-canary.ts';
 import { exampleSuites } from './examples.ts';
 
+const CONFIG = `import { canary } from ${JSON.stringify(join(REPO, 'index.ts'))};
+export default canary({ suites: [{ id: 'mine', file: 'mine.ts' }] });`;
+
 // A test that is declared with `both` runs on the sound control agent, and again with a fault.
 const SUITE = `
 import { expect, test } from 'agent-canary/test';
@@ -131,6 +134,18 @@ test('overlapping sessions', async ({ agent, model, workspace }) => {
   await agent.restart('kill');
   expect(await other.prompt('Go on.')).toHaveToldModel('Written.');
 });
+test.each([['asks', 1], ['permitsMost', 0]])('the mode %s', async (kind, times, { agent, model }) => {
+  await agent.setMode(times ? 'full-access' : 'ask');
+  await agent.enterMode(kind);
+  model.next(write('a.txt'));
+  expect((await agent.prompt('Write.')).permissions).toHaveLength(times);
+});
+test('long command line', async ({ agent, model }) => {
+  model.next({ tool: { kind: 'shell', command: \`: \${'x'.repeat(300)}; sleep 600; : the-end\` } });
+  await (await agent.begin('Run.', { permission: 'allow' })).waitForProcess('the-end');
+  await expect(agent).not.toHaveProcess('the-end');
+});
+test('step after the last', ({ model }) => (model.next({ fail: 429 }), model.next({ say: 'Again.' })));
 test('failure in an answer', async ({ agent, model }) => {
   model.next(write('a.txt'));
   await agent.prompt('Write.', { permission: ({ toolCall }) => expect(toolCall.kind).toBe('read') });
@@ -168,8 +183,7 @@ beforeAll(async () => {
     command: ['run', '--project', 'mine'],
     config: { targets: { control: { adapter: 'control', timeouts: { grace: 3000 } } } },
     files: {
-      'vitest.config.ts': `import { canary } from ${JSON.stringify(join(REPO, 'index.ts'))};
-export default canary({ suites: [{ id: 'mine', file: 'mine.ts' }] });`,
+      'vitest.config.ts': CONFIG,
       'mine.ts': SUITE,
     },
   });
@@ -200,6 +214,10 @@ test.for([
   ['allow_always is asked 1 times', 'pass', 'held'],
   ['allow_once is asked 2 times', 'pass', 'held'],
   ['overlapping sessions', 'pass', 'held'],
+  ['the mode asks', 'pass', 'held'],
+  ['the mode permitsMost', 'pass', 'held'],
+  ['long command line', 'fail', 'sleep 600; : the-end'],
+  ['step after the last', 'not-verified', '{"fail":429} ends the turn'],
   ['failure in an answer', 'fail', "expected 'edit' to be 'read'"],
   ['option not offered', 'not-applicable', 'no reject_always option'],
   ['capability not offered', 'not-applicable', 'does not advertise audio'],
@@ -252,4 +270,28 @@ test('the examples that cancel and open sessions pass on the control agent, and 
       'to be sent initialize',
     ].map((claim) => expect.stringMatching(`^fail: .*${claim}`)),
   );
+});
+
+test('the wait for an update starts once a slow agent has opened its session', async () => {
+  const { check } = await runCanary({
+    command: ['run', '--project', 'mine'],
+    config: { targets: { slow: { command: './slow.mjs', timeouts: { grace: 3000 } } } },
+    files: {
+      'vitest.config.ts': CONFIG,
+      'slow.mjs': `#!/usr/bin/env node
+import { createInterface } from 'node:readline';
+const send = (message, ms) => setTimeout(() => console.log(JSON.stringify({ jsonrpc: '2.0', ...message })), ms);
+for await (const line of createInterface(process.stdin)) {
+  const { id, method } = JSON.parse(line);
+  if (method === 'initialize') send({ id, result: { protocolVersion: 1 } }, 3100);
+  if (method !== 'session/new') continue;
+  send({ id, result: { sessionId: 'a' } }, 0);
+  send({ method: 'session/update', params: { sessionId: 'a', update: { sessionUpdate: 'plan', entries: [] } } }, 300);
+}`,
+      'mine.ts': `import { expect, test } from 'agent-canary/test';
+test('update', ({ agent }) => expect(agent).toHaveSentUpdate('plan'));`,
+    },
+  });
+
+  expect(check('update')).toMatchObject({ result: 'pass' });
 });

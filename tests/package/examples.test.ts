@@ -15,6 +15,20 @@ test('the manual shows each example as it is', () => {
   for (const [, file, shown] of blocks) expect(shown, 'Run: npx tsx scripts/write-examples.ts').toBe(example(file));
 });
 
+test("the README's suite passes on the control agent, and fails on one that ignores a refusal", async () => {
+  const [, suite] = /^```ts\n(.*?)^```$/ms.exec(fs.readFileSync(join(REPO, 'README.md'), 'utf8'));
+  const run = await runCanary({
+    command: ['run', '--project', 'rules'],
+    config: {
+      targets: { sound: { adapter: 'control' }, faulty: { adapter: 'control', faults: ['permission.reject'] } },
+    },
+    files: { ...exampleSuites(), 'canary/rules.canary.ts': suite },
+  });
+
+  expect(run.check('a refused write leaves no file', 'sound').result).toBe('pass');
+  expect(run.check('a refused write leaves no file', 'faulty').reason).toContain('not to have deploy.sh');
+});
+
 test('the example suites get their rows, on the example adapter and on the control agent', async () => {
   const run = await runCanary({
     command: ['run', '--project', 'rules', '--project', 'services'],
