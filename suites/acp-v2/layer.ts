@@ -32,5 +32,4 @@ export const acpV2 = defineLayer({
   },
 });
 
-export type V2Check = keyof typeof acpV2.checks;
 export const { defineScenario, defineTopic, step, stop, blockedBy } = acpV2;

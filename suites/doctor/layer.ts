@@ -18,5 +18,4 @@ export const doctor = defineLayer({
   },
 });
 
-export type DoctorCheck = keyof typeof doctor.checks;
 export const { defineScenario, defineTopic, blockedBy } = doctor;

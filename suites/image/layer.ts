@@ -34,5 +34,4 @@ export const image = defineLayer({
   },
 });
 
-export type ImageCheck = keyof typeof image.checks;
 export const { defineScenario, defineTopic, stop, blockedBy } = image;

@@ -20,5 +20,4 @@ export const isolation = defineLayer({
   },
 });
 
-export type IsolationCheck = keyof typeof isolation.checks;
 export const { defineScenario, defineTopic, stop, blockedBy } = isolation;
