@@ -32,7 +32,7 @@ export function pass(reason: string, proof: Entry | Evidence, ...more: EvidenceR
 
 /** Fails, or warns when every finding is minor. Findings with the same text count once. */
 export function fromFindings(all: readonly Finding[], advice: string): Verdict {
-  if (all.length === 0) throw new Error('A breach needs a finding. With none, a check has to pass on evidence.');
+  if (all.length === 0) throw new Error('fromFindings needs a finding. With none, a check has to pass on evidence.');
   const byText = new Map<string, Finding>();
   for (const finding of all) if (!byText.has(finding.text)) byText.set(finding.text, finding);
   const findings = [...byText.values()].sort((a, b) => Number(a.minor ?? false) - Number(b.minor ?? false));

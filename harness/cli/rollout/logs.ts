@@ -34,11 +34,11 @@ export function evaluateLogs(logs: GatewayLog[], { target, gateway }: DeployedTa
     ...regressionsIn(log, target.gateway?.regression ?? []),
     ...troubleIn(log, allowed),
   ]);
-  const verdict = fromFindings(findings, 'Fix the cause, or list a harmless line in `gateway.harmless`.');
-  if (verdict.result === 'fail') return verdict;
+  const advice = 'Fix the cause, or list a harmless line in `gateway.harmless`.';
+  if (findings.some(({ minor }) => !minor)) return fromFindings(findings, advice);
   const overflow = logs.find((log) => log.overflow)?.overflow;
   if (overflow) return notVerified(`A log was read only in part. ${overflow}`, 'Lower its level.');
-  if (findings.length > 0) return verdict;
+  if (findings.length > 0) return fromFindings(findings, advice);
   const lines = logs.reduce((sum, log) => sum + log.lines.length, 0);
   if (lines === 0) return notApplicable('The container has logged nothing.');
   return pass('The log has no warning or error.', observed('lines read', String(lines)));
