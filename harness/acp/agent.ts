@@ -114,9 +114,14 @@ export class Agent {
   }
 
   limitFor(method: string, limit?: keyof Timeouts): number {
-    const answered = this.connection.frames.some((frame) => frame.from === 'agent' && frame.kind === 'response');
-    const usual = method === 'session/new' ? 'session' : method === 'session/prompt' ? 'turn' : 'control';
-    return this.context.target.timeouts[limit ?? (answered ? usual : 'startup')];
+    const { timeouts } = this.context.target;
+    if (limit) return timeouts[limit];
+    if (!this.connection.frames.some(({ from, kind }) => from === 'agent' && kind === 'response'))
+      return timeouts.startup;
+    if (method === 'session/new') return timeouts.session;
+    // An adapter may start its CLI for these, as for a new session. A config may have raised either limit for them.
+    if (method === 'session/load' || method === 'session/resume') return Math.max(timeouts.session, timeouts.control);
+    return method === 'session/prompt' ? timeouts.turn : timeouts.control;
   }
 
   /** Passes on an exchange that ended in a result, and throws on one that ended in an error. */

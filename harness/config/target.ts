@@ -43,7 +43,7 @@ export interface KnownFailure {
 export interface Timeouts {
   /** From spawn to the answer to `initialize`. */
   startup: number;
-  /** `session/new`. */
+  /** `session/new`, `session/load` and `session/resume`. */
   session: number;
   /** Every other request that is not a prompt. */
   control: number;

@@ -63,14 +63,15 @@ export const badRequests = defineScenario<BadRequests>('bad-requests', 'error.su
       const from = frames.length;
       const sent = send(session);
       const requests = 'entry' in sent ? [] : Object.entries(sent);
-      const answered = requests.map(
-        async ([what, [method, params]]) =>
-          [what, await answerOf(agent.request(method, params, { limit: 'control' }))] as const,
-      );
+      const answered = requests.map(async ([what, [method, params]]) => {
+        // A prompt that is refused runs no turn.
+        const answer = agent.request(method, params, method === 'session/prompt' ? { limit: 'control' } : {});
+        return [what, await answerOf(answer)] as const;
+      });
       const answers = new Map(await Promise.all(answered));
       // What is not a request has no answer to wait for.
       if (requests.length === 0) await quietPeriod();
-      const afterwards = await answerOf(agent.request(good.method, good.params, { limit: 'control' }));
+      const afterwards = await answerOf(agent.request(good.method, good.params));
       const strays = frames
         .slice(from)
         .filter((frame) => frame.from === 'agent' && frame.kind === 'response' && !frame.partner);

@@ -58,7 +58,11 @@ export const EXPECTATIONS: Record<string, Expectation> = {
   'error.unknown-method:silent-extension': { related: ['wire.one-response'], settings: short('control') },
   'error.unknown-method:wrong-code': { result: 'warn' },
   // A saved session is also one that the new process did not create.
-  'error.unknown-session:load-hangs': { related: ['load.fresh-process'], settings: short('control', 'session') },
+  'error.unknown-session:load-hangs': {
+    related: ['load.fresh-process'],
+    settings: { timeouts: { control: 20_000, session: 21_000 } },
+    reason: /session\/load within 21 s/,
+  },
   'error.unknown-session:wrong-code': { result: 'warn' },
   'error.survives': { result: 'warn' },
   'error.survives:deaf': { result: 'warn', settings: short('control', 'session') },

@@ -41,6 +41,11 @@ describe.concurrent('a prompt that fits no pattern is found, and left empty', ()
     ['after a banner, while the terminal echoes', `draw('Starting'); setTimeout(prompt, ${SLOW_MS})`],
     ['after a banner that takes no keys', `draw('Starting'); onKeys(() => {}); setTimeout(prompt, ${SLOW_MS})`],
     [
+      'that shows the first keys only after later ones, as on a busy machine',
+      `draw('prompt: ');
+       onKeys((keys) => (keys.includes('\\x1b[B') ? (draw('prompt: zzz'), setTimeout(prompt, 500)) : undefined))`,
+    ],
+    [
       'below a clock',
       "prompt(); setInterval(() => process.stdout.write('\\x1b7\\x1b[1;40H' + Date.now() + '\\x1b8'), 50)",
     ],

@@ -45,7 +45,7 @@ export async function awaitPrompt(
       if (!hints || (await terminal.until((now) => now !== screen, graceMs)) === 'timeout') return;
     }
     if (waits) throw unrecognised('it asks something, and takes no request');
-    if (echo === 'none' && terminal.screen === screen && (await isMenu(terminal))) {
+    if (echo === 'none' && hint !== 'ready' && terminal.screen === screen && (await isMenu(terminal))) {
       throw unrecognised('it shows a menu, and takes no request');
     }
   }

@@ -4,7 +4,8 @@ import { STILL_MS } from './screen-watch.ts';
 import type { Terminal } from './terminal/terminal.ts';
 
 /** No dialog that we know takes this letter for an answer. */
-const TEXT = 'zzz';
+const LETTER = 'z';
+const TEXT = LETTER.repeat(3);
 const [UP, DOWN, RIGHT, BACKSPACE] = ['\x1b[A', '\x1b[B', '\x1b[C', '\x7f'];
 const RIGHT_AS_TEXT = '^[[C';
 
@@ -26,11 +27,12 @@ export async function echoOf(terminal: Terminal): Promise<'cli' | 'terminal' | '
   return byTerminal ? 'terminal' : 'cli';
 }
 
-/** Down changes the screen, and Up brings it back. A CLI that is only slow does neither. */
+/** Down changes the screen, and Up brings it back. What a slow CLI shows instead is the letters of `echoOf`, late. */
 export async function isMenu(terminal: Terminal): Promise<boolean> {
   const before = terminal.screen;
   terminal.press(DOWN);
   if ((await terminal.until((screen) => screen !== before, STILL_MS)) !== 'seen') return false;
+  if (terminal.screen.split(LETTER).length > before.split(LETTER).length) return false;
   terminal.press(UP);
   return (await terminal.until((screen) => screen === before, 2 * STILL_MS, STILL_MS)) === 'seen';
 }
