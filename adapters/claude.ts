@@ -160,6 +160,13 @@ export default defineAdapter({
       reason: 'A session that is deleted while it is open comes back in the list a moment later.',
       versions: '<0.101.0',
     },
+    ...['mode.enforced', 'permission.asks'].map((check) => ({
+      check,
+      symptom: /^In the mode "plan", the [\w ]+ should .*, but it ran without asking/,
+      reason:
+        'Where bypassPermissions is on offer, which it is to any user but root, the mode plan permits everything.',
+      versions: { cli: '<2.1.318' },
+    })),
   ],
 });
 
