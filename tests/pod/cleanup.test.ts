@@ -77,7 +77,7 @@ test('clean spares a running canary, and removes what one left whose reaper was 
   );
 
   const children = await execa('ps', ['-ww', '-o', 'pid=,args=', '--ppid', String(child.pid)]);
-  const [, reaper, argument] = /^\s*(\d+) .*reaper-main\.mjs (.*)$/m.exec(children.stdout);
+  const [, reaper, argument] = /^\s*(\d+) .*reaper\/main\.mjs (.*)$/m.exec(children.stdout);
   const { folders } = JSON.parse(argument);
   onTestFinished(() => execa('rm', ['-rf', ...folders.filter((folder) => folder.includes(id))]));
   process.kill(Number(reaper), 'SIGKILL');
