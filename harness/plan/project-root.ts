@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { isFile, upwardsFrom } from '../base/user-paths.ts';
 import { CONFIG_FILES } from './load-config.ts';
@@ -8,7 +8,7 @@ const EXTENSIONS = ['ts', 'mts', 'cts', 'js', 'mjs', 'cjs'];
 /** In the order in which Vitest looks for them. */
 export const VITEST_CONFIGS = ['vitest', 'vite'].flatMap((tool) => EXTENSIONS.map((end) => `${tool}.config.${end}`));
 
-const OWN_CONFIG = fileURLToPath(new URL('../../vitest.config.ts', import.meta.url));
+const OWN_FOLDER = resolve(fileURLToPath(new URL('../..', import.meta.url)));
 
 /**
  * The folder whose canary.config.ts applies to a run in `start`, or `start` if none does. Vitest looks for its config
@@ -20,7 +20,7 @@ export function findProjectRoot(start: string, vitestConfig: string | undefined 
   const holding = (name: string): string | undefined => above.find((folder) => existsSync(join(folder, name)));
   const beside = vitestConfig && dirname(vitestConfig);
   // A clone's Vitest config can be borrowed from another project, to which the clone's targets do not belong.
-  const elsewhere = beside && vitestConfig !== OWN_CONFIG ? [beside] : [];
+  const elsewhere = beside && beside !== OWN_FOLDER ? [beside] : [];
   const folders =
     beside && above.includes(beside)
       ? upTo(beside)
