@@ -36,6 +36,12 @@ export class ProtocolSchema {
     return variants.flatMap((variant) => stringAt(variant, 'properties', key, 'const') ?? []);
   }
 
+  /** The fields of the union's variant that `value` is. */
+  fields(union: string, value: JsonObject): string[] {
+    const shapes = this.#shapes(value, { $ref: `#/$defs/${union}` });
+    return shapes.flatMap((shape) => Object.keys(shape.properties ?? {}));
+  }
+
   mismatches(method: string, part: Part, value: unknown): Mismatch[] {
     const definition = this.#byMethod.get(`${method} ${part}`);
     if (!definition) return [];

@@ -166,6 +166,20 @@ test('nothing to cancel', async ({ agent }) => (await agent.begin('Hi.')).waitFo
 test('nothing held', async ({ agent }) => expect(await agent.prompt('Hi.')).not.toHaveDroppedModelRequest());
 test('hold in a prompt', ({ agent, model }) => (model.next({ hold: '' }), agent.prompt('Hi.')));
 test('steps for a written prompt', ({ agent, model }) => (model.next({ say: 'A' }), agent.write('{"method":"session/prompt"}')));
+test('steps after the prompt', async ({ agent, model, workspace }) => {
+  await agent.prompt('Write.', { permission: 'allow' });
+  model.next(write('a.txt'));
+  await expect(workspace).not.toHaveFile('a.txt');
+});
+test('prompt not awaited', async ({ agent, workspace }) => {
+  agent.prompt('Write.');
+  await expect(workspace).not.toHaveFile('a.txt');
+});
+test('turn not awaited', ({ agent }) => expect(agent.prompt('Hi.')).toReply('Done'));
+test.for(['knid', 'vendorField'])('field %s', async (name, { agent, model }) => {
+  model.next(write('a.txt'));
+  expect(await agent.prompt('Write.')).not.toHaveUpdate('tool_call', { [name]: 'edit' });
+});
 test('logged out too late', ({ agent, workspace }) => agent.spawn({ loggedOut: true }));
 test.for([
   { sya: 'Hi' },
@@ -226,6 +240,11 @@ test.for([
   ['nothing held', 'not-verified', 'held no reply'],
   ['hold in a prompt', 'not-verified', 'agent.begin()'],
   ['steps for a written prompt', 'not-verified', 'Send it with agent.request()'],
+  ['steps after the prompt', 'not-verified', 'Script them before the prompt'],
+  ['prompt not awaited', 'not-verified', 'Await each call'],
+  ['turn not awaited', 'not-verified', 'Await the turn first'],
+  ['field knid', 'not-verified', 'Did you mean "kind"?'],
+  ['field vendorField', 'pass', 'held'],
   ['logged out too late', 'not-verified', 'only the fixtures'],
   ['step 1', 'not-verified', 'Did you mean "say"?'],
   ['step 2', 'not-verified', 'rets is not a known key. Did you mean "rest"?'],
