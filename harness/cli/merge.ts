@@ -34,8 +34,8 @@ export function define(command: Command): void {
       });
       if (sources.length === 0 && expected.length === 0) {
         const why = `There is nothing to merge. ${oneLine(problems.map(({ message }) => message).join(' '))}`;
-        withdrawReport(out, why);
-        throw new UsageError(why);
+        const aside = withdrawReport(out, why);
+        throw new UsageError(aside ? `${why} The last run's report is now ${aside}.` : why);
       }
 
       // As in a run, the last report goes first, so that a merge which is killed leaves no old Pass.

@@ -1,16 +1,23 @@
 // A merge that is refused must not leave the last verdict where its own is expected.
-import { realpathSync } from 'node:fs';
+import { realpathSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { readText } from '../../harness/base/read-text.ts';
 import { isFile, statOf } from '../../harness/base/user-paths.ts';
-import { replaceReport } from '../output.ts';
+import { writeReport } from '../output.ts';
 import { mergeReports } from './merge.ts';
 
-/** Replaces the report in `out`, if it has one, with one that says why there is no verdict. */
-export function withdrawReport(out: string, why: string): void {
-  if (!isFile(join(out, 'report.json'))) return;
+/**
+ * Replaces the report in `out`, if it has one, with one that says why there is no verdict. A merge can be made again,
+ * but a run may have been paid for: its report is set aside with its transcripts, and the new path is returned.
+ */
+export function withdrawReport(out: string, why: string): string | undefined {
+  const file = join(out, 'report.json');
+  if (!isFile(file)) return undefined;
+  const aside = isMerged(file) ? undefined : join(out, 'withdrawn-report.json');
+  if (aside) renameSync(file, aside);
   const report = mergeReports([], [{ message: `This merge could not start: ${why}` }], []);
-  replaceReport(out, { ...report, status: 'not-started' });
+  writeReport(out, { ...report, status: 'not-started' });
+  return aside;
 }
 
 /** For a mistake in the command, after which `out` may not be the folder that was meant. Inputs and runs' reports stay. */

@@ -69,6 +69,16 @@ test.for([
   expect(read(cwd, 'canary-report/report.md').includes('This merge could not start')).toBe(!ready);
 });
 
+test("a mistyped path loses neither a run's report nor its transcripts, even twice", async () => {
+  const text = job();
+  const cwd = makeFolder({ 'out/report.json': text, 'out/transcripts/a': 'A', 'out/.transcripts': 'transcripts/a\n' });
+  const merge = () => runCli(['merge', 'rusn', '--out', 'out'], { cwd });
+  expect((await merge()).stderr).toContain('withdrawn-report.json');
+  await merge();
+  expect([read(cwd, 'out/withdrawn-report.json'), read(cwd, 'out/transcripts/a')]).toEqual([text, 'A']);
+  expect(JSON.parse(read(cwd, 'out/report.json')).ready).toBe(false);
+});
+
 test.for(['out', 'out/report.json', '.'])("never replaces a run's own report, found through %s", async (path) => {
   const cwd = makeFolder({ 'out/report.json': job() });
   await expect(readSources([join(cwd, path)], join(cwd, 'out'))).rejects.toThrow('Name another folder with --out');
