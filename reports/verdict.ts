@@ -115,7 +115,7 @@ function whyUnverified({ title, named }: Row, unexplained: Check[], own: Check[]
   if (lost > 0) return `${title} lost coverage: it could not verify ${count(lost, 'check')} that the baseline did.`;
   const gap = roots.find(({ noTurn, gap }) => noTurn && !gap?.declared)?.gap;
   if (gap && !named) {
-    return `In ${title} the target never completed a turn, so ${some} could not be verified. If it has no ${gap.kind} to run with, declare that with \`cannotCover: ['${gap.kind}']\`.`;
+    return `In ${title} the target never completed a turn, so ${some} could not be verified. Its checks say why. Only if it can have no ${gap.kind} here, declare that with \`cannotCover: ['${gap.kind}']\`.`;
   }
   return `${title} was asked for, but ${some} could not be verified.`;
 }

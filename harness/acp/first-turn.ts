@@ -44,7 +44,9 @@ export async function modelTurn(context: ScenarioContext, session: Session, run:
       turn instanceof NoAnswer ? turn.verdict.proof : [turn.exchange.response.entry, agent.connection.stderr.tail()];
     const text = `The agent never called the scripted model. ${ending}`;
     if (context.adapter.generic) {
-      const advice = `It ignores the usual base URL variables. Write an adapter with \`scripted\`, or ${LIVE_ADVICE}.`;
+      const advice =
+        'The agent is broken, or it ignores the usual base URL variables. ' +
+        `If it works elsewhere, write an adapter with \`scripted\`, or ${LIVE_ADVICE}.`;
       throw new VerdictError(lacking('model', text, advice, ...proof));
     }
     const advice = `The agent no longer takes the settings that the adapter ${context.adapter.name} gives it.`;
