@@ -1,0 +1,36 @@
+import { expect, test } from 'vitest';
+import { withRealAgents } from '../support/real-agents.ts';
+import { runCanary } from '../support/run-canary.ts';
+
+/** They fail in some runs only, so a run may have them or not. */
+const INTERMITTENT = ['cancel.no-late-updates', 'delete.unlisted'];
+
+// The newest releases go through the other layers in those layers' own tests.
+test.for([
+  ['codex', 'agents', ['discord'], []],
+  ['claude', 'agents', ['discord'], []],
+  [
+    'codex',
+    'openab-agents',
+    ['acp', 'interactive', 'discord'],
+    ['turn.failure-visible', 'cancel.stops-work', 'interactive.cancel-command'],
+  ],
+  ['claude', 'openab-agents', ['acp', 'interactive', 'discord'], ['wire.absolute-paths']],
+])(
+  'real %s from fixtures/%s has only its known failures behind the control bridge',
+  { timeout: 900_000 },
+  async ([agent, pins, layers, defects], context) => {
+    const run = await runCanary({
+      ...withRealAgents(context, { CANARY_AGENT: agent, CANARY_GATEWAY: 'control' }, pins),
+      command: ['run', ...layers.flatMap((layer) => ['--project', layer])],
+    });
+    const checks = run.report.targets[0].checks.filter(({ layer }) => layers.includes(layer));
+    const failed = checks.filter(({ result }) => result === 'fail');
+
+    expect(checks.filter(({ blocking }) => blocking).map(({ id, reason }) => [id, reason])).toEqual([]);
+    expect(failed.map(({ id }) => id).filter((id) => !INTERMITTENT.includes(id))).toEqual(defects);
+    expect(failed.flatMap(({ known }) => known).filter(({ versionUnread }) => versionUnread)).toEqual([]);
+    expect(['thread.remembers', 'thread.cancel'].map((id) => run.check(id).result)).toEqual(['pass', 'pass']);
+    expect(run.exitCode, run.output).toBe(0);
+  },
+);
