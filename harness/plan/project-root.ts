@@ -16,15 +16,15 @@ const OWN_FOLDER = resolve(fileURLToPath(new URL('../..', import.meta.url)));
  */
 export function findProjectRoot(start: string, vitestConfig: string | undefined = nearestVitestConfig(start)): string {
   const above = upwardsFrom(start);
-  const upTo = (top: string | undefined): string[] => above.slice(0, above.indexOf(top ?? start) + 1);
-  const holding = (name: string): string | undefined => above.find((folder) => existsSync(join(folder, name)));
+  const upTo = (last: string | undefined): string[] => above.slice(0, above.indexOf(last ?? start) + 1);
+  const holding = (...files: string[]): string | undefined =>
+    above.find((folder) => files.some((file) => isFile(join(folder, file))));
+  // A worktree's `.git` is a file. An empty folder of that name, as Codex's sandbox leaves in /tmp, is no repository.
+  const top = holding('.git/HEAD', '.git') ?? holding('package.json');
   const beside = vitestConfig && dirname(vitestConfig);
   // A clone's Vitest config can be borrowed from another project, to which the clone's targets do not belong.
   const elsewhere = beside && beside !== OWN_FOLDER ? [beside] : [];
-  const folders =
-    beside && above.includes(beside)
-      ? upTo(beside)
-      : [start, ...elsewhere, ...upTo(holding('.git') ?? holding('package.json'))];
+  const folders = beside && above.includes(beside) ? upTo(beside) : [start, ...elsewhere, ...upTo(top)];
   return folders.find((folder) => CONFIG_FILES.some((name) => existsSync(join(folder, name)))) ?? start;
 }
 

@@ -16,6 +16,8 @@ test.for([
   ['a package with a Vitest config of its own', [OURS, VITEST, `a/${VITEST}`], 'a', undefined, 'a'],
   ['a project with no config', [VITEST], 'a', undefined, 'a'],
   ['a repository with no usual Vitest config', [OURS, '.git/HEAD'], 'a/b', undefined, ''],
+  ['a worktree', [OURS, '.git'], 'a/b', undefined, ''],
+  ['a .git that is no repository', [OURS, '.git/other'], 'a', undefined, 'a'],
   ['a folder that belongs to no project', [OURS], 'a', undefined, 'a'],
   ['--config, with ours beside it', [`e2e/${OURS}`], '', `e2e/${VITEST}`, 'e2e'],
   ['--config, with ours here too', [OURS, `e2e/${OURS}`], '', `e2e/${VITEST}`, ''],
