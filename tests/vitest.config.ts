@@ -8,8 +8,13 @@ const shared = {
   // Many tests start a whole Vitest run. These limits only catch a hang; speed is measured in bench/.
   testTimeout: 300_000,
   hookTimeout: 300_000,
-  // The runs that tests start must not report to the GitHub Actions job that runs the tests.
-  env: { GITHUB_STEP_SUMMARY: '', GITHUB_OUTPUT: '' },
+  env: {
+    // The runs that tests start must not report to the GitHub Actions job that runs the tests.
+    GITHUB_STEP_SUMMARY: '',
+    GITHUB_OUTPUT: '',
+    // Node reads this file at every start, which is slow, and no test goes to the network.
+    NODE_EXTRA_CA_CERTS: '',
+  },
   maxWorkers: 2,
   maxConcurrency: 2,
 };
