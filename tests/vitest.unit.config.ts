@@ -6,6 +6,7 @@ export default defineConfig({
   test: {
     root: import.meta.dirname,
     testTimeout: 60_000,
+    maxWorkers: '100%',
     include: [
       'acp/{client-services,connection,line-reader,model-choice,schema}.test.ts',
       'acp-v2/messages.test.ts',
