@@ -49,19 +49,24 @@ export default defineAdapter({
     args: ['--approval-mode', 'default'],
     mode: 'default, which asks before edits and commands',
     argsByMode: { yolo: ['--approval-mode', 'yolo'] },
-    // On a busy machine, a quick command on the CLI's own terminal came back with no output.
     firstRun: ({ env }) =>
       env.GOOGLE_GEMINI_BASE_URL
         ? {
             files: {
               '.gemini/settings.json': JSON.stringify({
                 ...settings,
+                // Release 0.35 does not know the variable, and asks whether to trust the folder.
+                security: { ...settings.security, folderTrust: { enabled: false } },
+                // On a busy machine, a quick command on the CLI's own terminal came back with no output.
                 tools: { shell: { enableInteractiveShell: false } },
               }),
             },
           }
         : {},
-    changes: ['In the CLI with the scripted model, commands run on pipes (tools.shell.enableInteractiveShell)'],
+    changes: [
+      'In the CLI with the scripted model, commands run on pipes (tools.shell.enableInteractiveShell)',
+      'In the CLI with the scripted model, no folder needs to be trusted (security.folderTrust)',
+    ],
     ready: /Type your message/,
     busy: /\(esc to cancel/,
     dialog: /● 1\. Allow once/,
