@@ -113,11 +113,12 @@ function platformAndEngine({ platform, engine }: NonNullable<TargetImage['resolv
 }
 
 /** `conclude` gives a row that ran its result. */
-function buildRow({ id, title }: RowSpec, { record, notRun, unfit }: LayerResult, named: boolean): Row {
+function buildRow({ id, title, layer }: RowSpec, { record, notRun, unfit }: LayerResult, named: boolean): Row {
   return {
     id,
     title,
     result: unfit ? 'not-applicable' : 'not-verified',
+    side: layer?.side,
     reason: notRun ?? '',
     ran: !notRun,
     named,

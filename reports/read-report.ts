@@ -1,9 +1,18 @@
 import { messageOf, UsageError } from '../harness/base/errors.ts';
 import { readText } from '../harness/base/read-text.ts';
-import { type Report, reportSchema, type TargetReport } from './schema.ts';
+import { findCauses } from './causes.ts';
+import { type Report, type Row, reportSchema, type StoredTarget, type TargetReport } from './schema.ts';
 import { SCHEMA_VERSION } from './schema-version.ts';
 
 const FIX = 'Run the canary to write a new one.';
+
+/** The first release's layers whose failures are not the agent's. Its rows do not say so. */
+const SIDES: ReadonlyMap<string, Row['side']> = new Map([
+  ['image', 'image'],
+  ['rollback', 'image'],
+  ['discord', 'gateway'],
+  ['openclaw', 'gateway'],
+]);
 
 /** Reads a `report.json`, and refuses one that is damaged or was written by a newer version. `text` is its content, if known. */
 export async function readReport(file: string, text?: string): Promise<Report> {
@@ -20,13 +29,13 @@ export async function readReport(file: string, text?: string): Promise<Report> {
     );
   }
   const parsed = reportSchema.safeParse(json);
-  if (parsed.success) return { ...parsed.data, targets: parsed.data.targets.map(withTypedFields) };
+  if (parsed.success) return { ...parsed.data, targets: parsed.data.targets.map(withTypedFields).map(withCauses) };
   const [issue] = parsed.error.issues;
   throw new UsageError(`${file} is not a canary report: ${issue?.path.join('.') || 'top'}: ${issue?.message}. ${FIX}`);
 }
 
 /** The first release wrote these only as display text. Its wording is spelled out here, so that today's may change. */
-function withTypedFields(target: TargetReport): TargetReport {
+function withTypedFields(target: StoredTarget): StoredTarget {
   const { Image, Digest = '', PR, 'PR head': heads = '' } = target.facts;
   const commits = heads.split('; ').filter((head) => /^[\da-f]+$/.test(head));
   const named = PR?.split('; ').flatMap((name) =>
@@ -41,4 +50,10 @@ function withTypedFields(target: TargetReport): TargetReport {
     pullRequests: target.pullRequests ?? named,
     unreadyKind: target.unreadyKind ?? (target.unready ? kind : undefined),
   };
+}
+
+function withCauses({ causes, ...target }: StoredTarget): TargetReport {
+  if (causes) return { ...target, causes };
+  const rows = target.rows.map((row) => ({ ...row, side: SIDES.get(row.id) }));
+  return { ...target, rows, ...findCauses(rows, target.checks) };
 }

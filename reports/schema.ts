@@ -1,7 +1,16 @@
 // The reporter imports only types from here, because loading zod would slow every run.
 
 import { z } from 'zod';
-import { checkRecord, evidence, ground, result, section, strings, traits } from '../harness/evidence/record-schema.ts';
+import {
+  checkRecord,
+  evidence,
+  ground,
+  result,
+  section,
+  side,
+  strings,
+  traits,
+} from '../harness/evidence/record-schema.ts';
 import { SCHEMA_VERSION } from './schema-version.ts';
 
 const model = z.enum(['scripted', 'live']);
@@ -15,6 +24,9 @@ const difference = z.object({
   result: result.describe("The baseline's."),
   reason: z.string().describe("The baseline's."),
   evidence: z.array(evidence).describe("The baseline's."),
+  keys: strings
+    .optional()
+    .describe("On `already-broken`: the cause keys of the baseline's failure. Findings with none give ``."),
   note: z.string().optional().describe('What the two results alone do not show.'),
 });
 
@@ -26,12 +38,32 @@ const check = checkRecord.extend({
   excusedBy: z.enum(['known-failure', 'declared-gap']).optional().describe('Why a fail or not-verified cannot block.'),
   baseline: difference.optional().describe('How it differs from the baseline, if it does or if both fail.'),
   blocking: z.boolean().describe('Whether this check makes the exit code non-zero.'),
+  causes: strings.optional().describe('The ids of the causes that it shows, or that kept it from running.'),
+});
+
+const cause = z.object({
+  id: z.string().describe('The key of its findings, or else one made from its layer. It is the same in every run.'),
+  kind: z
+    .enum(['failure', 'not-verified'])
+    .describe('`not-verified` is trouble that kept checks from a verdict, though none failed.'),
+  summary: z.string(),
+  side: side.describe('Whose it is. The `runtime` is the machine, the container engine and its options.'),
+  status: z
+    .enum(['new', 'already-broken', 'known'])
+    .describe('`new` when neither a known failure nor the baseline accounts for it. See `compared`.'),
+  compared: z.boolean().describe('Whether a baseline had a result for it. If not, a `new` cause may well be old.'),
+  intermittent: z.boolean().optional().describe('Each of its checks passed in another of its runs.'),
+  checks: strings.describe('The ids of the checks that show it.'),
+  unverified: strings.describe('The ids of the other checks that it kept from running.'),
+  blocking: z.boolean().describe('Whether it makes the exit code non-zero.'),
+  advice: z.string().optional().describe('What to do.'),
 });
 
 const row = z.object({
   id: z.string().describe("The name of the layer's Vitest project."),
   title: z.string(),
   result: z.enum(['pass', 'fail', 'not-verified', 'not-applicable']),
+  side: side.optional().describe('Whose its failures are, unless a finding says otherwise. Default: `agent`.'),
   reason: z.string().describe('A count of its checks by result, or why none ran.'),
   ran: z.boolean().describe('Whether the layer was part of this run, for this target.'),
   named: z.boolean().describe('Whether the user asked for it, so that it must be verified.'),
@@ -50,6 +82,7 @@ const row = z.object({
 const blocker = z.object({
   kind: z.enum(['failure', 'not-verified', 'nothing-verified', 'problem']),
   message: z.string(),
+  cause: z.string().optional().describe('The id of the cause that it stands for.'),
 });
 
 const baseline = z.object({
@@ -110,6 +143,10 @@ const target = z.object({
   ready: z.boolean().describe('Whether it is ready for a gate that needs only the layers that ran.'),
   unready: z.string().optional().describe('Why it cannot be ready, even when nothing blocks.'),
   unreadyKind: z.enum(['nothing-compared', 'changes-unknown']).optional().describe('Set with `unready`.'),
+  causes: z
+    .array(cause)
+    .optional()
+    .describe('What is wrong, each bug once, new ones first. Only reports of the first release lack it.'),
   blockers: z.array(blocker),
   rows: z.array(row),
   checks: z.array(check),
@@ -139,8 +176,11 @@ export const reportSchema = z
   })
   .meta({ title: 'agent-canary report' });
 
-export type Report = z.infer<typeof reportSchema>;
-export type TargetReport = z.infer<typeof target>;
+/** A target as a file has it. `readReport` adds what an earlier release did not write. */
+export type StoredTarget = z.infer<typeof target>;
+export type TargetReport = StoredTarget & { causes: Cause[] };
+export type Report = Omit<z.infer<typeof reportSchema>, 'targets'> & { targets: TargetReport[] };
+export type Cause = z.infer<typeof cause>;
 export type Row = z.infer<typeof row>;
 export type Check = z.infer<typeof check>;
 export type Difference = z.infer<typeof difference>;

@@ -1,7 +1,5 @@
 import type { CheckRecord } from '../harness/evidence/records.ts';
-import { repeatText } from './check-text.mjs';
-import type { Blocker, Check, Problem, Report, Row, TargetReport } from './schema.ts';
-import { count } from './wording.ts';
+import type { Check, Problem, Report, Row, TargetReport } from './schema.ts';
 
 /** A check with its result, before it is weighed. */
 export type Evaluated = Omit<Check, 'blocking'>;
@@ -62,37 +60,6 @@ export function weigh(checks: Evaluated[], named: string[]): Check[] {
   });
 }
 
-/** Everything that makes the exit code non-zero for one target, each root cause once. */
-export function blockersOf(rows: Row[], checks: Check[], problems: Problem[]): Blocker[] {
-  const blockers: Blocker[] = problems.map(({ message }) => ({ kind: 'problem', message }));
-  for (const row of rows) {
-    const own = checks.filter((check) => check.layer === row.id);
-    const blocking = own.filter((check) => check.blocking);
-    for (const check of blocking.filter(({ result }) => result === 'fail')) {
-      const words = [
-        `\`${check.id}\` failed in ${row.title}.`,
-        check.baseline?.kind === 'regression' && 'It is a regression: the baseline passed.',
-        check.intermittent && repeatText(check),
-      ];
-      blockers.push({ kind: 'failure', message: words.filter(Boolean).join(' ') });
-    }
-    const unexplained = blocking.filter((check) => isLostCoverage(check) || rootCause(check, checks).result !== 'fail');
-    if (unexplained.length) {
-      blockers.push({ kind: 'not-verified', message: whyUnverified(row, unexplained, own, checks) });
-    } else if (row.named && !own.length && row.result !== 'not-applicable') {
-      const message = `${row.title} was asked for, but it is not verified. ${row.reason}`;
-      blockers.push({ kind: 'not-verified', message });
-    }
-  }
-  if (!blockers.length && !checks.some(passed)) {
-    blockers.push({
-      kind: 'nothing-verified',
-      message: ['Nothing was verified.', ...whyNothing(rows, checks)].join(' '),
-    });
-  }
-  return blockers;
-}
-
 /** The checks that should have given evidence in this run and did not, whether or not they block. */
 export function openChecks(rows: Row[], checks: Check[]): Check[] {
   const ran = new Set(rows.filter((row) => row.ran).map((row) => row.id));
@@ -103,29 +70,6 @@ export function openChecks(rows: Row[], checks: Check[]): Check[] {
 export function looseProblems({ problems, targets }: Report): Problem[] {
   const shown = new Set(targets.flatMap(({ blockers }) => blockers.map(({ message }) => message)));
   return problems.filter(({ message, target }) => (!target || !targets.length) && !shown.has(message));
-}
-
-function whyUnverified({ title, named }: Row, unexplained: Check[], own: Check[], all: Check[]): string {
-  const some = `${count(unexplained.length, 'check')} of ${own.length}`;
-  const roots = unexplained.map((check) => rootCause(check, all));
-  const lost = unexplained.filter(isLostCoverage).length;
-  if (roots.some(({ trouble }) => trouble)) {
-    return `${title} lost ${some} to trouble in the engine, the harness or the image.`;
-  }
-  if (lost > 0) return `${title} lost coverage: it could not verify ${count(lost, 'check')} that the baseline did.`;
-  const gap = roots.find(({ noTurn, gap }) => noTurn && !gap?.declared)?.gap;
-  if (gap && !named) {
-    return `In ${title} the target never completed a turn, so ${some} could not be verified. Its checks say why. Only if it can have no ${gap.kind} here, declare that with \`cannotCover: ['${gap.kind}']\`.`;
-  }
-  return `${title} was asked for, but ${some} could not be verified.`;
-}
-
-/** Says why a row that was asked for, or else the first that ran, had nothing to judge. */
-function whyNothing(rows: Row[], checks: Check[]): string[] {
-  const row = rows.find(({ named }) => named) ?? rows.find(({ ran }) => ran);
-  if (row?.result !== 'not-applicable') return [];
-  const reason = checks.find((check) => check.layer === row.id)?.reason ?? row.reason;
-  return [`${row.title} does not apply. ${reason}`];
 }
 
 /** A gap that the baseline did not have is no excuse. Only an entry of the user's own is. */

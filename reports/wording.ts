@@ -1,5 +1,5 @@
 import type { CheckRecord } from '../harness/evidence/records.ts';
-import type { Difference, Report, Row, TargetReport } from './schema.ts';
+import type { Cause, Difference, Report, Row, TargetReport } from './schema.ts';
 
 const RESULTS: Record<Row['result'], string> = {
   pass: 'Pass',
@@ -11,6 +11,11 @@ const RESULTS: Record<Row['result'], string> = {
 export function resultLabel(row: Pick<Row, 'result' | 'known' | 'interim'>): string {
   if (row.result === 'pass' && row.interim) return 'Pass (interim)';
   return RESULTS[row.result] + (row.known ? ' (known)' : '');
+}
+
+/** A cause is called new only where a baseline shows that it is. */
+export function statusLabel({ status, compared }: Pick<Cause, 'status' | 'compared'>): string {
+  return { new: compared ? 'New' : 'Not compared', 'already-broken': 'Already broken', known: 'Known' }[status];
 }
 
 export function title(report: Report): string {

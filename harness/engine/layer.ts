@@ -1,6 +1,7 @@
 import type { z } from 'zod';
 import type { RunPlan, Target } from '../config/target.ts';
 import type { Ground } from '../evidence/ground.ts';
+import type { Side } from '../evidence/records.ts';
 
 export type SettingsShape = Record<string, z.ZodType>;
 
@@ -16,6 +17,8 @@ export interface Layer<Id extends string = string, Shape extends SettingsShape =
   checks: Record<Id, string>;
   /** Why each rule holds, by id. It is shown beside a failure or a warning. Every built-in layer has it. */
   grounds?: Record<NoInfer<Id>, Ground>;
+  /** Whose its failures are, unless a finding's cause says otherwise. Default: `agent`. */
+  side?: Side;
   /** The keys of its section in the config, `layers.<id>`, each with a schema made with the zod that is passed in. */
   settings?(zod: typeof z): Shape;
   /** A user's own suite. Its list of checks is empty: they are the tests that its one file declares. */

@@ -51,6 +51,16 @@ const known = z.object({
   versionUnread: z.boolean().optional().describe('It applies only because a version could not be read.'),
 });
 
+export const side = z.enum(['agent', 'gateway', 'image', 'runtime']);
+
+const causeKey = z.object({
+  key: z.string().optional().describe('Checks with the same key show one bug. Absent for the findings that name none.'),
+  side: side.optional().describe("Absent when it is the row's."),
+  summary: z.string(),
+  advice: z.string().optional().describe("Absent when it is the check's."),
+  known: z.boolean().optional().describe('Known failures cover its findings, though not all those of the check.'),
+});
+
 export const traits = z.record(z.string(), z.union([z.string(), strings, z.number()]));
 
 export const checkRecord = z.object({
@@ -60,6 +70,7 @@ export const checkRecord = z.object({
   reason: z.string().describe('What was seen, or why nothing was.'),
   evidence: z.array(evidence),
   findings: strings.optional().describe('Each breach on its own.'),
+  causeKeys: z.array(causeKey).optional().describe('The bugs that it shows. Absent when no finding names one.'),
   advice: z.string().optional().describe('What to try next, or what would make the check run.'),
   blockedBy: z.string().optional().describe('The check whose failure kept this one from running.'),
   notOffered: z.boolean().optional().describe('The agent lacks the feature that it is about.'),

@@ -9,6 +9,9 @@ export type Result = z.infer<typeof schema.result>;
 /** A bounded excerpt of untrusted `text`. Its `label` is a transcript's channel, or words such as `workspace`. */
 export type Evidence = z.infer<typeof schema.evidence>;
 export type CheckRecord = z.infer<typeof schema.checkRecord>;
+/** Whose a bug is. The `runtime` is what the target runs on: the machine, the container engine and its options. */
+export type Side = z.infer<typeof schema.side>;
+export type CauseKeyRecord = NonNullable<CheckRecord['causeKeys']>[number];
 export type KnownRecord = NonNullable<CheckRecord['known']>[number];
 /** More than fits in a check, such as a matrix or a conversation. Every string is untrusted text. */
 export type Section = z.infer<typeof schema.section>;

@@ -32,7 +32,8 @@ export function markDifference(check: Evaluated, before: Evaluated, accepted: Kn
   if (check.result === 'fail') {
     if (before.result === 'fail') {
       const notes = [howElse(check, before), before.intermittent && `On the baseline it ${howOften(before)}.`];
-      return mark('already-broken', notes.filter(Boolean).join(' ') || undefined);
+      const difference = differenceFrom(before, 'already-broken', notes.filter(Boolean).join(' ') || undefined);
+      return { ...check, baseline: { ...difference, keys: before.causeKeys?.map(({ key = '' }) => key) } };
     }
     if (!passed(before)) return mark('changed', 'The baseline has no result, so this may be new or old.');
     const listed = isKnownFailure(check) && check.known?.find(({ source }) => source === 'adapter');

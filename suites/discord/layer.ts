@@ -5,6 +5,7 @@ import { grounds } from './grounds.ts';
 export const discord = defineLayer({
   id: 'discord',
   title: 'Discord gateway E2E',
+  side: 'gateway',
   file: fileURLToPath(new URL('discord.test.ts', import.meta.url)),
   grounds,
   checks: {

@@ -5,6 +5,7 @@ import { grounds } from './grounds.ts';
 export const image = defineLayer({
   id: 'image',
   title: 'Image inspection',
+  side: 'image',
   file: fileURLToPath(new URL('image.test.ts', import.meta.url)),
   speaks: ['acp', 'cli'],
   grounds,

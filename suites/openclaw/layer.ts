@@ -5,6 +5,7 @@ import { grounds } from './grounds.ts';
 export const openclaw = defineLayer({
   id: 'openclaw',
   title: 'OpenClaw gateway',
+  side: 'gateway',
   file: fileURLToPath(new URL('openclaw.test.ts', import.meta.url)),
   speaks: 'openclaw',
   wantedBy: (target) => target.openclaw !== undefined,

@@ -1,0 +1,106 @@
+// Groups a target's checks into causes: what a maintainer would file as one bug. Only typed fields decide, never text.
+import type { CauseKeyRecord } from '../harness/evidence/records.ts';
+import type { Cause, Check, Row, TargetReport } from './schema.ts';
+import { isLostCoverage, rootCause } from './verdict.ts';
+
+/** One bug, as one check shows it. */
+interface Symptom extends CauseKeyRecord {
+  id: string;
+  check: Check;
+  blocking: boolean;
+  /** Whether the baseline had the same bug. Undefined when it cannot tell. */
+  onBaseline: boolean | undefined;
+}
+
+/** The causes, most urgent first, and the checks with the ids of theirs. Every check that blocks has one. */
+export function findCauses(rows: Row[], all: Check[]): Pick<TargetReport, 'causes' | 'checks'> {
+  const idsOf = new Map<Check, string[]>();
+  const groups = new Map<string, [Symptom, ...Symptom[]]>();
+  for (const symptom of all.flatMap((check) => symptomsOf(check, all))) {
+    const group = groups.get(symptom.id);
+    if (group) group.push(symptom);
+    else groups.set(symptom.id, [symptom]);
+    idsOf.set(symptom.check, [...(idsOf.get(symptom.check) ?? []), symptom.id]);
+  }
+
+  const heldUp = new Map<string, string[]>();
+  for (const check of all.filter((each) => each.result === 'not-verified' && !idsOf.has(each))) {
+    const named = check.causeKeys?.flatMap(({ key }) => (key && groups.has(key) ? key : []));
+    const [id] = named?.length ? named : (idsOf.get(rootCause(check, all)) ?? []);
+    if (!id) continue;
+    idsOf.set(check, [id]);
+    heldUp.set(id, [...(heldUp.get(id) ?? []), check.id]);
+  }
+
+  const causes = [...groups].map(([id, symptoms]) => toCause(symptoms, heldUp.get(id) ?? [], rows));
+  return {
+    causes: causes.sort((a, b) => urgency(a) - urgency(b)),
+    checks: all.map((check) => ({ ...check, causes: idsOf.get(check) })),
+  };
+}
+
+/** The checks that show a cause, without those that it only kept from running. */
+export function checksOf(cause: Cause, { checks }: Pick<TargetReport, 'checks'>): Check[] {
+  return checks.filter(({ id, causes }) => causes?.includes(cause.id) && cause.checks.includes(id));
+}
+
+/** Lower comes first: regressions, then what may be new, what was already broken, and what is known. */
+export function urgency({ status, compared, blocking, kind }: Cause): number {
+  const rank = { new: compared ? 0 : 1, 'already-broken': 2, known: 3 }[status];
+  return rank * 4 + Number(!blocking) * 2 + Number(kind !== 'failure');
+}
+
+function symptomsOf(check: Check, all: Check[]): Symptom[] {
+  if (check.result === 'fail') {
+    const keys = check.causeKeys ?? [{ summary: check.reason }];
+    return keys.map((each) => ({
+      ...each,
+      id: each.key ?? `${check.layer}:${check.id}`,
+      check,
+      blocking: check.blocking && !(each.known && check.baseline?.kind !== 'regression'),
+      onBaseline: wasOnBaseline(check, each.key),
+    }));
+  }
+  const root = rootCause(check, all);
+  const isLost = isLostCoverage(check);
+  if (!isLost && (!check.blocking || root.result === 'fail')) return [];
+  return [{ ...obstacleOf(check, root), check, blocking: check.blocking, onBaseline: isLost ? false : undefined }];
+}
+
+/** What kept a check from a verdict, where no failure accounts for it. */
+function obstacleOf(check: Check, root: Check): CauseKeyRecord & { id: string } {
+  const [named] = root.result === 'fail' ? [] : (root.causeKeys ?? []);
+  if (named?.key) return { ...named, id: named.key };
+  const { reason: summary, advice } = root.result === 'fail' ? check : root;
+  if (root.noTurn && root.gap) return { id: `no-turn:${root.gap.kind}`, side: 'agent', summary, advice };
+  if (root.trouble) return { id: `${check.layer}:trouble`, side: 'runtime', summary, advice };
+  return { id: `${check.layer}:${isLostCoverage(check) ? 'lost-coverage' : 'not-verified'}`, summary, advice };
+}
+
+function wasOnBaseline({ baseline }: Check, key: string = ''): boolean | undefined {
+  if (baseline?.kind === 'regression') return false;
+  if (baseline?.kind !== 'already-broken') return undefined;
+  // A report of the first release has no keys, so it cannot show that this is another bug.
+  return baseline.keys?.includes(key) ?? true;
+}
+
+function toCause(all: [Symptom, ...Symptom[]], heldUp: string[], rows: Row[]): Cause {
+  const failures = all.filter(({ check }) => check.result === 'fail');
+  const shown = failures.length > 0 ? failures : all;
+  const blocking = all.filter((symptom) => symptom.blocking);
+  const { id, summary, side, advice, check } = shown.find((symptom) => symptom.blocking) ?? shown[0] ?? all[0];
+  const isNew = blocking.some(({ onBaseline }) => onBaseline === false) || !all.some(({ onBaseline }) => onBaseline);
+  return {
+    id,
+    kind: failures.length > 0 ? 'failure' : 'not-verified',
+    summary,
+    side: side ?? rows.find((row) => row.id === check.layer)?.side ?? 'agent',
+    status: blocking.length === 0 ? 'known' : isNew ? 'new' : 'already-broken',
+    compared: all.some(({ onBaseline }) => onBaseline !== undefined),
+    intermittent: shown.every((symptom) => symptom.check.intermittent) || undefined,
+    checks: shown.map((symptom) => symptom.check.id),
+    unverified: [...all.filter((symptom) => !shown.includes(symptom)).map((symptom) => symptom.check.id), ...heldUp],
+    blocking: blocking.length > 0,
+    advice: advice ?? check.advice,
+  };
+}
