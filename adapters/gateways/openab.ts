@@ -57,6 +57,8 @@ function readLog(line: string): LogReading {
   if (text.startsWith('discord bot connected')) return { ready: true };
   if (text.startsWith('batch dispatched'))
     return { turnEnded: { thread: /thread_key="?discord:(\d+)/.exec(text)?.[1] } };
+  if (text.startsWith('sending session/cancel'))
+    return { cancelSent: { sessionId: /session_id="?([^\s"]+)/.exec(text)?.[1] } };
   const [, direction, quoted] = ACP.exec(text) ?? [];
   if (!quoted) return {};
   return { acp: { from: direction === 'send' ? 'client' : 'agent', message: JSON.parse(unquote(quoted)) } };

@@ -29,6 +29,8 @@ export interface LogReading {
   turnEnded?: { thread?: string };
   /** One ACP message, parsed. `client` is the gateway. */
   acp?: { from: 'client' | 'agent'; message: unknown };
+  /** It sent `session/cancel`. Only for a log that says so in words, and does not show that message as `acp`. */
+  cancelSent?: { sessionId?: string };
 }
 
 /** All that the harness knows about one chat gateway. An adapter file exports one as its default. */

@@ -1,3 +1,5 @@
+import type { Entry } from '../evidence/transcript.ts';
+
 export type ModelApi = 'responses' | 'chat' | 'messages' | 'gemini';
 
 /** What a check wants done. The dialect turns it into a call to a tool that the request really offered. */
@@ -96,6 +98,8 @@ export interface ScriptedTurn {
   readonly reviews: number;
   /** Set when the script could not be followed: no offered tool fits a step, or the request cap was met. */
   readonly problem: { kind: 'no-tool' | 'request-cap'; message: string; advice?: string } | undefined;
+  /** The transcript's entry for the model's latest reply in this turn, to cite as evidence. */
+  readonly lastReply?: Entry | undefined;
   /** Resolves when a `hold` step has sent its text and is waiting. */
   readonly held: Promise<void>;
   /** Resolves when the agent closes a held reply. */
@@ -120,5 +124,5 @@ export interface ScriptedModel {
 export interface ScriptedModelOptions {
   dialect?: Dialect;
   /** Gets one short line for each request and each reply, for the transcript. */
-  log?(line: string): void;
+  log?(line: string): Entry | undefined;
 }

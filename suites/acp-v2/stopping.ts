@@ -1,7 +1,7 @@
 import type { Exchange } from '../../acp.ts';
 import { heldTask } from '../../experimental/acp.ts';
 import { duration } from '../../experimental/layer.ts';
-import { fail, marker, notVerified, pass, settlesWithin } from '../../layer.ts';
+import { type Entry, fail, marker, notVerified, pass, settlesWithin } from '../../layer.ts';
 import { scriptedSession } from './conversation.ts';
 import { defineScenario, defineTopic, step, stop } from './layer.ts';
 import type { SessionV2 } from './session.ts';
@@ -22,10 +22,12 @@ async function hold(session: SessionV2): Promise<{ work: Work; wasDropped(): Pro
   throw stop(notVerified('The turn was not running when it was to be stopped.', 'Read the transcript of that turn.'));
 }
 
-function stillRunning(after: string, work: Work): Error {
+function stillRunning(after: string, work: Work, asked: Entry): Error {
   const limit = duration(work.session.agent.context.target.timeouts.grace);
   const text = `The model request was still open ${limit} after ${after}.`;
-  return stop(fail(text, 'Abort the request, which the user pays for.', work.request.entry));
+  return stop(
+    fail(text, 'Abort the request, which the user pays for.', asked, work.script?.lastReply, work.request.entry),
+  );
 }
 
 interface Cancelling {
@@ -46,7 +48,7 @@ const cancelling = defineScenario<Cancelling>('cancel', 'v2.cancel', async (cont
     const advice = 'Report `idle` with the stop reason `cancelled`, also when the abort throws.';
     throw stop(fail(`Cancelled work ended with ${work.ending}.`, advice, cancel.entry, work.outcome.entry));
   }
-  if (!(await wasDropped())) throw stillRunning('the cancel', work);
+  if (!(await wasDropped())) throw stillRunning('the cancel', work, cancel.entry);
   record('cancelled', work);
   record('next', await step('v2.cancel-next-turn', () => session.converse()));
 });
@@ -57,7 +59,7 @@ const closing = defineScenario<{ closed: Exchange }>('close', 'v2.close', async 
   const session = await scriptedSession(context);
   const { work, wasDropped } = await hold(session);
   const closed = session.agent.accepted(await session.agent.request('session/close', { sessionId: session.id }));
-  if (!(await wasDropped())) throw stillRunning('the session was closed', work);
+  if (!(await wasDropped())) throw stillRunning('the session was closed', work, closed.response.entry);
   record('closed', closed);
 });
 

@@ -5,6 +5,7 @@ import { Agent, BARE_CLIENT, FULL_CLIENT, missingTool, type Turn, toolTask } fro
 import { methodOf, shellWord, updateKind } from '../../experimental/acp.ts';
 import { quietPeriod, requirePrograms } from '../../experimental/layer.ts';
 import {
+  type Entry,
   marker,
   notApplicable,
   notVerified,
@@ -24,6 +25,8 @@ interface CancelledCommand {
   cancelled: Cancelled;
   /** The command went on to its end. */
   finished: boolean;
+  /** Where the transcript says so. */
+  finishedAt: Entry;
 }
 
 export const cancelCommands = [
@@ -83,7 +86,9 @@ async function cancelCommand(
   const stopped = await pollUntil(gone, target.timeouts.grace);
   await environment.files.write(`${script}.go`, '');
   await (stopped ? quietPeriod() : pollUntil(gone, target.timeouts.grace));
-  record('finished', await exists('finished'));
+  const finished = await exists('finished');
+  if (finished) record('finishedAt', context.transcript.add('canary', 'the cancelled command ran to its end'));
+  record('finished', finished);
 }
 
 function nothingRan({ adapter }: ScenarioContext, turn: Turn): Error {

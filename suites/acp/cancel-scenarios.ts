@@ -8,7 +8,7 @@ import {
   writeOperation,
 } from '../../experimental/acp.ts';
 import { quietPeriod } from '../../experimental/layer.ts';
-import { marker, notVerified, settlesWithin } from '../../layer.ts';
+import { type Entry, marker, notVerified, settlesWithin } from '../../layer.ts';
 import { conversation } from './conversation.ts';
 import { defineScenario, step, stop } from './layer.ts';
 import { requireWorkingWrite } from './permissions.ts';
@@ -19,6 +19,8 @@ export type { Cancelled };
 export interface CancelledReply extends Cancelled {
   /** Whether the agent closed the held model request. Undefined in live mode. */
   dropped: boolean | undefined;
+  /** The reply that the model held open, and the moment at which the wait for its drop ran out. */
+  leftOpen: (Entry | undefined)[];
   /** What the model would have said had it been let finish. */
   rest: string;
 }
@@ -64,8 +66,12 @@ export const cancelReply = defineScenario<CancelReply>('cancel-reply', 'cancel.s
     const { running, rest } = await holdTurn(each, begun);
     const cancelled = await each.cancelTurn(running, `${begun ? 'after' : 'before'} the reply began`);
     const dropped = running.script && (await settlesWithin(running.script.dropped, context.target.timeouts.grace));
+    const leftOpen =
+      dropped === false
+        ? [running.script?.lastReply, context.transcript.add('canary', 'still open: the model request')]
+        : [];
     running.script?.release();
-    replies.push({ ...cancelled, dropped, rest });
+    replies.push({ ...cancelled, dropped, leftOpen, rest });
     if (begun) record('replies', replies);
     await quietPeriod();
   }

@@ -1,7 +1,7 @@
 import type { Frame } from '../../acp.ts';
 import { chunkText, updateKind, updateOf } from '../../experimental/acp.ts';
 import { duration, QUIET_MS, stringAt } from '../../experimental/layer.ts';
-import { type CheckContext, type Finding, fail, fromFindings, observed, pass } from '../../layer.ts';
+import { type CheckContext, type Entry, type Finding, fail, fromFindings, observed, pass } from '../../layer.ts';
 import { cancelCommands } from './cancel-command-scenarios.ts';
 import { type Cancelled, cancelIdle, cancelPermission, cancelReply } from './cancel-scenarios.ts';
 import { conversation } from './conversation.ts';
@@ -39,11 +39,11 @@ async function lateContent({ observation }: CheckContext, { turn }: Cancelled): 
 }
 
 /** Each command that was cancelled, and whether it ran to its end all the same. */
-async function cancelledCommands({ observationIfAny }: CheckContext): Promise<(Cancelled & { finished: boolean })[]> {
+async function cancelledCommands({ observationIfAny }: CheckContext): Promise<(Cancelled & { finished?: Entry })[]> {
   const commands = [];
   for (const scenario of cancelCommands) {
     const cancelled = await observationIfAny(scenario, 'cancelled');
-    if (cancelled) commands.push({ ...cancelled, finished: (await observationIfAny(scenario, 'finished')) === true });
+    if (cancelled) commands.push({ ...cancelled, finished: await observationIfAny(scenario, 'finishedAt') });
   }
   return commands;
 }
@@ -69,19 +69,23 @@ export const cancellation = defineTopic({
       const replies = await observation(cancelReply, 'replies');
       const findings: Finding[] = replies
         .filter(({ dropped }) => dropped === false)
-        .map(({ when, cancel }) => ({
+        .map(({ when, cancel, leftOpen }) => ({
           text: `The model request was still open ${duration(target.timeouts.grace)} after a cancel ${when}.`,
-          proof: [cancel.entry],
+          proof: [cancel.entry, ...leftOpen],
         }));
       const commands = await cancelledCommands(context);
-      for (const { cancel } of commands.filter(({ finished }) => finished)) {
+      const ranOn = commands.filter(({ finished }) => finished);
+      const advice = [
+        findings.length > 0 && 'Abort the model request when a turn is cancelled.',
+        ranOn.length > 0 && 'End the process group of a running command when its turn is cancelled.',
+      ];
+      for (const { cancel, turn, finished } of ranOn) {
         findings.push({
           text: 'A command kept running after its turn was cancelled, and ran to its end.',
-          proof: [cancel.entry],
+          proof: [cancel.entry, turn.exchange.response.entry, finished],
         });
       }
-      if (findings.length > 0)
-        return fromFindings(findings, 'Abort the model request, and end the process group of a running command.');
+      if (findings.length > 0) return fromFindings(findings, advice.filter(Boolean).join(' '));
 
       // A command that should have been tried, and was not, leaves this unverified.
       for (const scenario of cancelCommands) {
@@ -108,7 +112,7 @@ export const cancellation = defineTopic({
       for (const cancelled of all) {
         for (const frame of await lateContent(context, cancelled)) {
           const text = `Cancelled ${cancelled.when}, the agent sent ${updateKind(frame)} after the prompt's response.`;
-          findings.push({ text, proof: [cancelled.turn.exchange.response.entry, frame.entry] });
+          findings.push({ text, proof: [cancelled.turn.exchange.response.entry, frame.entry, cancelled.cancel.entry] });
         }
       }
       if (findings.length > 0)

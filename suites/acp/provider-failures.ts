@@ -1,5 +1,5 @@
 import { answerOf, NoAnswer, newTask, type Step, type Turn } from '../../acp.ts';
-import { Prober } from '../../experimental/acp.ts';
+import { Prober, updateKind } from '../../experimental/acp.ts';
 import { duration, show } from '../../experimental/layer.ts';
 import {
   type Check,
@@ -89,7 +89,8 @@ const ADVICE = "Answer the prompt with a JSON-RPC error that carries the provide
 function swallowed(name: string, turn: Turn): Verdict {
   const shown = turn.reply.trim() ? `the message text ${show(turn.reply.trim())}` : 'no text';
   const text = `After ${name}, the prompt ended with ${turn.ending} and ${shown}, not with an error.`;
-  return fail(text, ADVICE, turn.exchange.response.entry);
+  const said = turn.frames.find((frame) => updateKind(frame) === 'agent_message_chunk');
+  return fail(text, ADVICE, turn.exchange.response.entry, said?.entry, turn.script?.lastReply);
 }
 
 function neverAsked(name: string): Verdict {
@@ -121,6 +122,7 @@ function namesCause(key: Failure): Check {
       `After ${name}, the prompt ended with ${ending.ending}, which does not name the cause.`,
       ADVICE,
       response.entry,
+      ending.script?.lastReply,
     );
   };
 }

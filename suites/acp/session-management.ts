@@ -160,6 +160,7 @@ export const sessionManagement = defineTopic({
         `When its session was closed, the running prompt ended with ${turn.ending}.`,
         advice,
         turn.exchange.response.entry,
+        response.entry,
       );
     },
   },

@@ -128,9 +128,13 @@ export const conversation = defineTopic({
     'thread.remembers': async ({ observation }) => {
       const second = await observation(opening, 'second');
       const what = 'The second message';
-      const findings = forgetting(await observation(opening, 'mention'), second, what);
-      if (findings.length > 0)
-        return fromFindings(findings, "Keep one session for each thread, and send it the thread's messages.");
+      const mention = await observation(opening, 'mention');
+      const findings = forgetting(mention, second, what);
+      const advice =
+        second.answered && second.sessionId && second.sessionId === mention.sessionId
+          ? 'The gateway sent both messages to one session, so look at the agent. Run the `acp` layer.'
+          : "Keep one session for each thread, and send it the thread's messages.";
+      if (findings.length > 0) return fromFindings(findings, advice);
       const how = second.script ? 'its model request held the first turn' : 'the answer repeated the first code word';
       return pass(`The second message needed no mention, and ${how}.`, ...second.proof);
     },

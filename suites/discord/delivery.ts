@@ -1,7 +1,7 @@
 import { newTask, sayTask } from '../../acp.ts';
 import type { ChatTurn } from '../../experimental/discord.ts';
 import { duration } from '../../experimental/layer.ts';
-import { type Finding, fail, fromFindings, marker, notVerified, observed, pass } from '../../layer.ts';
+import { type Entry, type Finding, fail, fromFindings, marker, notVerified, observed, pass } from '../../layer.ts';
 import { defineGatewayScenario } from './conversation.ts';
 import { defineTopic, stop } from './layer.ts';
 
@@ -27,14 +27,14 @@ const long = defineGatewayScenario<{ reply: { turn: ChatTurn; lines: string[] } 
   { scriptedModel: true },
 );
 
-const limited = defineGatewayScenario<{ limited: { turn: ChatTurn; refused: number } }>(
+const limited = defineGatewayScenario<{ limited: { turn: ChatTurn; refused: number }; trouble: Entry }>(
   'rate-limit',
   'reply.rate-limited',
   async (driver, record) => {
     const { fake } = driver.chat;
     const turn = await driver.send(sayTask(!driver.prepared.model));
     const path = `/channels/${turn.thread}/messages`;
-    driver.provoke('Discord will answer 429 to the first message in the thread');
+    record('trouble', driver.provoke('Discord will answer 429 to the first message in the thread'));
     fake?.rateLimit({ method: 'POST', path: new RegExp(`^${path}$`), seconds: 0.25 });
     await driver.finish(turn);
     record('limited', {
@@ -45,14 +45,17 @@ const limited = defineGatewayScenario<{ limited: { turn: ChatTurn; refused: numb
   { fakeDiscord: true },
 );
 
-const reconnecting = defineGatewayScenario<{ turns: { before: ChatTurn; during: ChatTurn; after: ChatTurn } }>(
+const reconnecting = defineGatewayScenario<{
+  turns: { before: ChatTurn; during: ChatTurn; after: ChatTurn };
+  trouble: Entry;
+}>(
   'reconnect',
   'reply.after-reconnect',
   async (driver, record) => {
     const { fake } = driver.chat;
     const { startup, grace } = driver.context.target.timeouts;
     const before = await driver.converse();
-    const asked = driver.provoke('Discord asks the gateway to reconnect');
+    const asked = record('trouble', driver.provoke('Discord asks the gateway to reconnect'));
     fake?.disconnect('reconnect');
     const during = await driver.send(sayTask(!driver.prepared.model), before.thread);
     if (!(await driver.until(() => fake?.connected, startup))) {
@@ -70,6 +73,11 @@ const reconnecting = defineGatewayScenario<{ turns: { before: ChatTurn; during: 
   },
   { fakeDiscord: true },
 );
+
+/** Cites what the canary did to bring the findings about. */
+function provokedBy(trouble: Entry, findings: Finding[]): Finding[] {
+  return findings.map((finding) => ({ ...finding, proof: [trouble, ...(finding.proof ?? [])] }));
+}
 
 function lineFindings(text: string, lines: string[]): string[] {
   // A cut between two messages may fall anywhere, as long as no character is harmed.
@@ -104,7 +112,10 @@ export const delivery = defineTopic({
     'reply.rate-limited': async ({ observation }) => {
       const { turn, refused } = await observation(limited, 'limited');
       const what = 'A message whose reply met a 429';
-      const findings = [...turn.unanswered(what), ...turn.repeats(what)];
+      const findings = provokedBy(await observation(limited, 'trouble'), [
+        ...turn.unanswered(what),
+        ...turn.repeats(what),
+      ]);
       if (findings.length > 0) return fromFindings(findings, 'Wait as long as `Retry-After` says, and send it again.');
       if (refused === 0)
         return notVerified('The reply did not meet the 429.', 'Read the transcript for how it was posted.');
@@ -113,12 +124,12 @@ export const delivery = defineTopic({
 
     'reply.after-reconnect': async ({ observation }) => {
       const { before, during, after } = await observation(reconnecting, 'turns');
-      const findings: Finding[] = [
+      const findings = provokedBy(await observation(reconnecting, 'trouble'), [
         ...before.repeats('The message before the reconnect'),
         ...during.unanswered('The message sent during the reconnect'),
         ...during.repeats('The message sent during the reconnect'),
         ...after.unanswered('The message after the reconnect'),
-      ];
+      ]);
       if (findings.length > 0)
         return fromFindings(findings, 'Resume from the last sequence number, and handle each replayed event once.');
       return pass('The message sent during the reconnect was answered once.', ...during.proof);

@@ -1,7 +1,7 @@
 import { newTask } from '../../acp.ts';
 import type { ChatTurn } from '../../experimental/discord.ts';
 import { quietPeriod, stringAt } from '../../experimental/layer.ts';
-import { fail, marker, pass, warn } from '../../layer.ts';
+import { type Entry, fail, marker, pass, warn } from '../../layer.ts';
 import { killAll, watchForAgent } from './agent-processes.ts';
 import { longTask } from './cancel.ts';
 import { defineGatewayScenario } from './conversation.ts';
@@ -41,7 +41,7 @@ const refused = defineGatewayScenario<{ refusal: { turn: ChatTurn; cause: string
   { scriptedModel: true },
 );
 
-const crashing = defineGatewayScenario<{ turn: ChatTurn }>(
+const crashing = defineGatewayScenario<{ turn: ChatTurn; kill: Entry }>(
   'agent-crash',
   'thread.agent-crash',
   async (driver, record) => {
@@ -51,7 +51,7 @@ const crashing = defineGatewayScenario<{ turn: ChatTurn }>(
       await driver.underway(turn);
       if (turn.script) await driver.until(() => turn.updates('agent_message_chunk').length, PARTIAL_MS);
       const pids = await agentProcesses();
-      driver.provoke("SIGKILL for the thread's agent");
+      record('kill', driver.provoke("SIGKILL for the thread's agent"));
       await killAll(driver, pids);
       record('turn', await driver.finish(turn, () => addsError(turn)));
       await quietPeriod();
@@ -66,7 +66,8 @@ export const errors = defineTopic({
   checks: {
     'thread.provider-error': async ({ observation }) => {
       const { turn, cause } = await observation(refused, 'refusal');
-      const { shown, account, proof } = turn;
+      const { shown, account } = turn;
+      const proof = [...turn.proof, turn.script?.lastReply] as const;
       if (!turn.script?.requests.length) {
         return fail(
           `The message never reached the model. The thread shows ${shown}. ${account}`,
@@ -80,14 +81,20 @@ export const errors = defineTopic({
         return warn(text, "Show the error's `data` as well as its `message`.", ...proof);
       }
       const text = `The provider answered 400, and the thread shows no error, but ${shown}. ${account}`;
-      return fail(text, "Post the agent's error. If the agent gave none, run the `acp` layer.", ...proof);
+      const response = turn.prompts[0]?.response;
+      if (response?.error) return fail(text, "Post the agent's error.", ...proof);
+      const advice = response
+        ? 'The agent gave the gateway no error to post. Run the `acp` layer.'
+        : "Post the agent's error. If the agent gave none, run the `acp` layer.";
+      return fail(text, advice, ...proof);
     },
 
     'thread.agent-crash': async ({ observation }) => {
       const turn = await observation(crashing, 'turn');
-      if (addsError(turn)) return pass('The thread shows an error.', ...turn.proof);
+      const proof = [...turn.proof, await observation(crashing, 'kill')] as const;
+      if (addsError(turn)) return pass('The thread shows an error.', ...proof);
       const text = `The agent was killed in the middle of a turn, and the thread shows no error, but ${turn.shown}.`;
-      return fail(text, "Post an error when the agent's output ends before its response.", ...turn.proof);
+      return fail(text, "Post an error when the agent's output ends before its response.", ...proof);
     },
   },
 });

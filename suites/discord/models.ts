@@ -41,10 +41,21 @@ export const models = defineTopic({
 
     'models.pick': async ({ observation }) => {
       const { select, onWire, picked, before, after } = await observation(switching, 'switched');
-      const advice = 'Send the pick to the agent, and show it as selected only if the agent accepts it.';
       const calls = after.driver.log.callsSince(before.entry).filter(({ method }) => method.startsWith('session/set_'));
-      const proof = [observed('answer to the pick', picked.text), calls.at(-1)?.entry, ...after.proof] as const;
-      if (!picked.ok) return fail(picked.text, advice, ...proof);
+      const sent = calls.findLast(({ params }) => JSON.stringify(params ?? '').includes(JSON.stringify(select)));
+      const advice =
+        sent?.response && !sent.response.error
+          ? 'The gateway sent the pick, and the agent accepted it. Run the `acp` layer, which switches models directly.'
+          : `${sent ? 'Show the pick' : 'Send the pick to the agent, and show it'} as selected only if the agent accepts it.`;
+      const call = sent ?? calls.at(-1);
+      const proof = [
+        observed('answer to the pick', picked.text),
+        call?.entry,
+        call?.response?.entry,
+        ...after.proof,
+      ] as const;
+      if (!picked.ok)
+        return fail(picked.text, 'Answer the pick in time, with a message that Discord accepts.', ...proof);
       if (!after.answered) return fromFindings(after.unanswered(`The message after picking ${select}`), advice);
       if (!after.script)
         return notApplicable("A turn completed after the pick, but a live model's request cannot be seen.");

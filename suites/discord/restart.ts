@@ -21,7 +21,7 @@ import { noAcpInLog } from './session.ts';
 const LAST_MENTION_MS = 5000;
 
 interface Restart {
-  turns: { before: ChatTurn; after: ChatTurn };
+  turns: { before: ChatTurn; after: ChatTurn; restart: Entry };
 }
 
 function restarting(how: 'clean' | 'kill', owner: DiscordCheck): Scenario<Restart> {
@@ -32,29 +32,36 @@ function restarting(how: 'clean' | 'kill', owner: DiscordCheck): Scenario<Restar
       throw stop(notOffered('The agent does not advertise `loadSession`.'));
     // An agent may save its session just after the response.
     await quietPeriod();
-    driver.note(
+    const restart = driver.note(
       how === 'clean' ? 'stopping the gateway, and starting it again' : 'SIGKILL for the gateway, and a new start',
     );
     await driver.stop(how);
     await driver.start();
-    record('turns', { before, after: await recall(driver, before) });
+    record('turns', { before, restart, after: await recall(driver, before) });
   });
 }
 
 function resumes(scenario: Scenario<Restart>, what: string, advice: string): Check {
   return async ({ observation }) => {
-    const { before, after } = await observation(scenario, 'turns');
+    const { before, after, restart } = await observation(scenario, 'turns');
     const end = after.prompts[0]?.entry.line ?? Infinity;
     const load = after.driver.log.callsSince(after.entry, 'session/load').find(({ entry }) => entry.line < end);
-    const findings = forgetting(before, after, what);
+    const findings = forgetting(before, after, what).map((finding) => ({
+      ...finding,
+      proof: [restart, load?.entry, ...(finding.proof ?? [])],
+    }));
+    const isLoaded = load !== undefined && stringAt(load.params, 'sessionId') === before.sessionId;
     if (load?.response?.error) {
       const text = `The agent answered session/load with ${describeError(load.response.error)}.`;
       return fail(text, 'Run the `acp` layer, and check that the home is kept.', load.entry, load.response.entry);
     }
-    if (findings.length > 0) return fromFindings(findings, advice);
+    if (findings.length > 0) {
+      const agents = "The gateway loaded the thread's session. Run the `acp` layer, and check that the home is kept.";
+      return fromFindings(findings, isLoaded && after.sessionId === before.sessionId ? agents : advice);
+    }
     if (!before.sessionId) return noAcpInLog();
-    if (!load || stringAt(load.params, 'sessionId') !== before.sessionId) {
-      return fail(`${what} was answered with no session/load of its session.`, advice, ...after.proof);
+    if (!isLoaded) {
+      return fail(`${what} was answered with no session/load of its session.`, advice, restart, ...after.proof);
     }
     return pass(
       `Session ${before.sessionId} was loaded, and it remembered the thread.`,

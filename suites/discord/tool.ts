@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { toolTask } from '../../acp.ts';
 import type { ChatTurn } from '../../experimental/discord.ts';
-import { show, stringAt } from '../../experimental/layer.ts';
+import { at, show, stringAt } from '../../experimental/layer.ts';
 import { fail, fromFindings, marker, notVerified, observed, pass } from '../../layer.ts';
 import { defineGatewayScenario } from './conversation.ts';
 import { defineTopic } from './layer.ts';
@@ -23,6 +23,14 @@ const writing = defineGatewayScenario<Write>('tool', 'thread.tool', async (drive
   record('write', { turn, name, wanted, found: (await files.read(path))?.toString() });
 });
 
+/** Whether the answer selects an option of the permission request that allows the tool. */
+function allows(request: unknown, answer: unknown): boolean {
+  const [options, outcome] = [at(request, 'params', 'options'), at(answer, 'result', 'outcome')];
+  if (!Array.isArray(options) || at(outcome, 'outcome') !== 'selected') return false;
+  const chosen = options.find((option) => at(option, 'optionId') === at(outcome, 'optionId'));
+  return stringAt(chosen, 'kind')?.startsWith('allow') ?? false;
+}
+
 export const tool = defineTopic({
   scenarios: [writing],
   checks: {
@@ -33,7 +41,15 @@ export const tool = defineTopic({
       const lines = turn.driver.log
         .since(turn.entry)
         .filter(({ entry }) => entry.line < (turn.prompts[0]?.response?.entry.line ?? Infinity));
-      const asked = lines.find(({ acp }) => stringAt(acp?.message, 'method') === 'session/request_permission')?.entry;
+      const request = lines.find(({ acp }) => stringAt(acp?.message, 'method') === 'session/request_permission');
+      const asked = request?.entry;
+      const answer = lines.find(
+        ({ acp }) =>
+          request &&
+          acp?.from === 'client' &&
+          !at(acp.message, 'method') &&
+          at(acp.message, 'id') === at(request.acp?.message, 'id'),
+      );
       if (!found?.includes(wanted)) {
         const result = turn.script?.toolCalls[0]?.result;
         const text = [
@@ -45,8 +61,9 @@ export const tool = defineTopic({
           "Answer a permission request with `{ outcome: { outcome: 'selected', optionId } }` and an id that it offers.";
         return fail(
           text.join(' ').trim(),
-          asked ? advice : "Check the agent's mode and sandbox.",
+          asked && !allows(request.acp?.message, answer?.acp?.message) ? advice : "Check the agent's mode and sandbox.",
           asked,
+          answer?.entry,
           ...turn.proof,
         );
       }

@@ -97,10 +97,13 @@ async function requireWorkingCancel(context: RunContext): Promise<Aftermath> {
 function requireAborted(after: Aftermath): Aftermath {
   const { ending, abort, run } = after;
   if (ending?.state === 'aborted' && ending.stopReason === 'rpc') return after;
-  const advice = abort
+  throw stop(fail(describeEnding(after), abortAdvice(after), abort, ending?.entry ?? run.proof), 'abort.event');
+}
+
+function abortAdvice({ abort }: Aftermath): string {
+  return abort
     ? 'The backend sent `chat.abort`. Check its run id, and then the gateway.'
     : `The backend sent no \`chat.abort\`. ${SEND_ABORT}`;
-  throw stop(fail(describeEnding(after), advice, abort, ending?.entry ?? run.proof), 'abort.event');
 }
 
 function describeEnding({ ending }: Aftermath): string {
@@ -109,12 +112,12 @@ function describeEnding({ ending }: Aftermath): string {
 }
 
 function evaluateEarlyCancel(after: Aftermath): Verdict {
-  const { run, state, outcome, ending } = after;
-  if (state !== 'canceled') return fail(`The task ${outcome}.`, SEND_ABORT, run.proof);
+  const { run, state, outcome, ending, abort } = after;
+  if (state !== 'canceled') return fail(`The task ${outcome}.`, abortAdvice(after), run.proof, abort);
   if (!run.sent) return pass('The task was canceled, and the gateway was sent nothing.', run.proof);
   if (ending?.state === 'aborted')
     return pass('The task was canceled, and its run was aborted.', run.proof, ending.entry);
-  return fail(`The task was canceled. ${describeEnding(after)}`, SEND_ABORT, run.proof, ending?.entry);
+  return fail(`The task was canceled. ${describeEnding(after)}`, abortAdvice(after), run.proof, abort, ending?.entry);
 }
 
 export const cancellation = defineTopic({
@@ -138,11 +141,13 @@ export const cancellation = defineTopic({
           'The gateway closed the held model request.',
           observed('scripted model', 'The connection was closed.'),
         );
-      const { ending } = await context.observation(afterAck, 'after');
+      const { ending, abort, run } = await context.observation(afterAck, 'after');
       return fail(
         'The run was reported as aborted, but its model request stayed open.',
         'The gateway goes on paying for a canceled run.',
         ending?.entry,
+        abort,
+        run.turn?.lastReply,
       );
     },
 

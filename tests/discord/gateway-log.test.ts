@@ -49,6 +49,16 @@ test('levels, readiness and ends of turns are read through colours, spans and CR
   ]);
 });
 
+test('a cancel is found as an ACP message, and where the log tells of it only in words', async () => {
+  const log = await logOf(
+    `${TIME}  INFO openab::discord: discord bot connected user=bot\n`,
+    `${TIME}  INFO openab_core::acp::pool: sending session/cancel session_id="in-words"\n`,
+    `${received({ method: 'session/cancel', params: { sessionId: 'from-the-agent' } })}\n`,
+    `${sent({ method: 'session/cancel', params: { sessionId: 'as-a-message' } })}\n`,
+  );
+  expect(log.cancelsSince(log.lines[0].entry).map(({ sessionId }) => sessionId)).toEqual(['in-words', 'as-a-message']);
+});
+
 test("a response goes to the newest open request with its id, and the agent's own requests to none", async () => {
   const lines = [
     sent({ id: 3, method: 'session/prompt', params: 'crashed' }),

@@ -12,6 +12,8 @@ export interface Decision {
   /** What the request was taken for, for the transcript. */
   label: string;
   answer: Answer;
+  /** Absent for a side call. */
+  turn?: Turn;
 }
 
 /** Decides, from its content alone, whether a request is a scripted turn's or a side call, and what it gets. */
@@ -60,7 +62,7 @@ export class RequestRouter {
 
     const answer = turn.answer(request);
     if (turn.requests.at(-1) === request) this.requests.push(request);
-    return { label: `turn ${this.#turns.indexOf(turn) + 1}`, answer };
+    return { label: `turn ${this.#turns.indexOf(turn) + 1}`, answer, turn };
   }
 
   #aside(request: ModelRequest, label: string, text = harmlessAnswer(request)): Decision {

@@ -3,6 +3,7 @@ import { http } from 'msw/core/http';
 import { messageOf } from '../../base/errors.ts';
 import { isObject, stringOf } from '../../base/json.ts';
 import type { ModelMessage, ModelRequest, ScriptedModel, ScriptedModelOptions } from '../../config/model-script.ts';
+import type { Entry } from '../../evidence/transcript.ts';
 import { serve } from '../serve.ts';
 import { describeAnswer, errorResponse, replyResponse, replyTo } from './answer.ts';
 import type { Api } from './apis/api.ts';
@@ -18,7 +19,7 @@ const MAX_LOG_LINE = 400;
 
 export async function startScriptedModel(options: ScriptedModelOptions = {}): Promise<ScriptedModel> {
   const router = new RequestRouter(options.dialect ?? {});
-  const log = (line: string): void =>
+  const log = (line: string): Entry | undefined =>
     options.log?.(line.length > MAX_LOG_LINE ? `${line.slice(0, MAX_LOG_LINE)}...` : line);
   /** Conversations by response id, for an agent that leaves its history with the provider. */
   const stored = new Map<string, () => ModelMessage[]>();
@@ -33,10 +34,11 @@ export async function startScriptedModel(options: ScriptedModelOptions = {}): Pr
     const request: ModelRequest = { api: api.name, headers, body, ...api.parse(body, url) };
     request.messages.unshift(...(stored.get(stringOf(body.previous_response_id))?.() ?? []));
 
-    const { label, answer } = await router.decide(request);
+    const { label, answer, turn } = await router.decide(request);
     const size = `${request.messages.length} messages, ${request.tools.length} tools`;
     log(`request ${api.name} ${JSON.stringify(request.model)}, ${size} (${label})`);
-    log(`reply ${describeAnswer(answer)}`);
+    const entry = log(`reply ${describeAnswer(answer)}`);
+    if (turn) turn.lastReply = entry;
     if (answer.kind === 'error') return errorResponse(api, answer.status, answer.message);
 
     const reply = replyTo({ id: randomBytes(12).toString('hex'), request, url }, answer);

@@ -27,6 +27,7 @@ export class Turn implements ScriptedTurn {
   readonly toolCalls: { call: ToolCall; result?: string }[] = [];
   reviews = 0;
   problem: ScriptedTurn['problem'];
+  lastReply: ScriptedTurn['lastReply'];
   readonly trigger: string;
   readonly approve: boolean;
 

@@ -70,6 +70,15 @@ export class GatewayLog {
     return this.calls.filter((call) => call.entry.line > entry.line && (!method || call.method === method));
   }
 
+  /** Each `session/cancel` that the gateway sent. */
+  cancelsSince(since: Entry): { sessionId?: string; entry: Entry }[] {
+    return this.since(since).flatMap(({ acp, cancelSent, entry }) => {
+      if (acp?.from !== 'client' || stringAt(acp.message, 'method') !== 'session/cancel')
+        return cancelSent ? { ...cancelSent, entry } : [];
+      return { sessionId: stringAt(acp.message, 'params', 'sessionId'), entry };
+    });
+  }
+
   /** The transcript's lines at which the gateway finished with a message of this thread. */
   turnEnds(thread: string): number[] {
     return this.#ends.filter((end) => (end.thread ?? thread) === thread).map(({ line }) => line);
