@@ -67,9 +67,19 @@ function seenTest(test: TestCase, redactor: Redactor): SeenTest | undefined {
   return {
     ...meta,
     state: result.state,
+    filteredOut: isFilteredOut(test),
     flaky: test.diagnostic()?.flaky,
     message: message ? errorText(message, redactor) : undefined,
   };
+}
+
+/** Vitest marks such a test exactly as it does one with `.skip`, so the pattern is tried again here. */
+function isFilteredOut(test: TestCase): boolean {
+  const pattern = test.project.vitest.config.testNamePattern;
+  if (!pattern || test.result().state !== 'skipped') return false;
+  const names = [test.name];
+  for (let { parent } = test; parent.type === 'suite'; parent = parent.parent) names.unshift(parent.name);
+  return names.join(' ').search(pattern) < 0;
 }
 
 function withRepeatRecord(test: SeenTest, repeats: RepeatMeta[]): SeenTest {

@@ -7,6 +7,7 @@ import type { EarlierReports } from './baseline/earlier-reports.ts';
 import { buildReport } from './build-report.ts';
 import { collect } from './collect.ts';
 import { writeJobSummary } from './job-summary.ts';
+import { chosenChecks } from './name-filter.ts';
 import { namedLayers } from './named-layers.ts';
 import { startProblem } from './not-started.ts';
 import { replaceReport, writeReport } from './output.ts';
@@ -79,14 +80,15 @@ export class CanaryReporter implements Reporter {
     this.#progress?.stop();
     const run = this.#finish(modules, unhandled, reason);
     const report = buildReport(run);
-    if (!report.ok) process.exitCode ||= 1;
+    const chosen = chosenChecks(report, run);
+    if (!(chosen?.report ?? report).ok) process.exitCode ||= 1;
     writeJobSummary(report, process.env);
     const { log, color } = this.#screen;
     const { othersFailed } = run;
     try {
       writeReport(this.#out, report);
       // The global setup shows its own error, and a table of nothing would bury it.
-      if (!this.#provided().canaryError) log(renderTerminal(report, { out: this.#out, color, othersFailed }));
+      if (!this.#provided().canaryError) log(renderTerminal(report, { out: this.#out, color, othersFailed, chosen }));
     } catch (error) {
       process.exitCode ||= 1;
       log(renderTerminal(report, { color }));
@@ -110,9 +112,16 @@ export class CanaryReporter implements Reporter {
       problems: [...this.#run.problems, ...problems],
     };
     if (plan && (modules.length || run.status === 'interrupted' || run.shard || problems.length)) return run;
-    const fallback = run.scheduled.length
+    const problem = startProblem(canaryError ?? this.#whyNotStarted(run));
+    return { ...run, status: 'not-started', problems: [problem, ...run.problems] };
+  }
+
+  #whyNotStarted({ scheduled }: Run): string {
+    if (this.#vitest.config.mergeReports) {
+      return "Vitest's --merge-reports cannot join canary runs, because its blobs do not say what was tested. Keep each run's output folder, and join those with `agent-canary merge`.";
+    }
+    return scheduled.length
       ? "the global setup failed or did not run. Vitest's output has the cause."
       : "no layer's test file matches the filters. Remove the file filter, or --changed.";
-    return { ...run, status: 'not-started', problems: [startProblem(canaryError ?? fallback), ...run.problems] };
   }
 }

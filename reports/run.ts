@@ -8,6 +8,8 @@ import type { Problem, Report } from './schema.ts';
 export interface SeenTest extends CheckMeta {
   /** Vitest's own view of it. */
   state: 'passed' | 'failed' | 'skipped' | 'pending';
+  /** Its name does not match `-t`. */
+  filteredOut?: boolean;
   /** It passed only on a retry. */
   flaky?: boolean;
   /** Its first error, or the note of its skip. Redacted. */

@@ -1,4 +1,5 @@
 import type { Readable } from 'node:stream';
+import { stripVTControlCharacters } from 'node:util';
 import type { Evidence } from '../evidence/records.ts';
 import { redactOutput } from '../evidence/redact-output.ts';
 import type { Transcript } from '../evidence/transcript.ts';
@@ -7,6 +8,11 @@ import type { Transcript } from '../evidence/transcript.ts';
 export const STDERR_KEPT = 64 * 1024;
 const TAIL_SHOWN = 800;
 const TAIL_SEARCHED = 8 * 1024;
+
+/** JavaScript and Java print an error above its stack, where a whole stack would push it out of the tail. */
+function withShortStacks(text: string): string {
+  return text.replace(/((?:^[ \t]+at .*\r?\n){2})(?:^[ \t]+at .*(?:\r?\n|$)){2,}/gm, '$1    at …\n');
+}
 
 /** Drains stderr at all times, because a full pipe blocks the agent. Text there is never a failure. */
 export class StderrLog {
@@ -33,8 +39,8 @@ export class StderrLog {
   tail(): Evidence | undefined {
     // Redacted before it is cut, while a secret that is spread over lines can still be recognised.
     const redacted = redactOutput(this.#tail.slice(-TAIL_SEARCHED), this.#transcript.redactor);
-    const text = redacted.slice(-TAIL_SHOWN).toWellFormed().trim();
-    return text ? { label: `${this.#channel}, at its end`, text } : undefined;
+    const text = withShortStacks(stripVTControlCharacters(redacted)).slice(-TAIL_SHOWN).toWellFormed().trim();
+    return text ? { label: `${this.#channel}, at its end`, text, lastStderr: true } : undefined;
   }
 
   /** Adds the end of a long log to the transcript. */

@@ -9,6 +9,7 @@ export const evidence = z.object({
   text: z.string().describe('A bounded, redacted excerpt. Untrusted text.'),
   transcript: z.string().optional().describe('Relative to the output folder.'),
   line: z.int().min(1).optional(),
+  lastStderr: z.boolean().optional().describe("It is the end of the agent's stderr."),
 });
 
 /** A `chat` has one `who: text` a line, with a message's further lines indented by four spaces. */

@@ -1,13 +1,14 @@
-import { isAbsolute, join, relative } from 'node:path';
+import { join } from 'node:path';
+import { reportHeadline } from '../headline.ts';
+import type { ChosenChecks } from '../name-filter.ts';
 import type { Report, Row, TargetReport } from '../schema.ts';
-import { looseProblems, passed } from '../verdict.ts';
-import { baselineSummary, resultLabel, title } from '../wording.ts';
+import { looseProblems } from '../verdict.ts';
+import { baselineSummary, count, resultLabel, tally, title } from '../wording.ts';
 import { oneLine } from './plain-text.ts';
+import { findingLines, nearest, type Paint } from './terminal-findings.ts';
 
-type Paint = (code: number, text: string) => string;
-
-const [BOLD, DIM, RED, GREEN, YELLOW] = [1, 2, 31, 32, 33];
-const MAX_BLOCKERS = 8;
+const CODES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33 };
+const OTHERS_FAILED = 'The canary does not block. The exit code comes from tests outside it, which failed.';
 
 interface Options {
   /** The folder that holds the report, if it could be written. */
@@ -15,29 +16,53 @@ interface Options {
   color: boolean;
   /** Tests outside the canary failed in the same run. */
   othersFailed?: boolean;
+  /** Set for a run with `-t`. */
+  chosen?: ChosenChecks;
 }
 
-export function renderTerminal(report: Report, { out, color, othersFailed }: Options): string {
-  const paint: Paint = (code, text) => (color ? `\x1b[${code}m${text}\x1b[0m` : text);
-  const lines = report.targets.flatMap((target) => [
-    '',
-    paint(BOLD, `${title({ ...report, selfTest: target.selfTest })}: ${oneLine(target.name)}`),
-    ...table(target.rows, paint),
-    ...gate(target, paint),
-    ...remarks(target, paint),
-  ]);
+export function renderTerminal(whole: Report, { out, color, othersFailed, chosen }: Options): string {
+  const paint: Paint = (name, text) => (color ? `\x1b[${CODES[name]}m${text}\x1b[0m` : text);
+  const report = chosen?.report ?? whole;
+  const lines = report.targets.flatMap((target) => {
+    const asked = target.rows.filter(({ ran, named }) => ran || named);
+    return [
+      '',
+      paint('bold', `${title({ ...report, selfTest: target.selfTest })}: ${oneLine(target.name)}`),
+      ...table(asked, paint),
+      ...gate(target, paint),
+      ...findingLines(target, { paint, out }),
+    ];
+  });
   const loose = looseProblems(report);
   if (loose.length) {
-    lines.push('', paint(BOLD, title(report)));
-    lines.push(...loose.map(({ message }) => `  ${paint(RED, 'Blocks:')} ${oneLine(message)}`));
+    lines.push('', paint('bold', title(report)));
+    lines.push(...loose.map(({ message }) => `  ${paint('red', 'Blocks:')} ${oneLine(message)}`));
   }
-  const clear = othersFailed
-    ? paint(YELLOW, 'The canary does not block. The exit code comes from tests outside it, which failed.')
-    : paint(GREEN, 'Nothing blocks.');
-  const verdict = report.ok ? clear : paint(RED, 'Blocked.');
-  if (out) lines.push('', `${verdict} Report: ${oneLine(nearest(join(out, 'report.md')))}`);
+  if (out) {
+    const theirs = report.ok && othersFailed && paint('yellow', OTHERS_FAILED);
+    lines.push('', theirs || (chosen ? chosenVerdict(chosen, paint) : verdict(report, paint)));
+    lines.push(`Report: ${nearest(join(out, 'report.md'))}`);
+  }
   lines.push('');
   return lines.join('\n');
+}
+
+function verdict(report: Report, paint: Paint): string {
+  const { state, label, detail } = reportHeadline(report);
+  const color = report.ok ? (state === 'not-ready' ? 'yellow' : 'green') : 'red';
+  return `${paint(color, `${label}.`)} ${oneLine(detail, 400)}`;
+}
+
+function chosenVerdict({ report, leftOut }: ChosenChecks, paint: Paint): string {
+  const checks = report.targets.flatMap((target) =>
+    target.checks.filter(({ layer }) => target.rows.some(({ id, ran }) => id === layer && ran)),
+  );
+  if (checks.length === 0) {
+    return `${paint('red', 'Blocked.')} -t matches no check. It is a regular expression, tried on "<target> <check id>".`;
+  }
+  const chose = `-t chose ${count(checks.length, 'check')}: ${tally(checks)}.`;
+  if (!report.ok) return `${paint('red', 'Blocked.')} ${chose}`;
+  return `${paint('green', chose)} It left out ${leftOut}, so the report is neither a Pass nor ready.`;
 }
 
 function table(rows: Row[], paint: Paint): string[] {
@@ -45,7 +70,7 @@ function table(rows: Row[], paint: Paint): string[] {
   const resultWidth = Math.max(...rows.map((row) => resultLabel(row).length));
   return rows.map((row) => {
     const result = paint(colorOf(row), resultLabel(row).padEnd(resultWidth));
-    return `  ${oneLine(row.title).padEnd(titleWidth)}  ${result}  ${paint(DIM, oneLine(row.reason, 200))}`;
+    return `  ${oneLine(row.title).padEnd(titleWidth)}  ${result}  ${paint('dim', oneLine(row.reason, 200))}`;
   });
 }
 
@@ -57,36 +82,12 @@ function gate(target: TargetReport, paint: Paint): string[] {
   return [
     ...(baseline ? [`  Baseline ${oneLine(`${baseline.name}: ${baselineSummary(target)} ${why}`, 600)}`] : []),
     ...(results.length ? [`  Checklist: ${oneLine(results.join('; '))}.`] : []),
-    ...(unready ? [`  ${paint(YELLOW, 'Not ready:')} ${oneLine(unready, 400)}`] : []),
+    ...(unready ? [`  ${paint('yellow', 'Not ready:')} ${oneLine(unready, 400)}`] : []),
   ];
 }
 
-function remarks({ blockers, checks }: TargetReport, paint: Paint): string[] {
-  const blocks = blockers.slice(0, MAX_BLOCKERS).map(({ message }) => oneLine(message, 400));
-  if (blockers.length > MAX_BLOCKERS) blocks.push(`and ${blockers.length - MAX_BLOCKERS} more.`);
-  // Vitest shows these as plain skips, so this is the only place on the screen that says why.
-  const unseen = checks.filter((check) => check.blocking && check.result === 'not-verified' && !check.blockedBy);
-  const causes = new Set(unseen.map(({ reason, advice }) => oneLine(`${reason} ${advice ?? ''}`, 400)));
-  const explained = blockers.some(({ kind }) => kind === 'problem');
-  const unread = checks.filter((check) => check.result === 'fail' && check.known?.some((entry) => entry.versionUnread));
-  const fixed = checks.filter((check) => passed(check) && check.known?.length);
-  return [
-    ...blocks.map((message) => `  ${paint(RED, 'Blocks:')} ${message}`),
-    ...[...causes].slice(0, explained ? 0 : 3).map((cause) => `  ${paint(YELLOW, 'Not verified:')} ${cause}`),
-    ...unread.map(
-      ({ id }) => `  ${paint(YELLOW, 'Note:')} ${oneLine(id)} counts as known, as the version could not be read.`,
-    ),
-    ...fixed.map(({ id }) => `  ${paint(YELLOW, 'Note:')} the known failure of ${oneLine(id)} no longer occurs.`),
-  ];
-}
-
-function colorOf(row: Row): number {
-  if (row.result === 'pass') return GREEN;
-  if (row.result === 'fail' && !row.known) return RED;
-  return row.ran && row.result !== 'not-applicable' ? YELLOW : DIM;
-}
-
-function nearest(path: string): string {
-  const short = relative(process.cwd(), path);
-  return short.startsWith('..') || isAbsolute(short) ? path : short;
+function colorOf(row: Row): Parameters<Paint>[0] {
+  if (row.result === 'pass') return 'green';
+  if (row.result === 'fail' && !row.known) return 'red';
+  return row.ran && row.result !== 'not-applicable' ? 'yellow' : 'dim';
 }

@@ -85,7 +85,7 @@ export default canary({
   expect(run.output.match(/their setup/g)).toHaveLength(1);
   expect(run.exitCode).toBe(0);
   expect(JSON.stringify(run.report)).not.toContain('theirs');
-  expect(run.output).toContain('Nothing blocks.');
+  expect(run.output).toContain('Self-test passed.');
 });
 
 test.concurrent.for([
@@ -106,5 +106,5 @@ test('empty', async ({ workspace }) => expect(await workspace.list()).not.toCont
 
   expect([run.exitCode, run.report.ok, run.check('empty').result], run.output).toEqual([1, true, 'pass']);
   expect(run.output).toContain('The exit code comes from tests outside it');
-  expect(run.output).not.toContain('Nothing blocks');
+  expect(run.output).not.toContain('Self-test passed');
 });

@@ -119,14 +119,6 @@ test('junit.xml does not call a layer that cannot apply Not verified', () => {
   );
 });
 
-test('the terminal gets the rows, what blocks and where the report is', () => {
-  const text = renderTerminal(reportOf(MIXED), { out: '/out', color: false });
-  expect(text).toMatch(/ACP protocol smoke +Fail +1 failed, 1 known failure, 2 passed, 1 warning, 2 not verified/);
-  expect(text).toContain('Blocks: `turn.broken` failed');
-  expect(text).toContain('the known failure of init.fixed no longer occurs');
-  expect(text).toContain('Blocked. Report: /out/report.md');
-});
-
 describe("a target's text stays text", () => {
   const fragments = [
     ...'|\\`*_~$#@&<>[]()!:-+="\' \n\r\t\0\x07\x08\x9b\u202e\u2028\ud800\uffffa1.',

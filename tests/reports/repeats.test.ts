@@ -56,7 +56,7 @@ test('a difference from the baseline is played again on both sides, and a pass n
     ['fix', 'pass', 'fix', false, { failed: 0, passed: 3 }],
   ]);
   expect(run.check('lucky-baseline').baseline.note).toBe('On the baseline it failed in 1 of 2 runs.');
-  expect(run.output).toMatch(/`lucky-candidate` failed in .* It is intermittent: it failed in 1 of 2 runs\./);
+  expect(run.output).toMatch(/`lucky-candidate` failed\. .* It is intermittent: it failed in 1 of 2 runs\./);
   expect(readFileSync(join(run.out, 'report.md'), 'utf8')).toContain('It is intermittent: it failed in 1 of 3 runs.');
 
   const [{ transcript }] = run.check('lucky-candidate').evidence;

@@ -7,6 +7,7 @@ import { listTranscripts } from '../../harness/evidence/transcript-list.ts';
 import { writeReport } from '../../reports/output.ts';
 import { readReport } from '../../reports/read-report.ts';
 import { makeFolder, REPO, startCanary } from '../support/run-canary.ts';
+import { runCli } from '../support/run-cli.ts';
 import { reportOf } from './sample-run.ts';
 
 const TOKEN = `ghp_${'Zq7Lm2Xw5'.repeat(4)}`;
@@ -109,12 +110,28 @@ describe.concurrent('a run that ends by itself', () => {
     expect(both.markdown).toContain('Next: Answer once.');
   });
 
+  test('a -t filter whose checks pass exits 0, and leaves a report that a merge still blocks on', async () => {
+    const { exitCode, output, report, out } = await start(engine(), { args: ['-t', 'agent first'] }).done;
+    expect(exitCode, output).toBe(0);
+    expect(output).toContain('-t chose 1 check: 1 passed. It left out 1, so the report is neither a Pass nor ready.');
+    expect(output).not.toContain('Blocks:');
+    expect([report.ok, report.ready, report.targets[0].rows[1].result]).toEqual([false, false, 'not-verified']);
+    expect((await runCli(['merge', out, '--out', makeFolder()])).exitCode).toBe(1);
+  });
+
+  test("Vitest's --merge-reports is refused by name", async () => {
+    const { cwd } = await run(engine(), { args: ['--reporter=blob'] });
+    const { exitCode, output, report } = await startCanary({ cwd, command: ['--merge-reports'] }).done;
+    expect([exitCode, report.status]).toEqual([1, 'not-started']);
+    expect(output).toMatch(/--merge-reports cannot join canary runs.*agent-canary merge/);
+  });
+
   const boom = `new Error('boom ${TOKEN}')`;
   const brokenHook = /hook of the acp layer failed: boom \[REDACTED\]/;
 
   test.for([
-    ['a -t filter', engine(), ['-t', 'first'], 'pass', /filtered out/],
     ['a -t filter that matches nothing', engine(), ['-t', 'none'], 'not-verified', /filtered out/],
+    ['test.skip on a check that -t chose', byHand('test', 'test.skip'), ['-t', 'first|second'], 'pass', /skipped/],
     ['test.skip', byHand('test', 'test.skip'), [], 'pass', /skipped/],
     ['test.only', byHand('test.only', 'test'), ['--allowOnly'], 'pass', /skipped/],
     ['a broken beforeAll', engine(`beforeAll(() => { throw ${boom}; });`), [], 'not-verified', brokenHook],
