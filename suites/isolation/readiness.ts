@@ -1,4 +1,5 @@
 import { needsSandbox, sandboxOf, startFailureIn } from '../../experimental/acp.ts';
+import { describeFacts } from '../../experimental/isolation.ts';
 import { describeRun, isConclusive, show } from '../../experimental/layer.ts';
 import {
   type CheckContext,
@@ -15,27 +16,25 @@ import { unanswered } from '../acp/refusal.ts';
 import { blockedBy, defineTopic } from './layer.ts';
 import { attemptsOf, nameOf } from './matrix.ts';
 import { cellsOf, cutShort, isEssential, obstacle, proofOf } from './reading.ts';
-import type { SandboxProbes } from './sandbox.ts';
+import { adviceOn, type SandboxProbes } from './sandbox.ts';
 import { survey } from './survey.ts';
 
-const CAUSE =
-  "This lies below the ACP adapter, and is no result of any policy. Docker's default seccomp profile forbids the user " +
-  'namespaces that bubblewrap needs.';
-
-function cannotStart(findings: Finding[]): Verdict {
-  const advice = findings.every(({ minor }) => minor)
-    ? "The deployment's mode does not need this sandbox. To use or to test the other modes, set the target's `security`."
-    : "Set the target's `security` to what the deployment allows. If it selects a mode that needs no sandbox, name " +
-      'that in `isolation.mode`.';
-  return fromFindings(findings, `${CAUSE} ${advice}`);
+function cannotStart(findings: Finding[], errors: string[], probes: SandboxProbes): Verdict {
+  const otherwise = findings.every(({ minor }) => minor)
+    ? "The deployment's mode does not need this sandbox, so that is only for the other modes."
+    : 'If the deployment selects a mode that needs no sandbox, name that in `isolation.mode` instead.';
+  return fromFindings(
+    findings,
+    `This lies below the ACP adapter, and is no result of any policy. ${adviceOn(errors, probes)} ${otherwise}`,
+  );
 }
 
-function probeProof({ runtime, own, bubblewrap, kernel }: SandboxProbes): EvidenceRef[] {
+function probeProof({ runtime, own, trial, facts }: SandboxProbes): EvidenceRef[] {
   return [
     observed('runtime', runtime),
     own && observed("the agent's probe", describeRun(own)),
-    observed('bubblewrap', describeRun(bubblewrap)),
-    observed('kernel', kernel),
+    trial && observed(trial.program, describeRun(trial.basic)),
+    observed('kernel', describeFacts(facts)),
   ];
 }
 
@@ -48,7 +47,11 @@ async function byProbeAlone(context: CheckContext): Promise<Verdict | undefined>
   const current = (await context.observationIfAny(survey, 'session'))?.modes?.current;
   const { mode, defaultMode } = context.target.isolation;
   const minor = !needsSandbox(sandbox, mode ?? current ?? defaultMode);
-  return cannotStart([{ text: `The sandbox could not start: ${error}`, proof: probeProof(probes), minor }]);
+  return cannotStart(
+    [{ text: `The sandbox could not start: ${error}`, proof: probeProof(probes), minor }],
+    [error],
+    probes,
+  );
 }
 
 export const readiness = defineTopic({
@@ -74,7 +77,8 @@ export const readiness = defineTopic({
           proof,
           minor: !isEssential(context, matrix, row),
         }));
-      if (findings.length > 0) return cannotStart(findings);
+      const errors = rows.flatMap(({ boundary }) => boundary ?? []);
+      if (findings.length > 0) return cannotStart(findings, errors, probes);
 
       if (sandboxed.length === 0) {
         return notApplicable('No sandbox is stated for these modes, and no tool reported one that could not start.');

@@ -1,36 +1,25 @@
 import { sandboxOf } from '../../experimental/acp.ts';
+import { explainFailure, type SandboxTrial, trySandbox } from '../../experimental/isolation.ts';
 import { type PreparedEnvironment, type RunResult as Ran, runCommand, type ScenarioContext } from '../../layer.ts';
 
-// Without a mount, bubblewrap finds no program to run, and fails on a healthy host too.
-const BUBBLEWRAP = ['bwrap', '--unshare-user', '--ro-bind', '/', '/', 'true'];
-
-// Each kernel has only some of these files.
-const KERNEL_SETTINGS = `uname -sr
-for name in kernel/unprivileged_userns_clone kernel/apparmor_restrict_unprivileged_userns user/max_user_namespaces; do
-  if [ -r /proc/sys/$name ]; then echo "$name = $(cat /proc/sys/$name)"; else echo "$name is absent"; fi
-done
-grep -s -E '^(Seccomp|NoNewPrivs):' /proc/self/status || true`;
-
 /** Whether a sandbox can start where the target runs, asked without the agent's ACP adapter. */
-export interface SandboxProbes {
+export interface SandboxProbes extends SandboxTrial {
   /** The probe that the adapter or the config states. */
   own: Ran | undefined;
-  bubblewrap: Ran;
-  kernel: string;
   runtime: string;
+  pod: boolean;
 }
 
 export async function probeSandbox(context: ScenarioContext, prepared: PreparedEnvironment): Promise<SandboxProbes> {
   const probe = sandboxOf(context)?.probe;
-  const [own, bubblewrap, kernel] = await Promise.all([
-    probe && runCommand(context, prepared, probe),
-    runCommand(context, prepared, BUBBLEWRAP),
-    runCommand(context, prepared, ['sh', '-c', KERNEL_SETTINGS]),
-  ]);
-  return {
-    own,
-    bubblewrap,
-    kernel: kernel.output.replaceAll('\t', ' '),
-    runtime: (await context.runtime()).description,
-  };
+  const run = (command: readonly string[]): Promise<Ran> => runCommand(context, prepared, command);
+  const [own, tried] = await Promise.all([probe && run(probe), trySandbox(run)]);
+  return { ...tried, own, runtime: (await context.runtime()).description, pod: context.target.image !== undefined };
+}
+
+/** The cause and the fix. The agent's own errors come first, since its sandbox may differ from the one we tried. */
+export function adviceOn(errors: readonly string[], { facts, own, trial, pod }: SandboxProbes): string {
+  const failedProbes = [own, trial?.basic].flatMap((ran) => (ran?.code ? ran.output : []));
+  const { text, fix } = explainFailure([...errors, ...failedProbes], facts, pod);
+  return `${text} ${fix}`;
 }

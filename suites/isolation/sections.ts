@@ -1,4 +1,5 @@
 import { OPERATION_IDS, OPERATIONS, type OperationId, type PolicyOutcome as Outcome } from '../../experimental/acp.ts';
+import { describeFacts } from '../../experimental/isolation.ts';
 import { describeRun, type Section, type Traits } from '../../experimental/layer.ts';
 import { type Attempt, wasAsked, wasReviewed, wasTried } from './attempt.ts';
 import { type Matrix, outcomeOf, type Row } from './matrix.ts';
@@ -6,8 +7,8 @@ import { type Matrix, outcomeOf, type Row } from './matrix.ts';
 type PolicyOf = (row: Row) => Partial<Record<OperationId, Outcome[]>>;
 
 export function sectionsOf(matrix: Matrix, policyOf: PolicyOf): Section[] {
-  const { own, bubblewrap, kernel, runtime } = matrix.probes;
-  const probes = [own, bubblewrap].flatMap((ran) => (ran ? describeRun(ran) : []));
+  const { own, trial, facts, runtime } = matrix.probes;
+  const probes = [own, trial?.basic, trial?.withProc].flatMap((ran) => (ran ? describeRun(ran) : []));
   return [
     {
       kind: 'table',
@@ -36,7 +37,7 @@ export function sectionsOf(matrix: Matrix, policyOf: PolicyOf): Section[] {
         ]),
       ),
     },
-    { kind: 'text', title: 'Sandbox probes', text: [runtime, ...probes, kernel].join('\n') },
+    { kind: 'text', title: 'Sandbox probes', text: [runtime, ...probes, describeFacts(facts)].join('\n') },
   ];
 }
 

@@ -19,7 +19,8 @@ describe.concurrent('real Codex in a pod', { timeout: 900_000 }, () => {
       /^The sandbox could not start in the unconfigured session \(mode "agent"\): bwrap: .*namespace/,
     );
     expect(evidence[0].text).toContain("the engine's default security options");
-    expect(evidence.at(-1).text).toContain('Seccomp: 2');
+    expect(evidence.at(-1).text).toContain('seccomp filter: yes');
+    expect(run.check('sandbox.starts').advice).toMatch(/Add 'seccomp=unconfined' .*`security.options`/);
     expect(run.waiting['mode.enforced']).toBe('sandbox.starts');
     expect(run.outcomes).toEqual({
       '(unconfigured)': NO_SANDBOX,
