@@ -3,7 +3,7 @@
 import { markOf, severity } from './results.mjs';
 
 /** @import { Check, TargetReport } from '../../schema.ts' */
-/** @import { Place } from './places.mjs' */
+/** @import { Place } from '../../page-address.mjs' */
 /** @import { Mark } from './results.mjs' */
 /** @typedef {{ place: Place, mark: Mark, difference?: NonNullable<Check['baseline']>['kind'] }} Cell */
 /** @typedef {{ name: string, about: string, cells: (Cell | undefined)[] }} Line */

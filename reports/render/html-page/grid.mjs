@@ -1,14 +1,14 @@
 // The grid of checks against targets. A closed group has no elements, which keeps 200 targets quick.
 
+import { addressOf } from '../../page-address.mjs';
 import { el, prose, withAttributes } from './dom.mjs';
 import { groupsOf } from './grid-groups.mjs';
 import { cellAfterKey } from './grid-keys.mjs';
-import { addressOf } from './places.mjs';
 import { DIFFERENCES, MARKS } from './results.mjs';
 
 /** @import { TargetReport } from '../../schema.ts' */
 /** @import { Cell, Group, Line } from './grid-groups.mjs' */
-/** @import { Place } from './places.mjs' */
+/** @import { Place } from '../../page-address.mjs' */
 
 /** With more targets, a cell has room only for its glyph. */
 const MAX_WITH_WORDS = 2;

@@ -1,15 +1,15 @@
 // The script of report.html. ../html.ts puts it in the page, with all that it imports.
 
+import { addressOf, placeAt } from '../../page-address.mjs';
 import { checkView, layerView } from './check-view.mjs';
 import { append, el, withAttributes } from './dom.mjs';
 import { Grid } from './grid.mjs';
 import { headerView } from './header.mjs';
-import { addressOf, placeAt } from './places.mjs';
 import { worstFirst } from './results.mjs';
 import { changeView, overview, targetView } from './target-view.mjs';
 
 /** @import { Report } from '../../schema.ts' */
-/** @import { Place } from './places.mjs' */
+/** @import { Place } from '../../page-address.mjs' */
 
 /** @type {{ title: string, verdict: string, report: Report }} */
 const { title, verdict, report } = JSON.parse(document.getElementById('report')?.textContent ?? '');
