@@ -17,6 +17,9 @@ inputs:
   node-version:
     description: The Node to install. Empty keeps the job's own
     default: "22"
+  allow-user-namespaces:
+    description: Before `run` on a GitHub-hosted Ubuntu runner, lift the restriction that stops an agent's sandbox. `false` leaves it
+    default: "true"
   token:
     description: For the GitHub API. It never reaches a target
     default: ${{ github.token }}
@@ -29,6 +32,7 @@ outputs:
     description: "After `run` and `merge`: the folder that holds the report"
     value: ${{ steps.canary.outputs.report }}
 
+# The scripts also run on macOS, which has bash 3.2 and no GNU tools.
 runs:
   using: composite
   steps:
@@ -39,6 +43,7 @@ runs:
         package-manager-cache: false
 
     - name: Install the project's agent-canary, or else the action's own
+      id: install
       shell: bash
       working-directory: ${{ inputs.working-directory }}
       run: |
@@ -48,6 +53,18 @@ runs:
         elif [ ! -f "$GITHUB_ACTION_PATH/node_modules/.package-lock.json" ]; then
           cd "$GITHUB_ACTION_PATH" && npm ci --include=dev --ignore-scripts --no-audit --no-fund
         fi
+
+    # A profile for /usr/bin/bwrap would miss the copy that an agent bundles, and the one in an image.
+    # The setting is the whole machine's, so it is changed only on one that is thrown away after the job.
+    - name: Let an agent's sandbox use user namespaces
+      id: namespaces
+      if: inputs.command == 'run' && inputs.allow-user-namespaces == 'true'
+      shell: bash
+      run: |
+        setting=kernel.apparmor_restrict_unprivileged_userns
+        if [ "$(sysctl -n "$setting" 2>/dev/null)" != 1 ]; then exit 0; fi
+        if [ "${RUNNER_ENVIRONMENT:-}" = github-hosted ] && sudo -n sysctl -w "$setting=0"; then exit 0; fi
+        echo "::warning::This runner restricts user namespaces, so an agent's sandbox may not start. Run on its host: sudo sysctl -w $setting=0"
 
     # Inputs may hold a fork's text, such as a branch name, so they arrive as variables and are never pasted into the script.
     - name: Run agent-canary
@@ -60,27 +77,31 @@ runs:
         GITHUB_TOKEN: ${{ inputs.token }}
       run: |
         read -r -d '' -a words <<<"$ARGUMENTS" || true
+        # Under `set -u`, bash 3.2 takes an empty array for an unset variable.
+        set -- ${words[@]+"${words[@]}"}
         if [ -d node_modules/agent-canary ]; then
           cli=(node node_modules/agent-canary/bin/agent-canary.js)
           vitest=(node node_modules/vitest/vitest.mjs run)
           if [ -f vitest.canary.config.ts ]; then vitest+=(--config vitest.canary.config.ts); fi
         else
-          cli=(node "$GITHUB_ACTION_PATH/bin/agent-canary.js")
+          # Its `paths` lead a config's import of 'agent-canary' to this copy. In a run, the Vitest config does that.
+          cli=(env "TSX_TSCONFIG_PATH=$GITHUB_ACTION_PATH/tsconfig.json" node "$GITHUB_ACTION_PATH/bin/agent-canary.js")
           vitest=(node "$GITHUB_ACTION_PATH/node_modules/vitest/vitest.mjs" run --config "$GITHUB_ACTION_PATH/vitest.config.ts")
         fi
         if [ "$SUBCOMMAND" = run ] || [ "$SUBCOMMAND" = merge ]; then
           # By default outside the checkout, where a pull request cannot have put a report of its own.
-          CANARY_OUT=$(realpath -m -- "${CANARY_OUT:-$(mktemp -d "$RUNNER_TEMP/canary-report.XXXXXX")}")
+          CANARY_OUT=${CANARY_OUT:-$(mktemp -d "$RUNNER_TEMP/canary-report.XXXXXX")}
+          CANARY_OUT=$(node -p 'path.resolve(process.argv[1])' -- "$CANARY_OUT")
           export CANARY_OUT
           echo "report=$CANARY_OUT" >>"$GITHUB_OUTPUT"
         fi
         case $SUBCOMMAND in
-          run) "${vitest[@]}" "${words[@]}" ;;
+          run) "${vitest[@]}" "$@" ;;
           matrix)
-            matrix=$("${cli[@]}" matrix "${words[@]}" | tail -n 1)
+            matrix=$("${cli[@]}" matrix "$@" | tail -n 1)
             echo "matrix=$matrix" | tee -a "$GITHUB_OUTPUT"
             ;;
-          *) "${cli[@]}" "$SUBCOMMAND" "${words[@]}" ;;
+          *) "${cli[@]}" "$SUBCOMMAND" "$@" ;;
         esac
 
     - if: ${{ !cancelled() && inputs.artifact != '' && steps.canary.outputs.report != '' }}

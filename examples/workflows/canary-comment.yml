@@ -1,4 +1,5 @@
 # Posts the report of canary-pr.yml. This can write, so it runs only the default branch's code, and the report is only data.
+# Replace OWNER/agent-canary@REF with the action's repository and commit, or with a submodule's path.
 name: Canary comment
 
 on:
@@ -30,7 +31,7 @@ jobs:
 
       # A push has moved the head, or a run has ended and may have no report.
       - name: Mark an old report as stale
-        uses: ./tools/agent-canary
+        uses: OWNER/agent-canary@REF
         with:
           command: comment
           arguments: --refresh --repo=${{ github.repository }} --branch=${{ env.BRANCH }}
@@ -48,7 +49,7 @@ jobs:
 
       - name: Post the report
         if: steps.download.outcome == 'success'
-        uses: ./tools/agent-canary
+        uses: OWNER/agent-canary@REF
         with:
           command: comment
           arguments: >-

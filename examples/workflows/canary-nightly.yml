@@ -1,4 +1,5 @@
 # Tests each variant of a release on each platform, as the config's `matrix` lists them, and makes one report.
+# Replace OWNER/agent-canary@REF with the action's repository and commit, or with a submodule's path.
 name: Canary nightly
 
 on:
@@ -12,6 +13,7 @@ on:
 
 permissions:
   contents: read
+  packages: read
 
 env:
   CANARY_TAG: ${{ inputs.tag }}
@@ -28,7 +30,7 @@ jobs:
           submodules: true
           persist-credentials: false
       - id: jobs
-        uses: ./tools/agent-canary
+        uses: OWNER/agent-canary@REF
         with:
           command: matrix
 
@@ -46,7 +48,13 @@ jobs:
         with:
           submodules: true
           persist-credentials: false
-      - uses: ./tools/agent-canary
+      # For a private image or baseline.
+      - uses: docker/login-action@v4
+        with:
+          registry: ghcr.io
+          username: ${{ github.actor }}
+          password: ${{ github.token }}
+      - uses: OWNER/agent-canary@REF
         env:
           CANARY_TARGET: ${{ matrix.target }}
         with:
@@ -68,7 +76,7 @@ jobs:
           pattern: canary-job-*
           path: ${{ runner.temp }}/jobs
       # A job that left no report is Not verified, because it is expected.
-      - uses: ./tools/agent-canary
+      - uses: OWNER/agent-canary@REF
         with:
           command: merge
           arguments: ${{ runner.temp }}/jobs --expect=${{ join(fromJSON(needs.plan.outputs.matrix).include.*.target, ',') }}

@@ -1,11 +1,13 @@
 # Builds the pull request's image and tests it. This runs a fork's code, so it has no secret and can write nothing.
 # canary-comment.yml posts the report.
+# Replace OWNER/agent-canary@REF with the action's repository and commit, or with a submodule's path.
 name: Canary
 
 on: pull_request
 
 permissions:
   contents: read
+  packages: read
   pull-requests: read
 
 concurrency:
@@ -24,10 +26,23 @@ jobs:
           submodules: true
           persist-credentials: false
 
+      # For a private base image or baseline.
+      - uses: docker/login-action@v4
+        with:
+          registry: ghcr.io
+          username: ${{ github.actor }}
+          password: ${{ github.token }}
+
       - name: Build the image
         run: docker build --label "org.opencontainers.image.revision=$(git rev-parse HEAD)" --tag canary-candidate:pr .
 
-      - uses: ./tools/agent-canary
+      # The head's merge with the base, from which this file comes too. It has the config even if the branch is older.
+      - uses: actions/checkout@v6
+        with:
+          submodules: true
+          persist-credentials: false
+
+      - uses: OWNER/agent-canary@REF
         env:
           CANARY_IMAGE: canary-candidate:pr
           CANARY_PR: ${{ github.event.pull_request.number }}
