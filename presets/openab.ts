@@ -2,6 +2,7 @@ import type { Preset } from '../harness/config/preset.ts';
 
 const BARE_TAG = 'ghcr.io/openabdev/openab:pr{pr}';
 const PLATFORMS = ['linux/amd64', 'linux/arm64'];
+const RUST_SOURCES = ['src/**', 'crates/**', 'Cargo.*'];
 const AGENT_VARIANTS = [
   'agentcore',
   'antigravity',
@@ -29,8 +30,17 @@ export const openab: Preset = {
     imageByVariant: { default: BARE_TAG, unified: BARE_TAG },
     variants: ['default', 'unified', ...AGENT_VARIANTS],
     releases: { image: 'ghcr.io/openabdev/openab:{tag}-{variant}', variants: AGENT_VARIANTS, platforms: PLATFORMS },
-    preview: { workflow: 'pr-preview.yml', ref: 'main', inputs: { pr_number: '{pr}', variant: '{variant}' } },
+    preview: {
+      workflow: 'pr-preview.yml',
+      ref: 'main',
+      inputs: { pr_number: '{pr}', variant: '{variant}' },
+      variantVariable: 'VARIANT',
+    },
     requiredWorkflows: ['docker-smoke-test.yml', 'docker-smoke-test-unified.yml'],
+    workflowPaths: {
+      'docker-smoke-test.yml': ['Dockerfile*', ...RUST_SOURCES],
+      'docker-smoke-test-unified.yml': ['Dockerfile.unified', ...RUST_SOURCES, 'openab-agent/**', 'agy-acp/**'],
+    },
     docs: ['docs/**', '*.md', '**/README.md', 'LICENSE'],
   },
   gateway: {

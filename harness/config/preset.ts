@@ -9,9 +9,17 @@ export interface Repository {
   /** The variants that the workflow can build. Without a list, any name is passed on. */
   variants?: string[];
   /** The workflow that builds the preview: its file name, the branch to run it from, and patterns for its inputs. */
-  preview?: { workflow: string; ref: string; inputs: Record<string, string> };
+  preview?: {
+    workflow: string;
+    ref: string;
+    inputs: Record<string, string>;
+    /** The variable in a step's `env` that holds the variant. The log shows it, and a run does not show its inputs. */
+    variantVariable?: string;
+  };
   /** File names of the workflows that must have succeeded on the head commit before a preview is built. */
   requiredWorkflows: string[];
+  /** By file name: a required workflow's `paths` filter. It is not required of a change that does not start it. */
+  workflowPaths: Record<string, string[]>;
   /** Its released images: their pattern, with `{tag}` and `{variant}`, and what they are built for. */
   releases?: { image: string; variants: string[]; platforms: string[] };
   /** Globs of the files whose change leaves an image current. */

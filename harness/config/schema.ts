@@ -293,8 +293,17 @@ const repository = z.union(
         image: imagePattern,
         imageByVariant: z.record(z.string(), imagePattern),
         variants: texts,
-        preview: z.partial(z.strictObject({ workflow: text, ref: text, inputs: z.record(z.string(), z.string()) })),
+        preview: z.partial(
+          z.strictObject({
+            workflow: text,
+            ref: text,
+            inputs: z.record(z.string(), z.string()),
+            variantVariable: text,
+          }),
+        ),
         requiredWorkflows: texts,
+        /** By file name: a required workflow's `paths` filter. */
+        workflowPaths: z.record(z.string(), texts),
         docs: texts,
         /** By change type: globs of the files that suggest it. */
         changes: z.partial(

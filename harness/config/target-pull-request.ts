@@ -14,6 +14,7 @@ const STATES = {
   current: 'current',
   'docs-only': 'only documentation changed since',
   stale: 'STALE',
+  'other-variant': 'ANOTHER VARIANT',
   unknown: 'not verified',
 };
 
@@ -32,10 +33,12 @@ export interface Freshness {
 }
 
 /** Which commit an image was built from, and how that stands to a pull request's head. */
-export interface Provenance extends Freshness {
+export interface Provenance extends Omit<Freshness, 'state'> {
+  /** `other-variant`: the tag is shared, and holds the build of a variant that was not asked for. */
+  state: Freshness['state'] | 'other-variant';
   commit?: string;
   /** What says so. */
   source?: string;
-  /** On `unknown`: what would make it known. */
+  /** What to do, if that is not simply to build it again. */
   advice?: string;
 }

@@ -13,11 +13,16 @@ const PUSHES = [
   /^\S+Z #\d+ [\d.]+ pushing (?<digest>sha256:[0-9a-f]{64}) to (?<image>\S+)/gm,
   /^\S+Z #\d+ pushing manifest for (?<image>[^\s@]+)@(?<digest>sha256:[0-9a-f]{64})/gm,
 ];
+// The runner lists a step's variables before it runs the step.
+const STEP_ENV = /^\S+Z env:\r?\n(?:\S+Z {3}.*\r?\n)+/gm;
+const VARIABLE = /^\S+Z {3}(\w+): (.*)/gm;
 
 export interface BuildLog {
   /** Each commit that was checked out, once. */
   commits: string[];
   pushes: { image: string; digest: string }[];
+  /** What the steps had in their `env`. */
+  variables: { name: string; value: string }[];
 }
 
 export function parseBuildLog(text: string): BuildLog {
@@ -26,7 +31,16 @@ export function parseBuildLog(text: string): BuildLog {
     image: groups?.image as string,
     digest: groups?.digest as string,
   }));
-  return { commits: [...new Set(commits)], pushes };
+  const variables = [...text.matchAll(STEP_ENV)]
+    .flatMap(([list]) => [...list.matchAll(VARIABLE)])
+    .map(([, name = '', value = '']) => ({ name, value }));
+  return { commits: [...new Set(commits)], pushes, variables };
+}
+
+/** The variant that a run built, if its steps all name the same one in `variable`. */
+export function builtVariant({ variables }: BuildLog, variable: string | undefined): string | undefined {
+  const [variant, other] = new Set(variables.filter(({ name }) => name === variable).map(({ value }) => value));
+  return other === undefined && variant ? variant : undefined;
 }
 
 /** Logs that have expired count as empty. GitHub shows logs only to a token, also for a public repository. */
@@ -58,7 +72,7 @@ export async function findBuild(
   pull: PullRequest,
   workflow: string,
   digest: string,
-): Promise<{ run: WorkflowRun; commits: string[] } | undefined> {
+): Promise<{ run: WorkflowRun; commits: string[]; log: BuildLog } | undefined> {
   let searched = 0;
   for await (const run of runsOf(github, pull.repository, workflow, {
     status: 'success',
@@ -69,7 +83,8 @@ export async function findBuild(
     const last = jobs.toSorted((a, b) => (a.completed_at ?? '').localeCompare(b.completed_at ?? '')).slice(-1);
     const { pushes } = await readJobs(github, pull.repository, last);
     if (pushes.some((push) => push.digest === digest)) {
-      return { run, commits: builtCommits(await readJobs(github, pull.repository, jobs), run) };
+      const log = await readJobs(github, pull.repository, jobs);
+      return { run, commits: builtCommits(log, run), log };
     }
     if (++searched === MAX_RUNS_SEARCHED) break;
   }

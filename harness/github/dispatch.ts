@@ -1,5 +1,5 @@
 import { HarnessError, messageOf, UsageError } from '../base/errors.ts';
-import { readBuildLog } from './build-log.ts';
+import { builtVariant, readBuildLog } from './build-log.ts';
 import { type GitHub, isStatus } from './client.ts';
 import { getRun, type Patience, poll, runsOf, type WorkflowRun, workflowPath } from './runs.ts';
 
@@ -14,6 +14,9 @@ export interface Dispatch {
   inputs: Record<string, string>;
   /** The tag that the run will push. */
   image: string;
+  variant: string;
+  /** Where the run's log shows the variant. */
+  variantVariable: string | undefined;
 }
 
 /** GitHub would not let this user start the workflow. */
@@ -87,12 +90,13 @@ async function identifyRun(
 
   const pushed: WorkflowRun[] = [];
   for (const run of runs) {
-    const { pushes } = await readBuildLog(github, dispatch.repository, run);
-    if (pushes.some((push) => push.image === dispatch.image)) pushed.push(run);
+    const log = await readBuildLog(github, dispatch.repository, run);
+    const variant = builtVariant(log, dispatch.variantVariable) ?? dispatch.variant;
+    if (variant === dispatch.variant && log.pushes.some((push) => push.image === dispatch.image)) pushed.push(run);
   }
   if (pushed.length === 1) return pushed[0] as WorkflowRun;
   const list = (pushed.length > 1 ? pushed : runs).map((run) => `  - ${run.html_url} (${run.conclusion})`);
-  const why = `${pushed.length > 1 ? 'each' : 'none'} of these pushed ${dispatch.image}`;
+  const why = `${pushed.length > 1 ? 'each' : 'none'} of these pushed ${dispatch.image} as the variant ${dispatch.variant}`;
   throw new HarnessError(
     [`Cannot tell which run this command started, because ${why}:`, ...list, howToName].join('\n'),
   );

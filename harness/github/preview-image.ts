@@ -30,5 +30,20 @@ export function previewImage({ image, imageByVariant }: Repository, pr: number, 
       "The config does not say how previews are tagged. Set `repository.image`, such as 'ghcr.io/acme/bot:pr{pr}-{variant}'.",
     );
   }
-  return fillPattern(variant === DEFAULT_VARIANT ? image.replace(/-\{variant\}$/, '') : image, pr, variant);
+  return fillPattern(variant === DEFAULT_VARIANT ? withoutVariantSuffix(image) : image, pr, variant);
+}
+
+export function withoutVariantSuffix(pattern: string): string {
+  return pattern.replace(/-\{variant\}$/, '');
+}
+
+/** The other variants whose builds are pushed to this one's tag. */
+export function variantsSharingTag(repository: Repository, variant: string): string[] {
+  const { image, imageByVariant } = repository;
+  const exceptions = Object.keys(imageByVariant);
+  // A repository that names no variants has one image, whatever a target calls it.
+  const variants = repository.variants ?? (exceptions.length > 0 ? [DEFAULT_VARIANT, ...exceptions] : []);
+  const tagOf = (name: string): string => previewImage(repository, 0, name);
+  const tagged = [...new Set(variants)].filter((name) => image || exceptions.includes(name));
+  return tagged.filter((name) => name !== variant && tagOf(name) === tagOf(variant));
 }

@@ -1,10 +1,10 @@
 import { quote } from 'shell-quote';
 import { HarnessError, UsageError } from '../base/errors.ts';
 import type { Repository } from '../config/preset.ts';
-import { builtCommits, readBuildLog } from './build-log.ts';
+import { builtCommits, builtVariant, readBuildLog } from './build-log.ts';
 import { type GitHub, HOW_TO_LOG_IN, isStatus } from './client.ts';
 import { type Dispatch, DispatchRefused, dispatchWorkflow } from './dispatch.ts';
-import { fillPattern, previewImage } from './preview-image.ts';
+import { fillPattern, previewImage, variantsSharingTag } from './preview-image.ts';
 import { getPullRequest, type PullRequest } from './pull-request.ts';
 import { checkRequiredWorkflows } from './required-workflows.ts';
 import { describeEnd, getRun, type Patience, type WorkflowRun, waitForRun } from './runs.ts';
@@ -24,9 +24,12 @@ export async function buildPreview(github: GitHub, request: PreviewRequest, pati
   const { repository, pull, variant, runId } = request;
   const dispatch = dispatchFor(request);
   patience.log(`Pull request: ${pull.url}\nHead: ${pull.head}\nImage: ${dispatch.image}`);
+  const sharing = variantsSharingTag(repository, variant);
+  if (sharing.length > 0)
+    patience.log(`A build of ${sharing.join(' or ')} has the same tag, and the later one replaces the other.`);
 
   if (request.skipRequired) patience.log('The required workflows were not checked (--skip-required).');
-  else await checkRequiredWorkflows(github, pull, repository.requiredWorkflows, patience);
+  else await checkRequiredWorkflows(github, pull, repository, patience);
 
   const resume = (id: number | string): string =>
     `agent-canary preview ${pull.number} --variant ${variant} --run ${id}${request.skipRequired ? ' --skip-required' : ''}`;
@@ -55,7 +58,7 @@ function dispatchFor({ repository, pull, variant }: PreviewRequest): Dispatch {
   if (!repository.preview) {
     throw new UsageError('The config names no workflow that builds previews. Set `repository.preview.workflow`.');
   }
-  const { workflow, ref, inputs } = repository.preview;
+  const { workflow, ref, inputs, variantVariable } = repository.preview;
   return {
     repository: repository.name,
     workflow,
@@ -64,6 +67,8 @@ function dispatchFor({ repository, pull, variant }: PreviewRequest): Dispatch {
       Object.entries(inputs).map(([name, text]) => [name, fillPattern(text, pull.number, variant)]),
     ),
     image: previewImage(repository, pull.number, variant),
+    variant,
+    variantVariable,
   };
 }
 
@@ -94,7 +99,7 @@ function askMaintainer(refusal: DispatchRefused, dispatch: Dispatch, pull: PullR
 
 async function checkWhatWasBuilt(
   github: GitHub,
-  { repository, pull, runId }: PreviewRequest,
+  { repository, pull, variant, runId }: PreviewRequest,
   image: string,
   run: WorkflowRun,
   { log }: Patience,
@@ -106,6 +111,17 @@ async function checkWhatWasBuilt(
   else if (otherTags.length > 0) {
     const tags = [...new Set(otherTags)].join(', ');
     throw new HarnessError(`That run pushed ${tags}, not ${image}. Check the variant and \`repository.image\`.`);
+  }
+  if (variantsSharingTag(repository, variant).length > 0) {
+    const built = builtVariant(buildLog, repository.preview?.variantVariable);
+    if (built && built !== variant) {
+      throw new HarnessError(
+        `That run built the variant ${built}, not ${variant}. Build ${variant}, or give --variant ${quote([built])}.`,
+      );
+    }
+    if (!built && runId !== undefined) {
+      throw new HarnessError(`Not verified: The run's logs do not say which variant it built. Build it again.`);
+    }
   }
 
   const now = await getPullRequest(github, pull.repository, pull.number);

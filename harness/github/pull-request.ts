@@ -12,12 +12,18 @@ export interface PullRequest {
   /** The full SHA of its newest commit. */
   head: string;
   createdAt: string;
+  isDraft: boolean;
+  /** False too while GitHub has not said. */
+  hasConflicts: boolean;
 }
 
 interface ApiPull {
   number: number;
   html_url: string;
   created_at: string;
+  draft?: boolean;
+  /** Null until it is computed, and absent from a list. */
+  mergeable?: boolean | null;
   head: { sha: string; ref: string };
 }
 
@@ -117,5 +123,13 @@ async function findCurrentPullRequest(
 }
 
 function fromApi(repository: string, pull: ApiPull): PullRequest {
-  return { repository, number: pull.number, url: pull.html_url, head: pull.head.sha, createdAt: pull.created_at };
+  return {
+    repository,
+    number: pull.number,
+    url: pull.html_url,
+    head: pull.head.sha,
+    createdAt: pull.created_at,
+    isDraft: pull.draft === true,
+    hasConflicts: pull.mergeable === false,
+  };
 }

@@ -94,7 +94,8 @@ export class PullRequests {
       head = pull.head;
       if (!image?.resolved) return { name, head, provenance: { state: 'unknown', message: 'There is no image.' } };
       const { traceImage } = await import('../github/provenance.ts');
-      return { name, head, provenance: await traceImage(github, repository, pull, image.resolved) };
+      const variant = isPreview ? checkVariant(repository, settings.variant as string) : undefined;
+      return { name, head, provenance: await traceImage(github, repository, pull, image.resolved, variant) };
     } catch (error) {
       if (!(error instanceof HarnessError)) throw error;
       return {

@@ -53,7 +53,7 @@ export const identity = defineTopic({
       if (state === 'unknown' || !source) return notVerified(message, advice);
       const proof = observed('built from', source);
       if (state === 'current') return pass(message, proof);
-      if (state === 'stale') return fail(message, REBUILD, proof);
+      if (state === 'stale' || state === 'other-variant') return fail(message, advice, proof);
       return warn(message, 'Do not call it a build of the head. It need not be built again.', proof);
     },
   },

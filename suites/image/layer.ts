@@ -12,7 +12,8 @@ export const image = defineLayer({
   checks: {
     'image.digest': 'The image is pinned by its digest, which is the expected one.',
     'image.platforms': 'The manifest lists each expected platform.',
-    'image.pr-head': "The image was built from the pull request's head, or only documentation has changed since.",
+    'image.pr-head':
+      "The image was built from the pull request's head, or only documentation has changed since. Where variants share a tag, it is the one that was asked for.",
 
     'image.gateway-version': "The gateway's version is in the expected range.",
     'image.adapter-version': "The ACP adapter's version is in the expected range.",

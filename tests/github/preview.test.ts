@@ -33,6 +33,11 @@ describe('the required workflows', () => {
       ({ smoke }) => (smoke[1].conclusion = 'skipped'),
       'Docker Smoke Test (Unified) ended as "skipped"',
     ],
+    [
+      'cannot start for conflicts',
+      (world) => [world.push({ 'a.rs': '' }), Object.assign(world.pull, { mergeable: false }), world.runSmokeTests()],
+      'until the merge conflicts are resolved',
+    ],
     ['wait for approval', ({ smoke }) => (smoke[0].conclusion = 'action_required'), 'a maintainer has to approve'],
     [
       'failed after an earlier success',
@@ -46,6 +51,35 @@ describe('the required workflows', () => {
     await expect(preview(world)).rejects.toThrow(said);
     expect(world.dispatched).toEqual([]);
     expect(await preview(world, { skipRequired: true })).toContain('were not checked');
+  });
+
+  test.for([
+    ['Dockerfile.codex', ['docker-smoke-test-unified.yml']],
+    ['openab-agent/src/main.rs', ['docker-smoke-test.yml']],
+    ['agy-acp/Cargo.toml', ['docker-smoke-test.yml']],
+    ['openshell/Dockerfile', ['docker-smoke-test.yml', 'docker-smoke-test-unified.yml']],
+    ['Dockerfile.unified', []],
+    ['crates/openab-core/.cargo/config.toml', []],
+    ['Cargo.lock', []],
+  ])('a change of %s needs only those that it starts', async ([path, leftOut], context) => {
+    const world = await makeWorld(context);
+    world.pull.head = world.repository.commit({ [path]: '' });
+    const before = await preview(world).catch(({ message }) => message);
+    expect(before.match(/has not run on this commit/g) ?? []).toHaveLength(2 - leftOut.length);
+    world.runSmokeTests();
+    expect((await preview(world)).match(/^\S+(?= does not apply)/gm) ?? []).toEqual(leftOut);
+  });
+
+  test('skip a draft, and count once it is ready, even if it becomes a draft again', async (context) => {
+    const world = await makeWorld(context);
+    const setDraft = (draft) => [Object.assign(world.pull, { draft }), world.runSmokeTests()];
+    world.push({ 'src/main.rs': '' });
+    setDraft(true);
+    await expect(preview(world)).rejects.toThrow('is a draft: mark it ready for review');
+    expect(world.dispatched).toEqual([]);
+    setDraft(false);
+    setDraft(true);
+    expect((await preview(world)).match(/succeeded on this head/g)).toHaveLength(2);
   });
 
   test('are waited for, and a push meanwhile stops the build', async (context) => {
@@ -142,4 +176,29 @@ test("a maintainer's run is checked for its workflow, its tag and its commit", a
   await expect(follow(rival(world, { jobs: [] }))).rejects.toThrow('Not verified');
   await expect(follow(world.smoke[0])).rejects.toThrow('Give --run a run of pr-preview.yml');
   await expect(follow({ id: 5 })).rejects.toThrow('has no run 5');
+});
+
+describe('of two variants that share a tag', () => {
+  const SHARED = 'ghcr.io/openabdev/openab:pr1353';
+  const build = (world, variant) =>
+    rival(world, { jobs: buildJobs({ commits: [world.pull.head], image: SHARED, variant }) });
+
+  test("a maintainer's run must have built the one that was asked for", async (context) => {
+    const world = await makeWorld(context);
+    const run = build(world, 'unified');
+    const follow = (variant) => preview(world, { variant, runId: run.id });
+    expect(await follow('unified')).toMatch(/A build of default has the same tag.*built from the head/s);
+    await expect(follow('default')).rejects.toThrow('built the variant unified, not default');
+    delete run.jobs[0].log;
+    await expect(follow('unified')).rejects.toThrow(/^Not verified.*which variant/);
+  });
+
+  test("with no run id, the other's run is not taken for its own", async (context) => {
+    const world = await makeWorld(context);
+    world.repository.runDetails = 'ignored';
+    world.whileBuilding = () => build(world, 'default');
+    expect(await preview(world, { variant: 'unified' })).toMatch(
+      new RegExp(`succeeded: \\S+/${world.dispatched[0].run.id}`),
+    );
+  });
 });

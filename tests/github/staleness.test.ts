@@ -59,14 +59,20 @@ test('the build of a digest is found among later ones, within the limit', async 
   expect(await find()).toBeUndefined();
 });
 
-test('what a build step prints is never taken for a checkout or a push', () => {
+test('what a build step prints is never taken for a checkout, a push or a variable', () => {
   const [commit, digest, time] = ['a'.repeat(40), digestOf(''), '2026-01-01T00:00:00.0000000Z'];
   const lookalike = fc.constantFrom(
     '[command]/usr/bin/git log -1 --format=%H',
     'b'.repeat(40),
+    'env:',
+    '  VARIANT: default',
     `#1 0.1 pushing ${digestOf('x')} to x:y`,
   );
   const real = [
+    'with:',
+    '  VARIANT: an input',
+    'env:',
+    '  VARIANT: unified',
     `[command]/usr/bin/git log -1 --format='%H'`,
     `'${commit}'`,
     `#8 pushing manifest for r/i:t@${digest} 0.3s done`,
@@ -75,7 +81,11 @@ test('what a build step prints is never taken for a checkout or a push', () => {
     fc.property(fc.array(fc.oneof(lookalike, fc.string())), fc.constantFrom('\n', '\r\n'), (printed, end) => {
       const lines = [...printed.map((line) => `#7 1.23 ${line}`), ...real];
       const log = parseBuildLog(lines.map((line) => `${time} ${line}${end}`).join(''));
-      expect(log).toEqual({ commits: [commit], pushes: [{ image: 'r/i:t', digest }] });
+      expect(log).toEqual({
+        commits: [commit],
+        pushes: [{ image: 'r/i:t', digest }],
+        variables: [{ name: 'VARIANT', value: 'unified' }],
+      });
     }),
     { seed: 3, numRuns: 100 },
   );

@@ -1,6 +1,5 @@
 import { createHash } from 'node:crypto';
 import { GitHub } from '../../harness/github/client.ts';
-import { openab } from '../../presets/openab.ts';
 import { startFakeGitHub } from './fake/fake-github.ts';
 import { FakeRepository } from './fake/fake-repository.ts';
 
@@ -11,14 +10,42 @@ export const IMAGE = 'ghcr.io/openabdev/openab:pr1353-codex';
 
 export const digestOf = (text) => `sha256:${createHash('sha256').update(text).digest('hex')}`;
 
-/** The jobs of a preview build, with the lines that actions/checkout and buildx print. */
-export function buildJobs({ commits, image = IMAGE, digest = digestOf(image + commits) }) {
+// What follows is as in OpenAB's workflows, and not taken from the preset, which is tested against it.
+const VARIANTS = `default kiro unified agentcore antigravity claude codex copilot cursor devin gemini grok hermes kimi
+  mimocode native opencode pi`.split(/\s+/);
+const SMOKE_TESTS = {
+  'docker-smoke-test.yml': { name: 'Docker Smoke Test', startedBy: /^(Dockerfile[^/]*$|src\/|crates\/|Cargo\.[^/]*$)/ },
+  'docker-smoke-test-unified.yml': {
+    name: 'Docker Smoke Test (Unified)',
+    startedBy: /^(Dockerfile\.unified$|(src|crates|openab-agent|agy-acp)\/|Cargo\.[^/]*$)/,
+  },
+};
+
+/** The runs that a push starts: none with conflicts, only those whose paths it touches, and skipped for a draft. */
+function runSmokeTests(repository, { head, draft, mergeable }) {
+  const changed = mergeable === false ? [] : Object.keys(repository.commits.get(head));
+  const conclusion = draft ? 'skipped' : 'success';
+  const jobs = [{ name: 'smoke-test', conclusion }];
+  return Object.entries(SMOKE_TESTS)
+    .filter(([, { startedBy }]) => changed.some((path) => startedBy.test(path)))
+    .map(([workflow]) => repository.addRun({ workflow, event: 'pull_request', headSha: head, conclusion, jobs }));
+}
+
+/** The jobs of a preview build, with the lines that the runner, actions/checkout and buildx print. */
+export function buildJobs({
+  commits,
+  image = IMAGE,
+  variant = /:pr\d+-(.+)/.exec(image)?.[1] ?? 'default',
+  digest = digestOf(image + commits + variant),
+}) {
   const builds = commits.map((commit, index) => ({
     name: `build (${index})`,
     log: ['[command]/usr/bin/git log -1 --format=%H', commit, '#9 exporting to image'],
   }));
   const merge = { name: 'merge', log: [`#1 [internal] pushing ${image}`, `#1 0.412 pushing ${digest} to ${image}`] };
-  return [{ name: 'resolve-pr', log: [] }, ...builds, merge];
+  const step = ['##[group]Run if [ "$VARIANT" = "default" ]; then', 'shell: /usr/bin/bash -e {0}'];
+  const env = ['env:', '  REGISTRY: ghcr.io', '  IMAGE_NAME: openabdev/openab', `  VARIANT: ${variant}`];
+  return [{ name: 'resolve-pr', log: [...step, ...env, '##[endgroup]'] }, ...builds, merge];
 }
 
 /**
@@ -30,10 +57,8 @@ export async function makeWorld({ onTestFinished }) {
   repository.users.set(MAINTAINER, { login: 'maintainer', canWrite: true });
   repository.users.set(CONTRIBUTOR, { login: 'contributor', canWrite: false });
   const pull = repository.addPull({ number: 1353, head: repository.commit(FILES), branch: 'fix-codex' });
-  const smoke = openab.repository.requiredWorkflows.map((workflow, index) => {
-    repository.workflows.set(workflow, { name: ['Docker Smoke Test', 'Docker Smoke Test (Unified)'][index] });
-    return repository.addRun({ workflow, event: 'pull_request', headSha: pull.head });
-  });
+  for (const [workflow, { name }] of Object.entries(SMOKE_TESTS)) repository.workflows.set(workflow, { name });
+  const smoke = runSmokeTests(repository, pull);
 
   const fake = await startFakeGitHub(repository);
   onTestFinished(() => fake.close());
@@ -47,6 +72,7 @@ export async function makeWorld({ onTestFinished }) {
     /** One of these runs before each request. */
     pending,
     dispatched: [],
+    runSmokeTests: () => runSmokeTests(repository, pull),
     whileBuilding: (_run) => {},
     push: (changes) => (pull.head = repository.commit({ ...repository.commits.get(pull.head), ...changes })),
     env: (token = MAINTAINER) => ({ GITHUB_API_URL: fake.url, GITHUB_TOKEN: token }),
@@ -55,12 +81,13 @@ export async function makeWorld({ onTestFinished }) {
   };
   repository.workflows.set('pr-preview.yml', {
     name: 'PR Preview Build',
-    inputs: { pr_number: { required: true }, variant: { options: openab.repository.variants } },
+    inputs: { pr_number: { required: true }, variant: { options: VARIANTS } },
     onDispatch(run, inputs) {
       world.dispatched.push({ run, inputs });
-      const suffix = inputs.variant === 'default' ? '' : `-${inputs.variant}`;
+      const suffix = ['default', 'unified'].includes(inputs.variant) ? '' : `-${inputs.variant}`;
       const jobs = buildJobs({
         commits: [pull.head, pull.head],
+        variant: inputs.variant,
         image: `ghcr.io/openabdev/openab:pr${inputs.pr_number}${suffix}`,
       });
       pending.push(

@@ -69,6 +69,7 @@ test.concurrent('the current branch gives the previews of the config', async (co
   const expected = { image: { platforms: ['amd64', 'Linux/ARM64/v8'] } };
   const targets = {
     main: { variant: 'default', expect: expected },
+    unified: { variant: 'unified' },
     gemini: { variant: 'gemini', expect: expected },
     self: { adapter: 'control', variant: 'default' },
   };
@@ -82,6 +83,10 @@ test.concurrent('the current branch gives the previews of the config', async (co
   expect(run.check('image.pr-head', 'main')).toMatchObject({
     result: 'warn',
     reason: expect.stringContaining('Only documentation'),
+  });
+  expect(run.check('image.pr-head', 'unified')).toMatchObject({
+    result: 'fail',
+    reason: expect.stringContaining('is the variant default, not unified'),
   });
   expect(run.check('image.platforms', 'gemini').result).toBe('fail');
   expect(run.check('image.pr-head', 'gemini')).toMatchObject({

@@ -25,7 +25,7 @@ export const CODE_ROUTES: Route[] = [
     path: '/pulls/:number',
     answer({ params, repository }): Response {
       const pull = repository.pulls.find(({ number }) => number === Number(params.number));
-      return pull ? Response.json(pullJson(repository, pull)) : notFound();
+      return pull ? Response.json({ ...pullJson(repository, pull), mergeable: pull.mergeable }) : notFound();
     },
   },
   {
@@ -67,6 +67,7 @@ function pullJson(repository: FakeRepository, pull: FakePull): object {
   return {
     number: pull.number,
     state: pull.state,
+    draft: pull.draft,
     html_url: webUrl(repository, `pull/${pull.number}`),
     created_at: pull.createdAt,
     head: { sha: pull.head, ref: pull.branch, label: `${pull.owner}:${pull.branch}` },

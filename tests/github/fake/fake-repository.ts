@@ -16,6 +16,9 @@ export interface FakePull {
   /** The owner of the repository that holds the branch. */
   owner: string;
   state: 'open' | 'closed';
+  draft: boolean;
+  /** Null while GitHub is still computing it. */
+  mergeable: boolean | null;
   createdAt: string;
 }
 
@@ -92,6 +95,8 @@ export class FakeRepository {
       branch: `branch-${fields.number}`,
       owner: 'contributor',
       state: 'open',
+      draft: false,
+      mergeable: null,
       createdAt: timestamp(),
       ...fields,
     };
