@@ -129,6 +129,14 @@ test('a stale notice is cleared, and a person who sends nothing leaves the row N
   expect([run.row.result, discord.connected, notices(discord)]).toEqual(['not-verified', 0, []]);
 });
 
+test('a bot that may not write in threads is Not verified, before the gateway starts', async () => {
+  const discord = await startFake();
+  discord.channel.permission_overwrites.push({ id: discord.bot.id, type: 1, allow: '0', deny: String(1n << 38n) });
+  const run = await runLayer(liveOptions(discord));
+  expect(run.check('gateway.ready').reason).toContain('the bot lacks Send Messages in Threads.');
+  expect([run.row.result, discord.connectionEvents, notices(discord)]).toEqual(['not-verified', [], []]);
+});
+
 test('a wrong token is Not verified, with the fix', async () => {
   const run = await runLayer(liveOptions(await startFake(), { token: 'not-the-token' }));
   expect(run.check('gateway.ready')).toMatchObject({

@@ -2,14 +2,22 @@ import type { RequestHandler } from 'msw';
 import { type Draft, draftOf, FORMS, readForm } from './forms.ts';
 import type { Guild, Message } from './guild.ts';
 import type { Interaction, Interactions } from './interactions.ts';
-import { gatewayUrl } from './payloads.ts';
+import { gatewayUrl, guildPayload, memberOf } from './payloads.ts';
 import { Refusal } from './refusals.ts';
 import type { Resolve, Route } from './route.ts';
 
 type Params = Record<string, string>;
 
-/** Where to connect, who the bot is, its commands, and its answers to interactions. */
-export function applicationRoutes(route: Route, guild: Guild, interactions: Interactions): RequestHandler[] {
+/** The flag of a small application that has the Message Content intent turned on. */
+const MESSAGE_CONTENT_LIMITED = 1 << 19;
+
+/** Where to connect, who the bot is and what it may do, its commands, and its answers to interactions. */
+export function applicationRoutes(
+  route: Route,
+  guild: Guild,
+  interactions: Interactions,
+  messageContent: boolean,
+): RequestHandler[] {
   /** The guild that a command route names, if it names one. */
   const scope = (params: Params): string | undefined => {
     if (params.application !== guild.bot.id) throw new Refusal('missingAccess');
@@ -47,10 +55,21 @@ export function applicationRoutes(route: Route, guild: Guild, interactions: Inte
       if (!found) throw new Refusal('unknownUser');
       return found;
     }),
+    route('get', '/guilds/:guild', (params) => {
+      if (params.guild !== guild.id) throw new Refusal('unknownGuild');
+      return guildPayload(guild);
+    }),
+    route('get', '/guilds/:guild/members/:user', (params) => {
+      if (params.guild !== guild.id) throw new Refusal('unknownGuild');
+      const found = guild.users.get(params.user ?? '');
+      if (!found) throw new Refusal('unknownUser');
+      return memberOf(guild, found);
+    }),
     ...['/applications/:me', '/oauth2/applications/:me'].map((path) =>
       route('get', path, () => {
         const { id, username: name } = guild.bot;
-        const settings = { bot_public: false, bot_require_code_grant: false, verify_key: '0'.repeat(64), flags: 0 };
+        const flags = messageContent ? MESSAGE_CONTENT_LIMITED : 0;
+        const settings = { bot_public: false, bot_require_code_grant: false, verify_key: '0'.repeat(64), flags };
         return { id, name, icon: null, description: '', team: null, owner: [...guild.users.values()][1], ...settings };
       }),
     ),

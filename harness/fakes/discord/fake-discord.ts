@@ -214,7 +214,11 @@ export class FakeDiscord {
       this.changed(`${what}: not known to the fake`);
     };
     this.served = await serve(
-      [...channelRoutes(route, guild), ...applicationRoutes(route, guild, this.application), download],
+      [
+        ...channelRoutes(route, guild),
+        ...applicationRoutes(route, guild, this.application, this.options.privilegedIntents ?? true),
+        download,
+      ],
       {
         server,
         onError: (error) => unknown(`A request that the fake could not read (${messageOf(error)})`),

@@ -1,5 +1,5 @@
 import { EventEmitter } from 'node:events';
-import type { APIAttachment, APIMessage, APIUser } from 'discord-api-types/v10';
+import type { APIAttachment, APIMessage, APIOverwrite, APIUser } from 'discord-api-types/v10';
 import type { Draft, Upload } from './forms.ts';
 import { Refusal } from './refusals.ts';
 
@@ -20,7 +20,7 @@ export interface Channel {
   owner_id?: string;
   recipients?: User[];
   position?: number;
-  permission_overwrites?: never[];
+  permission_overwrites?: APIOverwrite[];
   thread_metadata?: { archived: boolean; locked: boolean; auto_archive_duration: number; archive_timestamp: string };
 }
 

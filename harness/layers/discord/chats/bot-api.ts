@@ -2,12 +2,13 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { HarnessError, messageOf } from '../../../base/errors.ts';
 import { timeoutSignal } from '../../../base/running-time.mjs';
 import { TOKEN_VARIABLE } from '../../../config/gateway-adapter.ts';
+import { NEEDED_PERMISSIONS } from './bot-permissions.ts';
 
 const REQUEST_LIMIT_MS = 30_000;
 const MAX_WAITS = 5;
 const FIXES: Record<number, string> = {
   401: `Set ${TOKEN_VARIABLE} to the current token of your test bot.`,
-  403: 'Let the bot view the channel, read its history, send messages and start threads there.',
+  403: `In that channel, allow the bot ${Object.keys(NEEDED_PERMISSIONS).join(', ')}.`,
 };
 
 /** Discord's REST API as the bot. It is never given a user's token. */

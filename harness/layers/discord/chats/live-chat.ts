@@ -7,6 +7,7 @@ import type { LiveDiscord } from '../../../config/target-gateway.ts';
 import type { ScenarioContext } from '../../../engine/scenario.ts';
 import type { Channel, Message, User } from '../../../fakes/discord/fake-discord.ts';
 import { BotApi } from './bot-api.ts';
+import { checkBotSetUp } from './bot-permissions.ts';
 import type { Chat, Outcome } from './chat.ts';
 import { claimChannel, claimHere } from './token-claim.ts';
 
@@ -51,12 +52,14 @@ export class LiveChat implements Chat {
     const api = chat.#api;
     context.defer(await claimHere(token));
     chat.botId = (await api.request<User>('GET', '/users/@me'))?.id ?? '';
-    chat.#guildId = (await api.request<Channel>('GET', `/channels/${live.channel}`))?.guild_id ?? '';
-    if (!chat.#guildId) {
+    const channel = await api.request<Channel>('GET', `/channels/${live.channel}`);
+    if (!channel?.guild_id) {
       throw new HarnessError(
         `No server has a channel ${live.channel}. Set gateway.live.channel to the test channel's id.`,
       );
     }
+    chat.#guildId = channel.guild_id;
+    await checkBotSetUp(api, channel, chat.botId);
     context.defer(await claimChannel(api, live.channel, chat.botId));
     const closed = new AbortController();
     const polling = chat.#poll(closed.signal);
