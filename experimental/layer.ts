@@ -4,6 +4,7 @@ export { at, isObject, type JsonObject, listAt, objectAt, show, stringAt } from 
 export { withoutMarkers } from '../harness/base/marker.ts';
 export { runningTime } from '../harness/base/running-time.mjs';
 export { joinWords } from '../harness/base/shell-words.ts';
+export { versionIn } from '../harness/base/versions.ts';
 export { duration, QUIET_MS, quietPeriod } from '../harness/base/wait.ts';
 export type { Capability } from '../harness/config/target.ts';
 export { describeRun, isConclusive } from '../harness/engine/run-command.ts';

@@ -1,3 +1,4 @@
+import type { Versions } from '../harness/base/versions.ts';
 import type { TargetImage } from '../harness/config/target-image.ts';
 import { pullRequestFacts } from '../harness/config/target-pull-request.ts';
 import { redactValues } from '../harness/evidence/redact-records.ts';
@@ -82,6 +83,7 @@ function gather(run: Run, name: string, redactor: Redactor): { findings: Finding
   const { reference, resolved, platform } = planned?.image ?? {};
   const attached = layers.map(({ record }) => record?.attachedImageId).find(Boolean);
   const pull = planned?.pullRequest;
+  const versions: Versions = Object.assign({}, ...layers.map(({ record }) => record?.versions), planned?.versions);
   const findings: Findings = {
     name,
     selfTest: planned?.selfTest ?? false,
@@ -89,7 +91,8 @@ function gather(run: Run, name: string, redactor: Redactor): { findings: Finding
     image: redactor.value(reference),
     digest: resolved?.digest ?? resolved?.id ?? attached,
     platform: resolved?.platform ?? platform,
-    versions: planned?.versions,
+    versions: Object.keys(versions).length > 0 ? versions : undefined,
+    blockOn: planned?.blockOn,
     model: planned?.model,
     discord: planned?.gateway?.live && 'live',
     faults: [...new Set([...(planned?.faults ?? []), ...(planned?.gateway?.faults ?? [])])],

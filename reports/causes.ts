@@ -77,9 +77,10 @@ function obstacleOf(check: Check, root: Check): CauseKeyRecord & { id: string } 
   return { id: `${check.layer}:${isLostCoverage(check) ? 'lost-coverage' : 'not-verified'}`, summary, advice };
 }
 
-function wasOnBaseline({ baseline }: Check, key: string = ''): boolean | undefined {
+function wasOnBaseline({ baseline, causeKeys }: Check, key: string = ''): boolean | undefined {
   if (baseline?.kind === 'regression') return false;
   if (baseline?.kind !== 'already-broken') return undefined;
+  if (baseline.differs && !causeKeys?.some((each) => baseline.keys?.includes(each.key ?? '') === false)) return false;
   // A report of the first release has no keys, so it cannot show that this is another bug.
   return baseline.keys?.includes(key) ?? true;
 }
@@ -90,12 +91,13 @@ function toCause(all: [Symptom, ...Symptom[]], heldUp: string[], rows: Row[]): C
   const blocking = all.filter((symptom) => symptom.blocking);
   const { id, summary, side, advice, check } = shown.find((symptom) => symptom.blocking) ?? shown[0] ?? all[0];
   const isNew = blocking.some(({ onBaseline }) => onBaseline === false) || !all.some(({ onBaseline }) => onBaseline);
+  const excusedAs = all.some(({ check }) => check.excusedBy === 'already-broken') ? 'already-broken' : 'known';
   return {
     id,
     kind: failures.length > 0 ? 'failure' : 'not-verified',
     summary,
     side: side ?? rows.find((row) => row.id === check.layer)?.side ?? 'agent',
-    status: blocking.length === 0 ? 'known' : isNew ? 'new' : 'already-broken',
+    status: blocking.length === 0 ? excusedAs : isNew ? 'new' : 'already-broken',
     compared: all.some(({ onBaseline }) => onBaseline !== undefined),
     intermittent: shown.every((symptom) => symptom.check.intermittent) || undefined,
     checks: shown.map((symptom) => symptom.check.id),

@@ -24,6 +24,23 @@ export interface Headline {
 
 export function targetHeadline(report: Pick<Report, 'status' | 'shard' | 'problems'>, target: TargetReport): Headline {
   if (report.status !== 'finished') return noVerdict(report);
+  return withGate(stateOf(report, target), [target]);
+}
+
+/** Says which gate was used, unless it is the default. A reader must not take old failures that it excuses for none. */
+export function gateNote(targets: TargetReport[]): string | undefined {
+  const gated = targets.filter(({ blockOn }) => blockOn === 'new');
+  if (gated.length === 0) return undefined;
+  return gated.some(({ baseline }) => baseline)
+    ? 'This gate blocks only on what is new against the baseline.'
+    : 'This gate is set to block only on what is new, but with no baseline every failure blocks.';
+}
+
+function withGate(plain: Headline, targets: TargetReport[]): Headline {
+  return { ...plain, detail: [plain.detail, gateNote(targets)].filter(Boolean).join(' ') };
+}
+
+function stateOf(report: Pick<Report, 'shard'>, target: TargetReport): Headline {
   if (target.blockers.length > 0) return headline('blocked', whatBlocks(target));
   if (target.selfTest) return headline('self-test', 'It tests the framework, and says nothing of a real agent.');
   if (!target.ready) return headline('not-ready', `Nothing blocks. ${whyNotReady(report, target)}`);
@@ -31,7 +48,8 @@ export function targetHeadline(report: Pick<Report, 'status' | 'shard' | 'proble
   const gaps = target.checks.filter(({ excusedBy }) => excusedBy === 'declared-gap').length;
   const sentences = [
     'Nothing blocks.',
-    target.causes.length > 0 && `This accepts ${count(target.causes.length, 'known cause')}.`,
+    target.causes.length > 0 &&
+      `This accepts ${count(target.causes.length, target.blockOn ? 'known or old cause' : 'known cause')}.`,
     gaps > 0 && `Declared gaps leave ${count(gaps, 'check')} not verified.`,
     absent.length > 0 && `Not run: ${titles(absent)}.`,
   ];
@@ -51,7 +69,7 @@ export function reportHeadline(report: Report): Headline {
   });
   const tally = `Of ${count(all.length, 'target')}: ${states.map(({ text }) => text).join(', ')}.`;
   if (loose) return headline('blocked', `The run itself had a problem. ${tally}`);
-  return headline(report.ok ? (states[0]?.state ?? 'not-ready') : 'blocked', tally);
+  return withGate(headline(report.ok ? (states[0]?.state ?? 'not-ready') : 'blocked', tally), report.targets);
 }
 
 /** For a target that nothing blocks. */

@@ -27,6 +27,8 @@ const difference = z.object({
   keys: strings
     .optional()
     .describe("On `already-broken`: the cause keys of the baseline's failure. Findings with none give ``."),
+  excuses: z.boolean().optional().describe("Under `blockOn: 'new'`: the baseline fails in the same way."),
+  differs: z.boolean().optional().describe("Under `blockOn: 'new'`: it has a finding that the baseline lacks."),
   note: z.string().optional().describe('What the two results alone do not show.'),
 });
 
@@ -35,7 +37,10 @@ const check = checkRecord.extend({
   ground: ground.optional().describe('Why it may demand that. Every built-in check has one.'),
   skipped: z.boolean().optional().describe('On not-verified: it was left out of the run, as opposed to tried in vain.'),
   models: z.array(model).optional().describe('In a merged report: the models with which it had this result.'),
-  excusedBy: z.enum(['known-failure', 'declared-gap']).optional().describe('Why a fail or not-verified cannot block.'),
+  excusedBy: z
+    .enum(['known-failure', 'declared-gap', 'already-broken'])
+    .optional()
+    .describe('Why a fail or not-verified cannot block.'),
   baseline: difference.optional().describe('How it differs from the baseline, if it does or if both fail.'),
   blocking: z.boolean().describe('Whether this check makes the exit code non-zero.'),
   causes: strings.optional().describe('The ids of the causes that it shows, or that kept it from running.'),
@@ -131,7 +136,8 @@ const target = z.object({
     .object({ agent: z.string(), cli: z.string(), gateway: z.string() })
     .partial()
     .optional()
-    .describe('Those that were read to match version ranges.'),
+    .describe('Those that were read to match version ranges, and the one that the agent stated.'),
+  blockOn: z.literal('new').optional().describe('Set when failures that the baseline has too do not block.'),
   model: model.optional().describe('In a merged report, `live` only if every run was.'),
   discord: z.literal('live').optional().describe('Set when its gateway was on a live Discord, in every run.'),
   faults: strings,

@@ -77,7 +77,8 @@ function acceptance({ known }: CheckRecord): Check['excusedBy'] {
   return known?.length ? 'known-failure' : undefined;
 }
 
-function excuse(check: CheckRecord): Check['excusedBy'] {
+function excuse(check: Evaluated): Check['excusedBy'] {
   if (isKnownFailure(check)) return 'known-failure';
+  if (check.result === 'fail' && check.baseline?.excuses) return 'already-broken';
   return check.result === 'not-verified' && check.gap?.declared ? 'declared-gap' : undefined;
 }

@@ -14,6 +14,10 @@ export const SUBCOMMANDS: Record<string, Subcommand> = {
     summary: "Build a pull request's preview image, and check that it is current",
     load: () => import('./preview.ts'),
   },
+  accept: {
+    summary: "Make a report's failures known failures, in a file to commit",
+    load: () => import('./accept/command.ts'),
+  },
   login: { summary: "Log an image's agent in, and keep the login for live mode", load: () => import('./login.ts') },
   interactive: {
     summary: "Work the agent's own CLI yourself, and record the steps for the next report",

@@ -3,13 +3,14 @@ import { pick, suggest } from '../base/suggest.ts';
 import type { KnownFailure } from './target.ts';
 
 /** An entry for a check that does not exist would never match, and the user would not learn why. */
-export function checkKnownFailures(
-  listed: KnownFailure[] | undefined,
+export function checkKnownFailures<Entry extends { check: string; suite?: string }>(
+  listed: Entry[] | undefined,
   checkIds: string[] | undefined,
   where: string,
-): KnownFailure[] {
+): Entry[] {
   if (!checkIds) return listed ?? [];
   return (listed ?? []).map((failure, index) => {
+    if (failure.suite) return failure;
     const check = pick(failure.check, checkIds);
     if (check) return { ...failure, check };
     throw new UsageError(

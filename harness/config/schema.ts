@@ -5,7 +5,7 @@ import { CHANGE_TYPES, type ChangeType } from './change-types.ts';
 import { imageExpectations } from './image-expectations.ts';
 import { OPERATION_IDS, type OperationId, OUTCOMES } from './policy.ts';
 import { CAPABILITIES } from './target.ts';
-import { LONGEST_TIMEOUT, MODELS } from './variables.ts';
+import { BLOCK_ON, LONGEST_TIMEOUT, MODELS } from './variables.ts';
 
 // Each message completes "<key> is <value>." with the fix.
 
@@ -241,6 +241,8 @@ const target = z.partial(
     layers,
     /** The last good version, which the target is compared with. */
     baseline,
+    /** With `new`, a failure that the baseline has in the same way does not block. The default is `any`. */
+    blockOn: oneOf(BLOCK_ON),
     /** Adds the Doctor row. */
     doctor: z.boolean(),
     /** The rows of the acceptance checklist that apply. The default is what the pull request's files suggest. */
@@ -357,6 +359,7 @@ export const configSchema = z.partial(
     credentials,
     security,
     baseline,
+    blockOn: oneOf(BLOCK_ON),
     changeTypes,
     gateway,
     openclaw,

@@ -74,6 +74,8 @@ export interface Target {
   /** Why none could be suggested. */
   changesUnknown?: string;
   baseline?: TargetBaseline;
+  /** Set when only what is new against the baseline blocks. */
+  blockOn?: 'new';
   /** Set on a baseline: the name of its candidate. Its results serve only for the comparison. */
   baselineOf?: string;
   /** Present when the OpenClaw layer is configured for it. `backend` is an absolute path. */

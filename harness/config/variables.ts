@@ -5,6 +5,7 @@ import { type Environment, userPath } from '../base/user-paths.ts';
 import { type ChangeType, readChangeTypes } from './change-types.ts';
 
 export const MODELS = ['scripted', 'live'] as const;
+export const BLOCK_ON = ['any', 'new'] as const;
 const DISCORDS = ['fake', 'live'] as const;
 /** Node's timers fire at once above this. */
 export const LONGEST_TIMEOUT = 2 ** 31 - 1;
@@ -16,6 +17,7 @@ const NAMES = [
   'IMAGE',
   'BASELINE',
   'BASELINE_COMMAND',
+  'BLOCK_ON',
   'PLATFORM',
   'TAG',
   'PR',
@@ -44,6 +46,7 @@ export interface Variables {
   gateway?: string;
   discord?: (typeof DISCORDS)[number];
   model?: (typeof MODELS)[number];
+  blockOn?: (typeof BLOCK_ON)[number];
   faults: string[];
   timeout?: number;
   /** Those that are set and decide what is tested, as typed. */
@@ -88,7 +91,8 @@ export function readVariables(env: Environment, typedIn?: string): Variables {
     pr: typed.CANARY_PR,
     changeTypes: typed.CANARY_CHANGE ? readChangeTypes(typed.CANARY_CHANGE, 'CANARY_CHANGE') : undefined,
     gateway: typed.CANARY_GATEWAY,
-    discord: readDiscord(typed.CANARY_DISCORD),
+    discord: readChoice('CANARY_DISCORD', typed, DISCORDS),
+    blockOn: readChoice('CANARY_BLOCK_ON', typed, BLOCK_ON),
     model: readModel(typed.CANARY_MODEL),
     faults: list(typed.CANARY_FAULT),
     timeout: readTimeout(typed.CANARY_TIMEOUT),
@@ -118,10 +122,15 @@ function readModel(value?: string): Variables['model'] {
   );
 }
 
-function readDiscord(value?: string): Variables['discord'] {
-  const discord = value && pick(value, DISCORDS);
-  if (discord || !value) return discord || undefined;
-  throw new UsageError(`CANARY_DISCORD is "${value}". ${suggest(value, DISCORDS)}`);
+function readChoice<Choice extends string>(
+  name: string,
+  typed: Variables['typed'],
+  choices: readonly Choice[],
+): Choice | undefined {
+  const value = typed[name];
+  const choice = value && pick(value, choices);
+  if (choice || !value) return choice || undefined;
+  throw new UsageError(`${name} is "${value}". ${suggest(value, choices)}`);
 }
 
 function readTimeout(value?: string): number | undefined {

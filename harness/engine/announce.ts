@@ -13,13 +13,16 @@ interface Demand {
 /** Ends a Vitest test as its check's record says. It returns only for a pass or a warning. */
 export async function announce(
   record: CheckRecord,
-  { baselineOf }: Target,
+  { baselineOf, baseline, blockOn }: Target,
   { rule, ground }: Demand,
   { skip, annotate }: Pick<TestContext, 'skip' | 'annotate'>,
 ): Promise<void> {
   const why = ground ? [`Ground: ${groundText(ground)}`] : [];
   if (record.result === 'warn') await annotate(asOneLine([record.reason, ...why].join(' ')), 'warning');
   else if (record.result === 'fail' && baselineOf) skip(asOneLine(`baseline fails: ${record.reason}`));
+  else if (record.result === 'fail' && !record.known && baseline && blockOn)
+    // A failed test would set the exit code. Only the reporter has both sides, and it blocks on what is new.
+    skip(asOneLine(`fails, and blocks unless the baseline does too: ${record.reason}`));
   else if (record.result === 'fail' && !record.known) throw failure(record, rule ? [`Rule: ${rule}`, ...why] : why);
   else if (record.result !== 'pass')
     skip(asOneLine(`${record.known ? 'known failure' : record.result}: ${record.reason}`));

@@ -1,4 +1,4 @@
-import type { CheckRecord, Evidence } from '../evidence/records.ts';
+import { type CheckRecord, type Evidence, MAX_FINDINGS } from '../evidence/records.ts';
 import { redactCheck } from '../evidence/redact-records.ts';
 import { blockedBy, type EvidenceRef, fromFindings, inTrouble, type Verdict } from '../evidence/verdict.ts';
 import { knownElsewhere, knownFailuresOf } from './known-failures.ts';
@@ -6,7 +6,6 @@ import { AFTER_OUTAGE, type LayerRun } from './layer-run.ts';
 import { type Recording, toVerdictError } from './recording.ts';
 import type { AnyScenario, RunContext, Scenario } from './scenario.ts';
 
-const MAX_FINDINGS = 20;
 const MAX_EVIDENCE = 6;
 
 /** What a check reads. */
@@ -74,6 +73,7 @@ function toRecord({ context, layerId, redactor }: LayerRun, id: string, verdict:
   const advice = [verdict.advice, elsewhere].filter(Boolean).join(' ');
   const shown = findings.slice(0, MAX_FINDINGS).map(({ text }) => text);
   if (findings.length > MAX_FINDINGS) shown.push(`${findings.length - MAX_FINDINGS} more are in the transcripts.`);
+  const breaches = result === 'fail' ? findings.findLastIndex(({ minor }) => !minor) + 1 : 0;
   const record: CheckRecord = {
     id,
     layer: layerId,
@@ -81,6 +81,7 @@ function toRecord({ context, layerId, redactor }: LayerRun, id: string, verdict:
     reason,
     evidence: evidenceOf(verdict),
     ...(shown.length > 0 && { findings: shown }),
+    ...(breaches > 0 && breaches !== shown.length && { breaches }),
     ...(advice && { advice }),
     ...(known.length > 0 && { known }),
     ...(verdict.blockedBy && { blockedBy: verdict.blockedBy }),

@@ -72,6 +72,11 @@ export const checkRecord = z.object({
   evidence: z.array(evidence),
   findings: strings.optional().describe('Each breach on its own.'),
   causeKeys: z.array(causeKey).optional().describe('The bugs that it shows. Absent when no finding names one.'),
+  breaches: z
+    .int()
+    .min(1)
+    .optional()
+    .describe('On fail: how many findings make it fail. They come first, and the rest only warn. Default: all.'),
   advice: z.string().optional().describe('What to try next, or what would make the check run.'),
   blockedBy: z.string().optional().describe('The check whose failure kept this one from running.'),
   notOffered: z.boolean().optional().describe('The agent lacks the feature that it is about.'),

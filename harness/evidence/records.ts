@@ -3,7 +3,11 @@
 import type {} from 'vitest';
 
 import type { z } from 'zod';
+import type { Versions } from '../base/versions.ts';
 import type * as schema from './record-schema.ts';
+
+/** How many findings a check's record holds. One more line then counts the rest. */
+export const MAX_FINDINGS = 20;
 
 export type Result = z.infer<typeof schema.result>;
 /** A bounded excerpt of untrusted `text`. Its `label` is a transcript's channel, or words such as `workspace`. */
@@ -30,6 +34,8 @@ export interface LayerRecord {
   facts: Record<string, string>;
   /** The image of a container that the layer attached to, which the run's plan knows nothing of. */
   attachedImageId?: string;
+  /** The versions that the target stated by the way. */
+  versions?: Versions;
   /** Host names that the target tried to reach and was refused. */
   refusedHosts: string[];
   sections: Section[];

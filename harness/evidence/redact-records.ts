@@ -27,6 +27,7 @@ export function redactLayer(layer: LayerRecord, redactor: Redactor): LayerRecord
     facts: redactValues(facts, redactor),
     refusedHosts: redactor.value(refusedHosts),
     sections: sections.map((section) => redactSection(section, redactor)),
+    ...(layer.versions && { versions: redactValues(layer.versions, redactor) }),
     // A trait's label may hold an id that the target chose.
     ...(traits && { traits: redactor.value(traits) }),
   };

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { isFile, upwardsFrom } from '../base/user-paths.ts';
+import { ACCEPTED_FILE } from '../config/accepted-failures.ts';
 import { CONFIG_FILES } from './load-config.ts';
 
 const EXTENSIONS = ['ts', 'mts', 'cts', 'js', 'mjs', 'cjs'];
@@ -25,7 +26,10 @@ export function findProjectRoot(start: string, vitestConfig: string | undefined 
   // A clone's Vitest config can be borrowed from another project, to which the clone's targets do not belong.
   const elsewhere = beside && beside !== OWN_FOLDER ? [beside] : [];
   const folders = beside && above.includes(beside) ? upTo(beside) : [start, ...elsewhere, ...upTo(top)];
-  return folders.find((folder) => CONFIG_FILES.some((name) => existsSync(join(folder, name)))) ?? start;
+  const having = (names: string[]): string | undefined =>
+    folders.find((folder) => names.some((name) => existsSync(join(folder, name))));
+  // A project that tests only one-off targets may have known failures and no config.
+  return having(CONFIG_FILES) ?? having([ACCEPTED_FILE]) ?? start;
 }
 
 function nearestVitestConfig(start: string): string | undefined {

@@ -6,6 +6,7 @@ import { UsageError } from '../base/errors.ts';
 import { joinWords } from '../base/shell-words.ts';
 import { pick, suggest } from '../base/suggest.ts';
 import { userPath } from '../base/user-paths.ts';
+import { ACCEPTED_FILE, isForTarget, toKnownFailure } from '../config/accepted-failures.ts';
 import { checkKnownFailures } from '../config/known-failures.ts';
 import type { Target, Timeouts } from '../config/target.ts';
 import type { TargetBaseline } from '../config/target-baseline.ts';
@@ -47,6 +48,7 @@ export async function resolveTargets(
   const shared = {
     ...config,
     knownFailures: checkKnownFailures(config.knownFailures, context.checkIds, `${file}: knownFailures`),
+    accepted: checkKnownFailures(config.accepted, context.checkIds, `${ACCEPTED_FILE}: knownFailures`),
   };
 
   const { CANARY_BASELINE, CANARY_BASELINE_COMMAND, CANARY_BACKEND } = variables.typed;
@@ -187,8 +189,9 @@ export function settingsOf(
   const { found } = candidate;
   const faults =
     variables.faults.length > 0 ? variables.faults : checkFaults(settings.faults ?? [], [candidate], where('faults'));
+  const name = candidate.name ?? (candidate.image && adapter.generic ? 'image' : adapter.name);
   return {
-    name: candidate.name ?? (candidate.image && adapter.generic ? 'image' : adapter.name),
+    name,
     adapterPath,
     selfTest: adapter.selfTest ?? false,
     speaks: settings.speaks ?? adapter.speaks,
@@ -215,7 +218,9 @@ export function settingsOf(
     knownFailures: [
       ...(config.knownFailures ?? []),
       ...checkKnownFailures(settings.knownFailures, checkIds, where('knownFailures')),
+      ...(config.accepted ?? []).filter((entry) => isForTarget(entry, name)).map(toKnownFailure),
     ],
+    blockOn: (variables.blockOn ?? settings.blockOn ?? config.blockOn) === 'new' ? 'new' : undefined,
     timeouts: timeoutsOf(model, [settings.timeouts, config.timeouts, adapter.timeouts], variables.timeout),
     concurrency: settings.concurrency,
   };

@@ -2,11 +2,12 @@ import { existsSync } from 'node:fs';
 import { join, sep } from 'node:path';
 import type { Vitest } from 'vitest/node';
 import { messageOf } from '../base/errors.ts';
+import { ACCEPTED_FILE } from '../config/accepted-failures.ts';
 import { CONFIG_FILES } from '../plan/load-config.ts';
 
 /** The plan is settled once, in the global setup, which only a restart runs again. */
 export function restartOnConfigChange({ vite, config }: Vitest, root: string): void {
-  const files = CONFIG_FILES.map((name) => join(root, name));
+  const files = [...CONFIG_FILES, ACCEPTED_FILE].map((name) => join(root, name));
   if (root !== config.root) vite.watcher.add(files.filter((file) => existsSync(file)));
   vite.watcher.on('all', (_event, file) => {
     if (files.includes(file)) void vite.restart();

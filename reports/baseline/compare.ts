@@ -5,6 +5,7 @@ import { count } from '../wording.ts';
 import { changesBetween } from './changes.ts';
 import { markDifference, withOneFailureEach } from './differences.ts';
 import { markLostCoverage } from './lost-coverage.ts';
+import { excuseIfOld } from './only-new.ts';
 
 /** One side of a comparison. */
 export type Side = Pick<TargetReport, 'facts' | 'rows' | 'model' | 'discord'> & { checks: Evaluated[] };
@@ -12,12 +13,13 @@ export type Side = Pick<TargetReport, 'facts' | 'rows' | 'model' | 'discord'> & 
 /** The baseline's results, or why there are none. */
 export type Baseline = { name: string; side: Side } | { name: string; side?: undefined; why: string };
 
-/** `layers` are the ids of those that mean the same on a baseline. */
+/** `layers` are the ids of those that mean the same on a baseline. `onlyNew` is set under `blockOn: 'new'`. */
 export function compare(
   candidate: Side,
   baseline: Baseline,
   layers: string[],
   accepted: KnownFailure[],
+  onlyNew?: { root: string | undefined },
 ): { checks: Evaluated[]; baseline: BaselineReport } {
   const { name, side } = baseline;
   if (!side) {
@@ -36,7 +38,7 @@ export function compare(
   const olds = candidate.checks.map((check) => before.get(check));
   const marked = withOneFailureEach(
     candidate.checks.map((check, index) => (olds[index] ? markDifference(check, olds[index], accepted) : check)),
-  );
+  ).map((check, index, all) => (onlyNew && olds[index] ? excuseIfOld(check, olds[index], all, onlyNew.root) : check));
   return {
     checks: marked.map((check, index) =>
       olds[index] ? markLostCoverage(check, olds[index], marked, accepted) : check,

@@ -16,7 +16,8 @@ export function markLostCoverage(
   if (check.result !== 'not-verified' || check.skipped || !hasVerdict(before)) return check;
   const root = rootCause(check, all);
   // A failure that blocks, or that the user has accepted, already stands for the checks that it keeps from running.
-  if (root.result === 'fail' && !root.known?.some(({ source }) => source === 'adapter')) return check;
+  const isExcusedUnasked = root.baseline?.excuses || root.known?.some(({ source }) => source === 'adapter');
+  if (root.result === 'fail' && !isExcusedUnasked) return check;
   const known = accepted
     .filter((entry) => entry.check === check.id && showsSymptom(check.reason, entry))
     .map(({ reason, version }) => ({ source: 'config' as const, reason, version }));

@@ -37,7 +37,13 @@ export function withBaseline(
   const accepted = planned.knownFailures.filter(
     ({ versions }) => matchVersions(planned.versions, versions).outside.length === 0,
   );
-  const { checks, baseline } = compare(candidate, side(), layers, accepted);
+  const { checks, baseline } = compare(
+    candidate,
+    side(),
+    layers,
+    accepted,
+    planned.blockOn && { root: run.plan?.root },
+  );
 
   const wasDue = !notCompared && candidate.checks.some((check) => layers.includes(check.layer) && hasVerdict(check));
   const unready = wasDue && !baseline.compared && NOTHING_COMPARED;

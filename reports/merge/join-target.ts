@@ -22,6 +22,7 @@ export function joinTarget({ name, identity, parts }: Group, problems: Problem[]
   const models = unique(targets.flatMap(({ model }) => model ?? []));
   const baseline = joinBaselines(targets.flatMap((target) => target.baseline ?? []));
   const changes = targets.flatMap(changesOf);
+  const versions = targets.flatMap((target) => target.versions ?? []);
   // A run is unready when it could not compare, or could not tell the change types. Another run may have.
   const isAnswered = { 'nothing-compared': baseline?.compared, 'changes-unknown': changes.length };
   const { unready, unreadyKind } = targets.find(({ unreadyKind }) => unreadyKind && !isAnswered[unreadyKind]) ?? {};
@@ -34,6 +35,8 @@ export function joinTarget({ name, identity, parts }: Group, problems: Problem[]
       image: targets.findLast(({ image }) => image)?.image,
       digest: identity.digest || undefined,
       platform: identity.platform,
+      versions: versions.length > 0 ? Object.assign({}, ...versions) : undefined,
+      blockOn: targets.find(({ blockOn }) => blockOn)?.blockOn,
       model: models.length > 1 ? 'scripted' : models[0],
       discord: targets.every(({ discord }) => discord) ? 'live' : undefined,
       faults: unique(targets.flatMap(({ faults }) => faults)),

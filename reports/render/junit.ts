@@ -66,6 +66,9 @@ function checkCase(check: Check): Case {
       return { name, message: `Warning: ${reason}`, detail };
     case 'fail':
       if (check.blocking) return { name, outcome: 'failure', message: reason, detail };
+      if (check.excusedBy === 'already-broken') {
+        return { name, outcome: 'skipped', message: `Already broken, and only what is new blocks: ${reason}`, detail };
+      }
       return { name, outcome: 'skipped', message: `Known failure: ${reason}`, detail };
     case 'not-verified':
       return { name, outcome: 'skipped', message: `Not verified: ${reason}`, detail: check.advice };

@@ -62,6 +62,7 @@ export function nearest(path: string): string {
 function blockingCause(cause: Cause, target: TargetReport, style: Style): string[] {
   const checks = checksOf(cause, target).filter(({ blocking }) => blocking);
   const intermittent = checks.find((check) => check.intermittent);
+  const unexcused = target.blockOn && checks.find(({ baseline }) => baseline?.note)?.baseline?.note;
   const status = target.baseline ? ` ${statusLabel(cause)}.` : '';
   const [what, which] =
     cause.kind === 'failure'
@@ -74,6 +75,7 @@ function blockingCause(cause: Cause, target: TargetReport, style: Style): string
     `${style.paint('red', 'Blocks:')} ${oneLine(what, 400)}`,
     ...indent([
       oneLine(`${which} ${(intermittent && repeatText(intermittent)) ?? ''}`, 600),
+      ...(unexcused ? [oneLine(unexcused, 600)] : []),
       ...(cause.advice ? [`Next: ${oneLine(cause.advice, 600)}`] : []),
       ...transcriptOf(checks, style),
       ...lastStderr(checks, style),

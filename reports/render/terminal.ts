@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { reportHeadline } from '../headline.ts';
+import { gateNote, reportHeadline } from '../headline.ts';
 import type { ChosenChecks } from '../name-filter.ts';
 import type { Report, Row, TargetReport } from '../schema.ts';
 import { looseProblems } from '../verdict.ts';
@@ -61,8 +61,10 @@ function chosenVerdict({ report, leftOut }: ChosenChecks, paint: Paint): string 
     return `${paint('red', 'Blocked.')} -t matches no check. It is a regular expression, tried on "<target> <check id>".`;
   }
   const chose = `-t chose ${count(checks.length, 'check')}: ${tally(checks)}.`;
-  if (!report.ok) return `${paint('red', 'Blocked.')} ${chose}`;
-  return `${paint('green', chose)} It left out ${leftOut}, so the report is neither a Pass nor ready.`;
+  const said = report.ok
+    ? [paint('green', chose), `It left out ${leftOut}, so the report is neither a Pass nor ready.`]
+    : [paint('red', 'Blocked.'), chose];
+  return [...said, gateNote(report.targets)].filter(Boolean).join(' ');
 }
 
 function table(rows: Row[], paint: Paint): string[] {

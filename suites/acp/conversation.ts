@@ -2,7 +2,7 @@
 // start, open a session or finish a turn costs one timeout and one failure.
 import { Agent, type Exchange, firstTurn, type Session, type Turn } from '../../acp.ts';
 import { advertises } from '../../experimental/acp.ts';
-import { at, type Capability, notOffered, quietPeriod, show, stringAt } from '../../experimental/layer.ts';
+import { at, type Capability, notOffered, quietPeriod, show, stringAt, versionIn } from '../../experimental/layer.ts';
 import { fail, notApplicable, type RunContext } from '../../layer.ts';
 import { blockedBy, defineScenario, step, stop } from './layer.ts';
 import { agentTraits, sessionTraits } from './traits.ts';
@@ -29,6 +29,8 @@ export const conversation = defineScenario<Conversation>(
     record('initialize', initialize);
     const info = ['name', 'version'].flatMap((key) => stringAt(initialize.result, 'agentInfo', key) || []);
     if (info.length > 0) context.notes.facts.Agent = info.join(' ');
+    const version = versionIn(stringAt(initialize.result, 'agentInfo', 'version') ?? '');
+    if (version) context.notes.versions = { agent: version };
     const { request, response } = initialize;
     context.notes.traits = {
       ...agentTraits(initialize.result),

@@ -14,6 +14,7 @@ import { indented, timelineView } from './timeline.mjs';
 
 const EXCUSES = {
   'known-failure': 'It does not block, because the failure is a known one.',
+  'already-broken': 'It does not block, because the baseline fails in the same way, and only what is new blocks.',
   'declared-gap': 'It does not block, because the target declares this gap.',
 };
 
