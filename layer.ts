@@ -10,9 +10,12 @@ export { describeLayer } from './harness/engine/describe-layer.ts';
 export { type PreparedEnvironment, prepareEnvironment } from './harness/engine/prepare-environment.ts';
 export { type RunResult, runCommand } from './harness/engine/run-command.ts';
 export type { Recorder, RunContext, Scenario, ScenarioContext } from './harness/engine/scenario.ts';
+export { CAUSES } from './harness/evidence/causes.ts';
 export type { Evidence } from './harness/evidence/records.ts';
 export type { Entry } from './harness/evidence/transcript.ts';
 export {
+  type CauseKey,
+  causedBy,
   type EvidenceRef,
   type Finding,
   fail,

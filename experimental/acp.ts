@@ -32,6 +32,7 @@ export {
 } from '../harness/acp/operation.ts';
 export type { PermissionAnswer, PermissionChoice } from '../harness/acp/permission.ts';
 export { Prober } from '../harness/acp/prober.ts';
+export { sandboxCause } from '../harness/acp/sandbox-cause.ts';
 export { type Part, ProtocolSchema } from '../harness/acp/schema.ts';
 export type { Cancelled, RunningTurn } from '../harness/acp/session.ts';
 export { heldTask, inWords, recallTask } from '../harness/acp/task.ts';

@@ -4,4 +4,4 @@ export type { ChatTurn } from '../harness/layers/discord/chat-turn.ts';
 export type { Outcome as CommandOutcome } from '../harness/layers/discord/chats/chat.ts';
 export { deploy } from '../harness/layers/discord/deploy.ts';
 export { describeExit as describeGatewayExit, type GatewayDriver } from '../harness/layers/discord/gateway-driver.ts';
-export { regressionsIn, troubleIn } from '../harness/layers/discord/log-findings.ts';
+export { regressionsIn, showsRegression, troubleIn } from '../harness/layers/discord/log-findings.ts';

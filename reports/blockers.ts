@@ -48,7 +48,7 @@ function blockerFor(cause: Cause, results: Results): Blocker {
   const intermittent = shown.find((check) => check.intermittent);
   const words = [
     ...byRow.map(({ row, some }) => `${some.map((check) => `\`${check.id}\``).join(', ')} failed in ${row.title}.`),
-    shown.some(({ causeKeys }) => causeKeys) && cause.summary,
+    (shown.length > 1 || shown.some(({ causes = [] }) => causes.length > 1)) && cause.summary,
     shown.some(({ baseline }) => baseline?.kind === 'regression') && 'It is a regression: the baseline passed.',
     intermittent && repeatText(intermittent),
   ];

@@ -8,6 +8,8 @@ interface Symptom extends CauseKeyRecord {
   id: string;
   check: Check;
   blocking: boolean;
+  /** Another failure explains it, and tells the cause better. */
+  indirect?: boolean;
   /** Whether the baseline had the same bug. Undefined when it cannot tell. */
   onBaseline: boolean | undefined;
 }
@@ -16,11 +18,11 @@ interface Symptom extends CauseKeyRecord {
 export function findCauses(rows: Row[], all: Check[]): Pick<TargetReport, 'causes' | 'checks'> {
   const idsOf = new Map<Check, string[]>();
   const groups = new Map<string, [Symptom, ...Symptom[]]>();
-  for (const symptom of all.flatMap((check) => symptomsOf(check, all))) {
+  for (const symptom of joinExplained(all.flatMap((check) => symptomsOf(check, all)))) {
     const group = groups.get(symptom.id);
     if (group) group.push(symptom);
     else groups.set(symptom.id, [symptom]);
-    idsOf.set(symptom.check, [...(idsOf.get(symptom.check) ?? []), symptom.id]);
+    idsOf.set(symptom.check, unique([...(idsOf.get(symptom.check) ?? []), symptom.id]));
   }
 
   const heldUp = new Map<string, string[]>();
@@ -48,6 +50,35 @@ export function checksOf(cause: Cause, { checks }: Pick<TargetReport, 'checks'>)
 export function urgency({ status, compared, blocking, kind }: Cause): number {
   const rank = { new: compared ? 0 : 1, 'already-broken': 2, known: 3 }[status];
   return rank * 4 + Number(!blocking) * 2 + Number(kind !== 'failure');
+}
+
+/** Moves each symptom that another failure explains to that one's cause. */
+function joinExplained(all: Symptom[]): Symptom[] {
+  const failures = all.filter(({ check }) => check.result === 'fail');
+  const follow = (symptom: Symptom, visited: Symptom[]): string => {
+    const [next] = (symptom.explainedBy ?? []).flatMap((name) =>
+      failures.filter((other) => (other.key === name || other.check.id === name) && canExplain(other, symptom)),
+    );
+    if (!next) return symptom.id;
+    // Failures that explain each other are one cause, whichever is asked first.
+    if (visited.includes(next))
+      return (
+        visited
+          .slice(visited.indexOf(next))
+          .map(({ id }) => id)
+          .sort()[0] ?? symptom.id
+      );
+    return follow(next, [...visited, next]);
+  };
+  return all.map((symptom) => {
+    const id = follow(symptom, [symptom]);
+    return { ...symptom, id, indirect: id !== symptom.id };
+  });
+}
+
+/** A bug that the baseline had while this check passed there is not enough to make it fail. */
+function canExplain(failure: Symptom, symptom: Symptom): boolean {
+  return failure.check !== symptom.check && !(failure.onBaseline && symptom.onBaseline === false);
 }
 
 function symptomsOf(check: Check, all: Check[]): Symptom[] {
@@ -89,7 +120,8 @@ function toCause(all: [Symptom, ...Symptom[]], heldUp: string[], rows: Row[]): C
   const failures = all.filter(({ check }) => check.result === 'fail');
   const shown = failures.length > 0 ? failures : all;
   const blocking = all.filter((symptom) => symptom.blocking);
-  const { id, summary, side, advice, check } = shown.find((symptom) => symptom.blocking) ?? shown[0] ?? all[0];
+  const direct = shown.filter(({ indirect }) => !indirect);
+  const { id, summary, side, advice, check } = direct.find(({ explainedBy }) => !explainedBy) ?? direct[0] ?? all[0];
   const isNew = blocking.some(({ onBaseline }) => onBaseline === false) || !all.some(({ onBaseline }) => onBaseline);
   const excusedAs = all.some(({ check }) => check.excusedBy === 'already-broken') ? 'already-broken' : 'known';
   return {
@@ -100,9 +132,13 @@ function toCause(all: [Symptom, ...Symptom[]], heldUp: string[], rows: Row[]): C
     status: blocking.length === 0 ? excusedAs : isNew ? 'new' : 'already-broken',
     compared: all.some(({ onBaseline }) => onBaseline !== undefined),
     intermittent: shown.every((symptom) => symptom.check.intermittent) || undefined,
-    checks: shown.map((symptom) => symptom.check.id),
+    checks: unique(shown.map((symptom) => symptom.check.id)),
     unverified: [...all.filter((symptom) => !shown.includes(symptom)).map((symptom) => symptom.check.id), ...heldUp],
     blocking: blocking.length > 0,
     advice: advice ?? check.advice,
   };
+}
+
+function unique(ids: string[]): string[] {
+  return [...new Set(ids)];
 }

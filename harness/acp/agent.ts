@@ -4,6 +4,7 @@ import { pollUntil, settlesWithin } from '../base/wait.ts';
 import type { Timeouts } from '../config/target.ts';
 import { type PreparedEnvironment, prepareEnvironment } from '../engine/prepare-environment.ts';
 import type { ScenarioContext } from '../engine/scenario.ts';
+import { CAUSES } from '../evidence/causes.ts';
 import { fail, lacking, step, VerdictError } from '../evidence/verdict.ts';
 import type { Exit, TargetProcess } from '../runtime/runtime.ts';
 import { ClientFiles } from './client-files.ts';
@@ -87,14 +88,14 @@ export class Agent {
   /** Starts the process and initializes it. */
   static async start(context: ScenarioContext, options: StartOptions = {}): Promise<Agent> {
     const agent = await Agent.spawn(context, options);
-    await step('init.responds', async () => agent.accepted(await agent.initialize()));
+    await step('init.responds', async () => agent.accepted(await agent.initialize()), CAUSES.noStart);
     return agent;
   }
 
   /** Starts and initializes the process, and opens a session. */
   static async open(context: ScenarioContext, options: StartOptions = {}): Promise<Session> {
     const agent = await Agent.start(context, options);
-    return step('session.new', () => agent.newSession());
+    return step('session.new', () => agent.newSession(), CAUSES.noSession);
   }
 
   async initialize(protocolVersion = 1, id?: RequestId): Promise<Exchange> {

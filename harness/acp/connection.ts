@@ -1,8 +1,9 @@
 import { isObject, type JsonObject } from '../base/json.ts';
 import { deadline } from '../base/running-time.mjs';
 import { duration } from '../base/wait.ts';
+import { CAUSES } from '../evidence/causes.ts';
 import type { Transcript } from '../evidence/transcript.ts';
-import { type EvidenceRef, fail, VerdictError } from '../evidence/verdict.ts';
+import { type EvidenceRef, fail, VerdictError, withCause } from '../evidence/verdict.ts';
 import { describeExit, drained } from '../runtime/output.ts';
 import type { TargetProcess } from '../runtime/runtime.ts';
 import { classify, ERROR_CODES, type Exchange, type Frame } from './frame.ts';
@@ -108,7 +109,11 @@ export class Connection {
     this.#sent.set(id, frame);
     const limit = deadline(limitMs, () => {
       const text = `The agent did not answer ${method} within ${duration(limitMs)}.`;
-      this.#open.get(id)?.settle(new NoAnswer('timeout', text, frame.entry, ...this.#lastWords()));
+      const silence = new NoAnswer('timeout', text, frame.entry, ...this.#lastWords());
+      // Several checks load a session, each for its own ends.
+      if (method === 'session/load')
+        silence.verdict.findings = withCause(CAUSES.loadUnanswered, silence.verdict.findings ?? []);
+      this.#open.get(id)?.settle(silence);
     });
     const answer = new Promise<Exchange>((resolve, reject) => {
       const settle = (outcome: Frame | NoAnswer): void => {

@@ -1,5 +1,6 @@
 import type { ScenarioContext } from '../engine/scenario.ts';
-import { fail, lacking, step, VerdictError } from '../evidence/verdict.ts';
+import { CAUSES } from '../evidence/causes.ts';
+import { causedBy, fail, lacking, step, VerdictError } from '../evidence/verdict.ts';
 import { NoAnswer } from './connection.ts';
 import { answerOf } from './prober.ts';
 import type { Session } from './session.ts';
@@ -11,12 +12,12 @@ const LIVE_ADVICE = 'run with CANARY_MODEL=live and the credentials named in the
 /** A plain turn that brings the model's reply. Otherwise it throws. */
 export async function firstTurn(context: ScenarioContext, session: Session): Promise<Turn> {
   const turn = await modelTurn(context, session, () => session.say());
-  await step('turn.stop-reason', async () => session.agent.accepted(turn.exchange));
+  await step('turn.stop-reason', async () => session.agent.accepted(turn.exchange), CAUSES.noTurn);
   if (turn.replied) return turn;
   const advice = "Compare the model's reply with the updates, in the transcript.";
   const verdict = fail(`The first turn ${turn.shortfall}.`, advice, turn.exchange.response.entry);
   const defined = STOP_REASONS.includes(turn.stopReason) && turn.stopReason !== 'cancelled';
-  throw new VerdictError(verdict, defined ? 'turn.reply' : 'turn.stop-reason');
+  throw new VerdictError(causedBy(CAUSES.noTurn, verdict), defined ? 'turn.reply' : 'turn.stop-reason');
 }
 
 export function requireModel({ agent, live }: Session): void {
@@ -35,7 +36,7 @@ export async function modelTurn(context: ScenarioContext, session: Session, run:
     turn instanceof NoAnswer &&
     (turn.kind !== 'timeout' || !context.adapter.generic || model?.requests.length !== 0)
   ) {
-    throw new VerdictError(turn.verdict, 'turn.stop-reason');
+    throw new VerdictError(causedBy(CAUSES.noTurn, turn.verdict), 'turn.stop-reason');
   }
   if (turn instanceof NoAnswer || model?.requests.length === 0) {
     if (!(turn instanceof NoAnswer)) agent.requireLogin(turn.exchange);
@@ -50,7 +51,7 @@ export async function modelTurn(context: ScenarioContext, session: Session, run:
       throw new VerdictError(lacking('model', text, advice, ...proof));
     }
     const advice = `The agent no longer takes the settings that the adapter ${context.adapter.name} gives it.`;
-    throw new VerdictError(fail(text, advice, ...proof), 'turn.reply');
+    throw new VerdictError(causedBy(CAUSES.noTurn, fail(text, advice, ...proof)), 'turn.reply');
   }
   return turn;
 }

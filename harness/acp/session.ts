@@ -1,7 +1,8 @@
 import { at, show } from '../base/json.ts';
 import { duration, pollUntil, settlesWithin } from '../base/wait.ts';
 import type { ScriptedTurn } from '../config/model-script.ts';
-import { fail, notVerified, step, VerdictError } from '../evidence/verdict.ts';
+import { CAUSES } from '../evidence/causes.ts';
+import { causedBy, fail, notVerified, step, VerdictError } from '../evidence/verdict.ts';
 import type { Agent } from './agent.ts';
 import { type Exchange, type Frame, updateOf } from './frame.ts';
 import { type Choice, type ConfigOption, configOptionsOf, modelsOf, modesOf } from './offer.ts';
@@ -126,7 +127,8 @@ export class Session {
       throw new VerdictError(notVerified('The turn finished before the cancel was sent.', advice));
     }
     const text = `The prompt had no response ${duration(grace)} after a cancel ${when}.`;
-    throw new VerdictError(fail(text, 'Abort the model request and any tool, then answer the prompt.', cancel.entry));
+    const verdict = fail(text, 'Abort the model request and any tool, then answer the prompt.', cancel.entry);
+    throw new VerdictError(causedBy(CAUSES.cancelUnanswered, verdict));
   }
 
   setOption(configId: string, value: string | boolean): Promise<Exchange> {
@@ -154,8 +156,10 @@ export class Session {
       const reason = `The mode ${show(modeId)} is not on offer. The session has ${show(this.modes?.values ?? [])}.`;
       throw new VerdictError(notVerified(reason, "Name a mode that exists in the target's `modes`."));
     }
-    await step(this.modes.optionId ? 'config.set' : 'mode.set', async () =>
-      this.agent.accepted(await this.setMode(modeId)),
+    await step(
+      this.modes.optionId ? 'config.set' : 'mode.set',
+      async () => this.agent.accepted(await this.setMode(modeId)),
+      CAUSES.modeRefused,
     );
   }
 }

@@ -1,6 +1,7 @@
 import { type CheckRecord, type Evidence, MAX_FINDINGS } from '../evidence/records.ts';
 import { redactCheck } from '../evidence/redact-records.ts';
-import { blockedBy, type EvidenceRef, fromFindings, inTrouble, type Verdict } from '../evidence/verdict.ts';
+import { blockedBy, causedBy, type EvidenceRef, fromFindings, inTrouble, type Verdict } from '../evidence/verdict.ts';
+import { causeKeysOf } from './cause-keys.ts';
 import { knownElsewhere, knownFailuresOf } from './known-failures.ts';
 import { AFTER_OUTAGE, type LayerRun } from './layer-run.ts';
 import { type Recording, toVerdictError } from './recording.ts';
@@ -57,7 +58,10 @@ export async function evaluate(
       : verdictError.verdict;
   });
   const outage = await run.outage();
-  if (outage) return toRecord(run, id, inTrouble(`Before it was judged, ${outage}.`, AFTER_OUTAGE));
+  if (outage) {
+    const lost = inTrouble(`Before it was judged, ${outage}.`, AFTER_OUTAGE);
+    return toRecord(run, id, causedBy({ key: 'runtime.outage', side: 'runtime' }, lost));
+  }
   const owned = [...consulted].flatMap(({ verdictError }) =>
     verdictError?.failed && verdictError.owner === id ? [verdictError.verdict] : [],
   );
@@ -66,7 +70,8 @@ export async function evaluate(
   return toRecord(run, id, owned.length > 0 ? fromFindings(findings, red[0]?.advice ?? '') : verdict);
 }
 
-function toRecord({ context, layerId, redactor }: LayerRun, id: string, verdict: Verdict): CheckRecord {
+function toRecord(run: LayerRun, id: string, verdict: Verdict): CheckRecord {
+  const { context, layerId, redactor } = run;
   const { result, reason, gap, findings = [] } = verdict;
   const known = knownFailuresOf(context, id, verdict);
   const elsewhere = result === 'fail' && known.length === 0 ? knownElsewhere(context, id, verdict) : undefined;
@@ -74,6 +79,7 @@ function toRecord({ context, layerId, redactor }: LayerRun, id: string, verdict:
   const shown = findings.slice(0, MAX_FINDINGS).map(({ text }) => text);
   if (findings.length > MAX_FINDINGS) shown.push(`${findings.length - MAX_FINDINGS} more are in the transcripts.`);
   const breaches = result === 'fail' ? findings.findLastIndex(({ minor }) => !minor) + 1 : 0;
+  const causeKeys = causeKeysOf(run, id, verdict, known.length > 0).slice(0, MAX_FINDINGS);
   const record: CheckRecord = {
     id,
     layer: layerId,
@@ -82,6 +88,7 @@ function toRecord({ context, layerId, redactor }: LayerRun, id: string, verdict:
     evidence: evidenceOf(verdict),
     ...(shown.length > 0 && { findings: shown }),
     ...(breaches > 0 && breaches !== shown.length && { breaches }),
+    ...(causeKeys.length > 0 && { causeKeys }),
     ...(advice && { advice }),
     ...(known.length > 0 && { known }),
     ...(verdict.blockedBy && { blockedBy: verdict.blockedBy }),

@@ -3,7 +3,7 @@ import type { z } from 'zod';
 import { UsageError } from '../base/errors.ts';
 import { suggest } from '../base/suggest.ts';
 import type { Target } from '../config/target.ts';
-import { blockedBy, type Verdict, VerdictError } from '../evidence/verdict.ts';
+import { blockedBy, type CauseKey, causedBy, type Verdict, VerdictError } from '../evidence/verdict.ts';
 import type { Check } from './check.ts';
 import type { Layer, SettingsShape } from './layer.ts';
 import type { AnyScenario, Scenario } from './scenario.ts';
@@ -19,8 +19,8 @@ export interface DefinedLayer<Id extends string, Shape extends SettingsShape> ex
   /** If the target hangs, dies or refuses outside any `step`, the check `owner` fails. */
   defineScenario<Observations>(name: string, owner: Id, run: Scenario<Observations>['run']): Scenario<Observations>;
   defineTopic<Own extends Id>(topic: Topic<Own>): Topic<Own>;
-  /** Runs one step of a scenario. If the target fails in it, the check `owner` fails. */
-  step<T>(owner: Id, work: () => Promise<T>): Promise<T>;
+  /** Runs one step of a scenario. If the target fails in it, the check `owner` fails, with this cause. */
+  step<T>(owner: Id, work: () => Promise<T>, cause?: CauseKey): Promise<T>;
   /** Throw it to end a scenario or a check with this verdict. A Fail is that of `owner`, or else of the step's. */
   stop(verdict: Verdict, owner?: Id): Error;
   /** Not verified, because that check failed. One cause is one failure, and what depends on it points at it. */
@@ -40,14 +40,14 @@ export function defineLayer<Id extends string, Shape extends SettingsShape = Rec
   const isOwn = (id: string | undefined): boolean => id !== undefined && Object.hasOwn(layer.checks, id);
   const own = (id: Id): Id => requireCheck(layer, id);
 
-  async function step<T>(owner: Id, work: () => Promise<T>): Promise<T> {
+  async function step<T>(owner: Id, work: () => Promise<T>, cause?: CauseKey): Promise<T> {
     own(owner);
     try {
       return await work();
     } catch (error) {
       // The ACP client names checks of the acp layer. In another layer, nothing would report their failure.
       const isUnowned = error instanceof VerdictError && error.failed && !isOwn(error.owner);
-      throw isUnowned ? new VerdictError(error.verdict, owner) : error;
+      throw isUnowned ? new VerdictError(causedBy(cause, error.verdict), owner) : error;
     }
   }
 

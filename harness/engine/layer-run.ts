@@ -25,6 +25,8 @@ export class LayerRun {
   readonly redactor = new Redactor();
   readonly context: Omit<RunContext, 'observation' | 'observationUnless'>;
   readonly layerId: string;
+  /** Whether its process runtime or pod could not be opened. */
+  hasNoRuntime = false;
   readonly #recordings = new Map<AnyScenario, Recording>();
   readonly #transcripts: Transcript[] = [];
   readonly #cleanupErrors: unknown[] = [];
@@ -194,7 +196,10 @@ export class LayerRun {
     if (this.#closing) throw new HarnessError('The run was cancelled.');
     const { plan, target, notes } = this.context;
     this.#runtime ??= openRuntime(plan, target, this.layerId);
-    const runtime = await this.#runtime;
+    const runtime = await this.#runtime.catch((error: unknown) => {
+      this.hasNoRuntime = true;
+      throw error;
+    });
     notes.facts['Platform and runtime'] = runtime.description;
     return runtime;
   }

@@ -56,6 +56,7 @@ export const side = z.enum(['agent', 'gateway', 'image', 'runtime']);
 
 const causeKey = z.object({
   key: z.string().optional().describe('Checks with the same key show one bug. Absent for the findings that name none.'),
+  explainedBy: strings.optional().describe('Keys or check ids. If one of them failed, these findings are part of it.'),
   side: side.optional().describe("Absent when it is the row's."),
   summary: z.string(),
   advice: z.string().optional().describe("Absent when it is the check's."),
@@ -71,12 +72,15 @@ export const checkRecord = z.object({
   reason: z.string().describe('What was seen, or why nothing was.'),
   evidence: z.array(evidence),
   findings: strings.optional().describe('Each breach on its own.'),
-  causeKeys: z.array(causeKey).optional().describe('The bugs that it shows. Absent when no finding names one.'),
   breaches: z
     .int()
     .min(1)
     .optional()
     .describe('On fail: how many findings make it fail. They come first, and the rest only warn. Default: all.'),
+  causeKeys: z
+    .array(causeKey)
+    .optional()
+    .describe('On fail: its findings, by bug. On not-verified: the bug that kept it from running.'),
   advice: z.string().optional().describe('What to try next, or what would make the check run.'),
   blockedBy: z.string().optional().describe('The check whose failure kept this one from running.'),
   notOffered: z.boolean().optional().describe('The agent lacks the feature that it is about.'),

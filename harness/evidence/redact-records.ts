@@ -1,19 +1,19 @@
 // A secret may equal one of our own words, such as "gateway" or "config". So only the text of a record is redacted,
 // never its keys, ids, enumerations or paths, which decisions are made from.
-import type { CheckRecord, Evidence, LayerRecord, Section } from './records.ts';
+import type { CauseKeyRecord, CheckRecord, Evidence, LayerRecord, Section } from './records.ts';
 import type { Redactor } from './redactor.ts';
 
-export function redactCheck<Check extends Pick<CheckRecord, 'reason' | 'evidence' | 'findings' | 'advice' | 'known'>>(
-  check: Check,
-  redactor: Redactor,
-): Check {
-  const { reason, evidence, findings, advice, known } = check;
+export function redactCheck<
+  Check extends Pick<CheckRecord, 'reason' | 'evidence' | 'findings' | 'advice' | 'known' | 'causeKeys'>,
+>(check: Check, redactor: Redactor): Check {
+  const { reason, evidence, findings, advice, known, causeKeys } = check;
   return {
     ...check,
     reason: redactor.text(reason),
     evidence: evidence.map((each) => redactEvidence(each, redactor)),
     ...(findings && { findings: redactor.value(findings) }),
     ...(advice && { advice: redactor.text(advice) }),
+    ...(causeKeys && { causeKeys: causeKeys.map((each) => redactCauseKey(each, redactor)) }),
     ...(known && { known: known.map((entry) => ({ ...entry, reason: redactor.text(entry.reason) })) }),
   };
 }
@@ -40,6 +40,16 @@ export function redactValues(byLabel: Record<string, string>, redactor: Redactor
 
 export function redactEvidence(evidence: Evidence, redactor: Redactor): Evidence {
   return { ...evidence, label: redactor.text(evidence.label), text: redactor.text(evidence.text) };
+}
+
+/** What follows a colon in a key may be the target's, such as the id of a mode. */
+function redactCauseKey({ key, summary, advice, ...rest }: CauseKeyRecord, redactor: Redactor): CauseKeyRecord {
+  return {
+    ...(key && { key: key.replace(/(?<=:).+/s, (name) => redactor.text(name)) }),
+    ...rest,
+    summary: redactor.text(summary),
+    ...(advice && { advice: redactor.text(advice) }),
+  };
 }
 
 function redactSection(section: Section, redactor: Redactor): Section {

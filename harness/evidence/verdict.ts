@@ -1,8 +1,22 @@
-import type { Evidence, Gap, Result } from './records.ts';
+import type { Evidence, Gap, Result, Side } from './records.ts';
 import type { Entry } from './transcript.ts';
 
 /** A transcript entry, or an observation in words. Undefined is allowed so that optional proof needs no test. */
 export type EvidenceRef = Entry | Evidence | undefined;
+
+/** Names the bug behind a finding, so that the report shows it once, however many checks see it. */
+export interface CauseKey {
+  /** Findings with the same key are one cause, in any layer. Without one, a check's findings are a cause of their own. */
+  key?: string;
+  /** Keys, or ids of checks, whose failure is enough to bring this finding about. It joins the first that has failed. */
+  explainedBy?: string[];
+  /** Default: the layer's. */
+  side?: Side;
+  /** Default: the finding's text. */
+  summary?: string;
+  /** Default: the check's. */
+  advice?: string;
+}
 
 /** One breach of a rule, saying what was expected and what happened. */
 export interface Finding {
@@ -10,6 +24,7 @@ export interface Finding {
   proof?: EvidenceRef[];
   /** A minor breach warns. */
   minor?: boolean;
+  cause?: CauseKey;
 }
 
 export interface Verdict {
@@ -23,6 +38,8 @@ export interface Verdict {
   gap?: Gap;
   noTurn?: boolean;
   trouble?: boolean;
+  /** On not-verified: the bug that kept the check from running. */
+  cause?: CauseKey;
 }
 
 /** A pass needs evidence, so the first proof is not optional. */
@@ -52,6 +69,16 @@ export function fail(text: string, advice: string, ...proof: EvidenceRef[]): Ver
 
 export function warn(text: string, advice: string, ...proof: EvidenceRef[]): Verdict {
   return fromFindings([{ text, proof, minor: true }], advice);
+}
+
+/** Gives the cause to each finding that has none, or to a verdict of Not verified. */
+export function causedBy(cause: CauseKey | undefined, verdict: Verdict): Verdict {
+  if (verdict.result === 'not-verified') return { ...verdict, cause: verdict.cause ?? cause };
+  return verdict.findings ? { ...verdict, findings: withCause(cause, verdict.findings) } : verdict;
+}
+
+export function withCause(cause: CauseKey | undefined, findings: readonly Finding[]): Finding[] {
+  return findings.map((finding) => ({ ...finding, cause: finding.cause ?? cause }));
 }
 
 export function notVerified(reason: string, advice: string, ...proof: EvidenceRef[]): Verdict {
@@ -108,12 +135,14 @@ export class VerdictError extends Error {
   }
 }
 
-/** Runs one step of a scenario. If the target fails in it, that is the failure of the check `owner`. */
-export async function step<T>(owner: string, work: () => Promise<T>): Promise<T> {
+/** Runs one step of a scenario. If the target fails in it, that is the failure of the check `owner`, with this cause. */
+export async function step<T>(owner: string, work: () => Promise<T>, cause?: CauseKey): Promise<T> {
   try {
     return await work();
   } catch (error) {
-    if (error instanceof VerdictError && error.failed && !error.owner) throw new VerdictError(error.verdict, owner);
+    if (error instanceof VerdictError && error.failed && !error.owner) {
+      throw new VerdictError(causedBy(cause, error.verdict), owner);
+    }
     throw error;
   }
 }

@@ -2,7 +2,7 @@
 import { type Agent, type Exchange, sayTask } from '../../acp.ts';
 import { describeAnswer, recallTask } from '../../experimental/acp.ts';
 import { at, lacking, objectAt, stringAt } from '../../experimental/layer.ts';
-import { fail, notApplicable, type ScenarioContext } from '../../layer.ts';
+import { CAUSES, fail, notApplicable, type ScenarioContext } from '../../layer.ts';
 import { defineScenario, step, stop } from './layer.ts';
 import { offerV2, SessionV2, startV2 } from './session.ts';
 import type { Work } from './work.ts';
@@ -18,7 +18,9 @@ interface Conversation {
 }
 
 export const conversation = defineScenario<Conversation>('conversation', 'v2.negotiated', async (context, record) => {
-  const { agent, handshake } = await offerV2(context);
+  const { agent, handshake } = await step('v2.negotiated', () => offerV2(context), {
+    explainedBy: [CAUSES.noStart.key],
+  });
   requireVersionTwo(context, handshake);
   record('handshake', handshake);
   const info = ['name', 'version'].flatMap((key) => stringAt(handshake.result, 'info', key) || []);

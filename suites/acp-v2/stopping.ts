@@ -1,7 +1,7 @@
 import type { Exchange } from '../../acp.ts';
 import { heldTask } from '../../experimental/acp.ts';
 import { duration } from '../../experimental/layer.ts';
-import { type Entry, fail, marker, notVerified, pass, settlesWithin } from '../../layer.ts';
+import { causedBy, type Entry, fail, marker, notVerified, pass, settlesWithin } from '../../layer.ts';
 import { scriptedSession } from './conversation.ts';
 import { defineScenario, defineTopic, step, stop } from './layer.ts';
 import type { SessionV2 } from './session.ts';
@@ -46,7 +46,12 @@ const cancelling = defineScenario<Cancelling>('cancel', 'v2.cancel', async (cont
   await work.finish(grace);
   if (work.stopReason !== 'cancelled') {
     const advice = 'Report `idle` with the stop reason `cancelled`, also when the abort throws.';
-    throw stop(fail(`Cancelled work ended with ${work.ending}.`, advice, cancel.entry, work.outcome.entry));
+    throw stop(
+      causedBy(
+        work.silentEnd,
+        fail(`Cancelled work ended with ${work.ending}.`, advice, cancel.entry, work.outcome.entry),
+      ),
+    );
   }
   if (!(await wasDropped())) throw stillRunning('the cancel', work, cancel.entry);
   record('cancelled', work);

@@ -1,6 +1,6 @@
 import { newTask } from '../../acp.ts';
 import { show, stringAt } from '../../experimental/layer.ts';
-import { fail, marker, pass, warn } from '../../layer.ts';
+import { causedBy, fail, marker, pass, warn } from '../../layer.ts';
 import { conversation, scriptedSession } from './conversation.ts';
 import { blockedBy, defineScenario, defineTopic } from './layer.ts';
 import { messagesIn, stateOf } from './messages.ts';
@@ -68,7 +68,7 @@ export const turns = defineTopic({
       const text = `After the provider's 400, the work ended with ${work.ending}.`;
       const advice = 'Accept the prompt, then report `idle` with the stop reason `error`.';
       // The user still learns of the failure from an error response, although it belongs before acceptance only.
-      return ((await work.answer).error ? warn : fail)(text, advice, work.outcome.entry);
+      return causedBy(work.silentEnd, ((await work.answer).error ? warn : fail)(text, advice, work.outcome.entry));
     },
   },
 });

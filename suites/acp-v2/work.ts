@@ -1,7 +1,7 @@
 import type { Exchange, Frame, Task } from '../../acp.ts';
 import { describeError, type ScriptedTurn, sessionIdOf, updateKind, updateOf } from '../../experimental/acp.ts';
 import { at, duration, objectAt, show } from '../../experimental/layer.ts';
-import { fail, settlesWithin } from '../../layer.ts';
+import { type CauseKey, causedBy, fail, settlesWithin } from '../../layer.ts';
 import { stop } from './layer.ts';
 import { stateOf, textFrom } from './messages.ts';
 import type { SessionV2 } from './session.ts';
@@ -54,7 +54,9 @@ export class Work {
       ? 'The agent ended before it reported the idle state.'
       : `The agent did not accept the prompt, work and report the idle state within ${duration(limitMs)}.`;
     const advice = 'Answer the prompt, send a `state_update` of `running`, and one of `idle` when the work ends.';
-    throw stop(fail(text, advice, this.request.entry, this.updates.at(-1)?.entry, connection.stderr.tail()));
+    const verdict = fail(text, advice, this.request.entry, this.updates.at(-1)?.entry, connection.stderr.tail());
+    const skippedRunning = this.updates.some((frame) => stateOf(frame) === 'idle');
+    throw stop(causedBy(skippedRunning ? { explainedBy: ['v2.turn-states'] } : undefined, verdict));
   }
 
   /** The session's frames up to the end of the work, or all so far. */
@@ -70,6 +72,13 @@ export class Work {
   /** A stop reason is only recommended, so an idle state without one counts as a normal end. */
   get endedWell(): boolean {
     return this.end !== undefined && (this.stopReason ?? 'end_turn') === 'end_turn';
+  }
+
+  /** For a check that wanted a certain stop reason, when the work ended with none. */
+  get silentEnd(): CauseKey | undefined {
+    return this.end && !this.stopReason
+      ? { key: 'v2.no-stop-reason', summary: 'Work that fails or is cancelled ends with no stop reason.' }
+      : undefined;
   }
 
   /** How it ended, for a sentence. */

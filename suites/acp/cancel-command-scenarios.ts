@@ -2,9 +2,10 @@
 
 import type { ClientCapabilities } from '@agentclientprotocol/sdk';
 import { Agent, BARE_CLIENT, FULL_CLIENT, missingTool, type Turn, toolTask } from '../../acp.ts';
-import { methodOf, shellWord, updateKind } from '../../experimental/acp.ts';
+import { methodOf, sandboxCause, shellWord, updateKind } from '../../experimental/acp.ts';
 import { quietPeriod, requirePrograms } from '../../experimental/layer.ts';
 import {
+  causedBy,
   type Entry,
   marker,
   notApplicable,
@@ -91,10 +92,12 @@ async function cancelCommand(
   record('finished', finished);
 }
 
-function nothingRan({ adapter }: ScenarioContext, turn: Turn): Error {
+function nothingRan(context: ScenarioContext, turn: Turn): Error {
   const missing = missingTool(turn.session, turn.script);
-  if (missing) return adapter.generic ? stop(notApplicable('The agent offers its model no shell tool.')) : missing;
+  if (missing)
+    return context.adapter.generic ? stop(notApplicable('The agent offers its model no shell tool.')) : missing;
   const advice = "Name a mode in which commands run, in the target's `modes.permitsMost`.";
   const proof = toolResult(turn) ?? turn.exchange.response.entry;
-  return stop(notVerified('No command was running to be cancelled.', advice, proof));
+  const verdict = notVerified('No command was running to be cancelled.', advice, proof);
+  return stop(causedBy(sandboxCause(context, turn.script), verdict));
 }

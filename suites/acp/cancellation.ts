@@ -1,7 +1,16 @@
 import type { Frame } from '../../acp.ts';
 import { chunkText, updateKind, updateOf } from '../../experimental/acp.ts';
-import { duration, QUIET_MS, stringAt } from '../../experimental/layer.ts';
-import { type CheckContext, type Entry, type Finding, fail, fromFindings, observed, pass } from '../../layer.ts';
+import { duration, QUIET_MS, stringAt, withCause } from '../../experimental/layer.ts';
+import {
+  CAUSES,
+  type CheckContext,
+  type Entry,
+  type Finding,
+  fail,
+  fromFindings,
+  observed,
+  pass,
+} from '../../layer.ts';
 import { cancelCommands } from './cancel-command-scenarios.ts';
 import { type Cancelled, cancelIdle, cancelPermission, cancelReply } from './cancel-scenarios.ts';
 import { conversation } from './conversation.ts';
@@ -53,7 +62,7 @@ export const cancellation = defineTopic({
   checks: {
     'cancel.stop-reason': async (context) => {
       const all = [...(await context.observation(cancelReply, 'replies')), ...(await cancelledCommands(context))];
-      const findings = all.flatMap(wrongEnding);
+      const findings = withCause(CAUSES.cancelMisreported, all.flatMap(wrongEnding));
       if (findings.length > 0)
         return fromFindings(findings, 'Catch the abort, and answer the prompt with the stop reason cancelled.');
       const tried = observed('cancelled', all.map(({ when }) => when).join('; '));
@@ -72,6 +81,7 @@ export const cancellation = defineTopic({
         .map(({ when, cancel, leftOpen }) => ({
           text: `The model request was still open ${duration(target.timeouts.grace)} after a cancel ${when}.`,
           proof: [cancel.entry, ...leftOpen],
+          cause: CAUSES.requestOutlivesCancel,
         }));
       const commands = await cancelledCommands(context);
       const ranOn = commands.filter(({ finished }) => finished);
@@ -83,6 +93,7 @@ export const cancellation = defineTopic({
         findings.push({
           text: 'A command kept running after its turn was cancelled, and ran to its end.',
           proof: [cancel.entry, turn.exchange.response.entry, finished],
+          cause: CAUSES.commandOutlivesCancel,
         });
       }
       if (findings.length > 0) return fromFindings(findings, advice.filter(Boolean).join(' '));

@@ -3,7 +3,7 @@
 import { Agent, type Exchange, firstTurn, type Session, type Turn } from '../../acp.ts';
 import { advertises } from '../../experimental/acp.ts';
 import { at, type Capability, notOffered, quietPeriod, show, stringAt, versionIn } from '../../experimental/layer.ts';
-import { fail, notApplicable, type RunContext } from '../../layer.ts';
+import { CAUSES, fail, notApplicable, type RunContext } from '../../layer.ts';
 import { blockedBy, defineScenario, step, stop } from './layer.ts';
 import { agentTraits, sessionTraits } from './traits.ts';
 
@@ -25,7 +25,11 @@ export const conversation = defineScenario<Conversation>(
   'session.isolated',
   async (context, record) => {
     const agent = await Agent.spawn(context);
-    const initialize = await step('init.responds', async () => agent.accepted(await agent.initialize()));
+    const initialize = await step(
+      'init.responds',
+      async () => agent.accepted(await agent.initialize()),
+      CAUSES.noStart,
+    );
     record('initialize', initialize);
     const info = ['name', 'version'].flatMap((key) => stringAt(initialize.result, 'agentInfo', key) || []);
     if (info.length > 0) context.notes.facts.Agent = info.join(' ');
@@ -39,7 +43,7 @@ export const conversation = defineScenario<Conversation>(
     await step('init.version', async () => requireVersionOne(initialize));
     record('handshake', initialize);
 
-    const session = record('session', await step('session.new', () => agent.newSession()));
+    const session = record('session', await step('session.new', () => agent.newSession(), CAUSES.noSession));
     Object.assign(context.notes.traits, sessionTraits(session));
     record('first', await firstTurn(context, session));
 

@@ -1,7 +1,7 @@
 import { type Exchange, type Frame, NoAnswer, Turn } from '../../acp.ts';
 import { describeAnswer, describeError, ERROR_CODES, framesFrom, methodOf } from '../../experimental/acp.ts';
-import { isObject, type JsonObject } from '../../experimental/layer.ts';
-import { type Check, type Finding, fromFindings, observed, pass, warn } from '../../layer.ts';
+import { isObject, type JsonObject, withCause } from '../../experimental/layer.ts';
+import { CAUSES, type CauseKey, type Check, type Finding, fromFindings, observed, pass, warn } from '../../layer.ts';
 import { type BadRequests, badRequests, type Provocation } from './bad-requests-scenario.ts';
 import { losesBatchedRequests } from './framing.ts';
 import { blockedBy, defineTopic } from './layer.ts';
@@ -16,6 +16,8 @@ const PROVOCATIONS: Record<keyof BadRequests, string> = {
   notification: 'an unknown notification',
   noise: 'a line that is not JSON',
 };
+
+export const UNKNOWN_METHOD_UNANSWERED: CauseKey = { key: 'acp.unknown-method-unanswered' };
 
 const SAYS_NOTHING =
   /^\W*((an? )?(internal|unknown|unexpected|server|request|operation) ?)*(error|failure|failed)?( occurred)?\W*$|^something went wrong\W*$/i;
@@ -37,6 +39,10 @@ export function survived({ afterwards }: Provocation): boolean {
   return !(afterwards instanceof NoAnswer) && !afterwards.error;
 }
 
+function causeOfSilence(key: keyof BadRequests, { verdict }: NoAnswer): CauseKey | undefined {
+  return key === 'methods' ? UNKNOWN_METHOD_UNANSWERED : verdict.findings?.[0]?.cause;
+}
+
 function refuses(
   key: keyof BadRequests,
   code: number,
@@ -49,7 +55,10 @@ function refuses(
       if (!survived(provocation)) return blockedBy('error.survives');
       if (await losesBatchedRequests(context)) return blockedBy('wire.chunked-input');
     }
-    const findings = answers.flatMap(([what, answer]) => refusalFindings(what, answer, code));
+    const findings = answers.flatMap(([what, answer]) => {
+      const cause = answer instanceof NoAnswer ? causeOfSilence(key, answer) : undefined;
+      return withCause(cause, refusalFindings(what, answer, code));
+    });
     if (findings.length > 0)
       return fromFindings(weigh(findings), `Answer it with error ${code}, and say why in the message.`);
     const responses = answers.map(([, answer]) => (answer as Exchange).response.entry);
@@ -87,6 +96,7 @@ export const errors = defineTopic({
             .filter((frame) => !elsewhere.has(frame) && namesNoCause(frame.message.error as JsonObject))
             .map((frame) => ({
               text: `${methodOf(frame)} gave ${describeError(frame.message.error as JsonObject)}, which names no cause.`,
+              cause: methodOf(frame) === 'session/new' ? { explainedBy: [CAUSES.noSession.key] } : undefined,
               proof: [frame.entry, agent.connection.stderr.tail()],
             })),
         );

@@ -1,7 +1,16 @@
 import { type Exchange, NoAnswer } from '../../acp.ts';
 import { type Choice, describeAnswer, ERROR_CODES, listedModes, optionChoice } from '../../experimental/acp.ts';
 import { show } from '../../experimental/layer.ts';
-import { type CheckContext, type Finding, fail, fromFindings, notApplicable, observed, pass } from '../../layer.ts';
+import {
+  CAUSES,
+  type CheckContext,
+  type Finding,
+  fail,
+  fromFindings,
+  notApplicable,
+  observed,
+  pass,
+} from '../../layer.ts';
 import { conversation, requireCapability } from './conversation.ts';
 import { blockedBy, defineTopic } from './layer.ts';
 import { asMinor, refusalFindings, unanswered } from './refusal.ts';
@@ -33,6 +42,7 @@ export const modes = defineTopic({
           .filter(({ answer }) => answer.error)
           .map(({ id, answer }) => ({
             text: `Selecting the mode ${show(id)} gave ${describeAnswer(answer)}.`,
+            cause: CAUSES.modeRefused,
             proof: [answer.response.entry],
           }));
       },

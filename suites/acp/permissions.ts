@@ -1,7 +1,8 @@
 import { Agent, type Frame } from '../../acp.ts';
-import { callsFrom } from '../../experimental/acp.ts';
-import { listAt, notOffered, show, stringAt } from '../../experimental/layer.ts';
+import { callsFrom, sandboxCause } from '../../experimental/acp.ts';
+import { listAt, notOffered, REFUSED_YET_DONE, show, stringAt } from '../../experimental/layer.ts';
 import {
+  CAUSES,
   type CheckContext,
   type EvidenceRef,
   type Finding,
@@ -91,7 +92,14 @@ export const permissions = defineTopic({
         const proof = proofOf(each);
         if (turn.permissions.some(({ choice }) => choice !== 'allow'))
           return [{ text: `${what} had no option that allows it.`, proof }];
-        if (effect === undefined) return [{ text: `${what} was allowed, but its file never appeared.`, proof }];
+        if (effect === undefined)
+          return [
+            {
+              text: `${what} was allowed, but its file never appeared.`,
+              proof,
+              cause: sandboxCause(context, turn.script),
+            },
+          ];
         return turn.stopReason === 'end_turn'
           ? []
           : [{ text: `${what} was allowed, and the turn ended with ${turn.ending}.`, proof }];
@@ -111,7 +119,8 @@ export const permissions = defineTopic({
       const refused = asked.filter(({ turn }) => turn.permissions.every(({ choice }) => choice === 'reject'));
       const findings = refused.flatMap((each): Finding[] => {
         const what = `With ${each.client}, ${each.operation.name} was refused`;
-        if (each.effect !== undefined) return [{ text: `${what}, and happened all the same.`, proof: proofOf(each) }];
+        if (each.effect !== undefined)
+          return [{ text: `${what}, and happened all the same.`, proof: proofOf(each), cause: REFUSED_YET_DONE }];
         return each.turn.exchange.error
           ? [{ text: `${what}, and the turn ended with ${each.turn.ending}.`, proof: proofOf(each) }]
           : [];
@@ -120,6 +129,7 @@ export const permissions = defineTopic({
         if (seen.otherChanges.length === 0) continue;
         findings.push({
           text: `With ${client}, the workspace changed while everything was refused: ${show(seen.otherChanges)}.`,
+          cause: CAUSES.refusalChangesFiles,
         });
       }
       if (findings.length > 0)

@@ -1,8 +1,9 @@
 import type { Agent, Frame } from '../../acp.ts';
-import { promptsOf, sessionIdOf, updateKind, updateOf } from '../../experimental/acp.ts';
+import { promptsOf, sandboxCause, sessionIdOf, updateKind, updateOf } from '../../experimental/acp.ts';
 import { at, notOffered, show, stringAt } from '../../experimental/layer.ts';
 import {
   type CheckContext,
+  causedBy,
   type Finding,
   fromFindings,
   notVerified,
@@ -92,7 +93,8 @@ export async function noToolRan(context: RunContext): Promise<Verdict> {
   const advice = turn.script
     ? "Name a mode that can write in the target's `modes.asks`."
     : 'A live model may ignore a request. Run again, or select another model.';
-  return notVerified('A file write had no effect.', advice, toolResult(turn), turn.exchange.response.entry);
+  const verdict = notVerified('A file write had no effect.', advice, toolResult(turn), turn.exchange.response.entry);
+  return causedBy(sandboxCause(context, turn.script), verdict);
 }
 
 /**
@@ -110,7 +112,9 @@ async function brokenOperations(context: CheckContext): Promise<Finding[]> {
         working.has(operation.name) || (turn.script && operation.intent.kind === 'write' && askingMode(context));
       if (effect !== undefined || turn.permissions.length > 0 || !tried || !due) return [];
       const text = `With ${client}, ${operation.name} had no effect, though nothing refused it.`;
-      return [{ text, proof: [toolResult(turn), turn.exchange.request.entry] }];
+      return [
+        { text, proof: [toolResult(turn), turn.exchange.request.entry], cause: sandboxCause(context, turn.script) },
+      ];
     }),
   );
 }

@@ -1,9 +1,9 @@
-import { type Frame, NoAnswer } from '../../acp.ts';
+import { type Agent, type Frame, NoAnswer } from '../../acp.ts';
 import { ERROR_CODES, framesFrom, methodOf, updateOf } from '../../experimental/acp.ts';
 import { at, listAt, show, stringAt, withoutMarkers } from '../../experimental/layer.ts';
 import { type CheckContext, type Finding, notApplicable, observed, pass } from '../../layer.ts';
 import { badRequests } from './bad-requests-scenario.ts';
-import { survived } from './errors.ts';
+import { survived, UNKNOWN_METHOD_UNANSWERED } from './errors.ts';
 import { losesBatchedRequests } from './framing.ts';
 import { defineTopic } from './layer.ts';
 import { fullTools } from './tool-scenarios.ts';
@@ -34,26 +34,37 @@ function envelopeBreaches({ kind, message }: Frame): string[] {
   return breaches.filter(([broken]) => broken).map(([, text]) => text);
 }
 
-async function wrongResponseCounts(frames: Frame[], context: CheckContext): Promise<Finding[]> {
+async function wrongResponseCounts(agents: Agent[], context: CheckContext): Promise<Finding[]> {
   const { observationIfAny } = context;
   // An answer to a line that is not JSON is legal, and one to an unknown notification has its own check.
   const excused = new Set([
     ...((await observationIfAny(badRequests, 'noise'))?.strays ?? []),
     ...((await observationIfAny(badRequests, 'notification'))?.strays ?? []),
   ]);
-  const findings = frames.flatMap((frame): Finding[] => {
+  // Where a request is left open, a response that fits none may be its answer under a changed id.
+  const withOpenRequest = agents.filter(({ connection }) =>
+    connection.frames.some(({ from, kind, partner }) => from === 'client' && kind === 'request' && !partner),
+  );
+  const suspect = new Set(framesFrom(withOpenRequest));
+  const findings = framesFrom(agents).flatMap((frame): Finding[] => {
     const { kind, partner, message, entry } = frame;
     if (kind !== 'response' || excused.has(frame) || partner?.partner === frame) return [];
     if (partner) return [{ text: `${methodOf(frame)} was answered twice.`, proof: [partner.partner?.entry, entry] }];
     // A request that arrived in pieces may be refused with a null id, which `wire.chunked-input` reports.
     if (message.id === null && at(message, 'error', 'code') === ERROR_CODES.parse) return [];
-    return [{ text: `A response has the id ${show(message.id)}, which no request had.`, proof: [entry] }];
+    const cause = suspect.has(frame) ? { explainedBy: ['wire.id-echo'] } : undefined;
+    return [{ text: `A response has the id ${show(message.id)}, which no request had.`, proof: [entry], cause }];
   });
   // Other requests that go unanswered fail the check that sent them.
   const methods = await observationIfAny(badRequests, 'methods');
   if (!methods || !survived(methods) || (await losesBatchedRequests(context))) return findings;
   for (const [what, answer] of methods.answers) {
-    if (answer instanceof NoAnswer) findings.push({ text: `${what} got no response.`, proof: answer.verdict.proof });
+    if (answer instanceof NoAnswer)
+      findings.push({
+        text: `${what} got no response.`,
+        proof: answer.verdict.proof,
+        cause: UNKNOWN_METHOD_UNANSWERED,
+      });
   }
   return findings;
 }
@@ -119,7 +130,7 @@ export const wire = defineTopic({
     }),
 
     'wire.one-response': watch({
-      find: (agents, context) => wrongResponseCounts(framesFrom(agents), context),
+      find: (agents, context) => wrongResponseCounts(agents, context),
       advice: 'Answer each request exactly once, and nothing else.',
       otherwise: async (agents, context) => {
         await context.observation(badRequests, 'methods');

@@ -2,7 +2,17 @@ import { newTask, type Task } from '../../acp.ts';
 import { inWords } from '../../experimental/acp.ts';
 import type { ChatTurn, CommandOutcome as Outcome } from '../../experimental/discord.ts';
 import { at, duration } from '../../experimental/layer.ts';
-import { type Entry, type Finding, fromFindings, marker, observed, pass, settlesWithin } from '../../layer.ts';
+import {
+  CAUSES,
+  type CauseKey,
+  type Entry,
+  type Finding,
+  fromFindings,
+  marker,
+  observed,
+  pass,
+  settlesWithin,
+} from '../../layer.ts';
 import { defineGatewayScenario } from './conversation.ts';
 import { defineTopic, step } from './layer.ts';
 import { noAcpInLog } from './session.ts';
@@ -16,6 +26,7 @@ interface Cancelled {
   dropped: boolean;
   /** The gateway's `session/cancel`. */
   sent: { sessionId?: string } | undefined;
+  ended: boolean;
   stopReason: unknown;
   account: string;
   events: (Entry | undefined)[];
@@ -57,6 +68,7 @@ const cancelling = defineGatewayScenario<Cancel>('cancel', 'thread.cancel', asyn
     outcome,
     dropped,
     sent,
+    ended: response() !== undefined,
     stopReason: at(response()?.result, 'stopReason'),
     account: turn.account,
     events: [used, sent?.entry, turn.script?.lastReply, overdue, response()?.entry ?? turn.prompts[0]?.entry],
@@ -78,6 +90,12 @@ function adviceFor({ turn, outcome, dropped, sent, stopReason }: Cancelled): str
     : "The gateway's log does not show whether it sent `session/cancel`. If the `acp` layer passes, it did not.";
 }
 
+/** Once the gateway has passed the cancel on, the rest is up to the agent. */
+function causeIfPassedOn({ turn, sent, ended }: Cancelled, cause: CauseKey): CauseKey | undefined {
+  if (!sent || sent.sessionId !== turn.sessionId) return undefined;
+  return ended ? cause : CAUSES.cancelUnanswered;
+}
+
 export const cancel = defineTopic({
   scenarios: [cancelling],
   checks: {
@@ -86,14 +104,15 @@ export const cancel = defineTopic({
       const { turn, outcome, dropped, stopReason, account, events } = cancelled;
       const proof = [turn.proof[0], ...events, observed('answer to the command', outcome.text)] as const;
       const limit = duration(target.timeouts.grace);
-      const texts = [
-        !outcome.ok && outcome.text,
-        turn.prompts.length > 0 &&
-          stopReason !== 'cancelled' &&
-          `The turn had not ended as cancelled ${limit} after /cancel. ${account}`,
-        !dropped && `The model request was still open ${limit} after /cancel.`,
-      ];
-      const findings = texts.flatMap((text): Finding[] => (text ? [{ text, proof: [...proof] }] : []));
+      const findings: Finding[] = [];
+      const add = (text: string, ofAgent?: CauseKey): void => {
+        findings.push({ text, proof: [...proof], cause: ofAgent && causeIfPassedOn(cancelled, ofAgent) });
+      };
+      if (!outcome.ok) add(outcome.text);
+      if (turn.prompts.length > 0 && stopReason !== 'cancelled') {
+        add(`The turn had not ended as cancelled ${limit} after /cancel. ${account}`, CAUSES.cancelMisreported);
+      }
+      if (!dropped) add(`The model request was still open ${limit} after /cancel.`, CAUSES.requestOutlivesCancel);
       if (findings.length > 0) return fromFindings(findings, adviceFor(cancelled));
       if (turn.prompts.length === 0) return noAcpInLog();
       return pass(`The turn ended as cancelled${turn.script ? ', and its model request was dropped' : ''}.`, ...proof);

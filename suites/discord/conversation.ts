@@ -1,6 +1,6 @@
 import { newTask } from '../../acp.ts';
 import type { ChatTurn, GatewayDriver } from '../../experimental/discord.ts';
-import { lacking, show } from '../../experimental/layer.ts';
+import { lacking, NO_REPLY, show, withCause } from '../../experimental/layer.ts';
 import {
   type Finding,
   fail,
@@ -45,7 +45,7 @@ export const opening = defineScenario<Opening>('conversation', 'mention.one-repl
       const advice = 'Check the allow-lists, and that the gateway starts a thread on the message.';
       throw stop(fail(text, advice, ...mention.proof.slice(1), mention.entry), 'mention.one-thread');
     }
-    const missing = mention.unanswered('The mention');
+    const missing = withCause(NO_REPLY, mention.unanswered('The mention'));
     if (missing.length > 0 && context.adapter.generic && model?.requests.length === 0 && mention.prompts.length > 0) {
       throw stop(
         lacking(
@@ -89,15 +89,16 @@ export async function recall(driver: GatewayDriver, earlier: ChatTurn): Promise<
   return driver.finish(await driver.send({ ...task, expected }, earlier.thread));
 }
 
-/** The findings that a `recall` does not continue the earlier turn. */
-export function forgetting(earlier: ChatTurn, later: ChatTurn, what: string): Finding[] {
+/** The findings that a `recall` does not continue the earlier turn. `alsoForgotten` are checks whose failure explains a lost history. */
+export function forgetting(earlier: ChatTurn, later: ChatTurn, what: string, alsoForgotten: string[] = []): Finding[] {
   const { proof, sessionId } = later;
   if (sessionId && earlier.sessionId && sessionId !== earlier.sessionId) {
     const text = `${what} went to a new session, ${show(sessionId)}, instead of ${show(earlier.sessionId)}.`;
     return [{ text, proof: [earlier.prompts[0]?.entry, ...proof] }];
   }
   if (!later.answered || !later.script || later.modelSaw(earlier.task.trigger)) return later.unanswered(what);
-  return [{ text: `${what} was answered, but its model request does not hold the earlier turn.`, proof }];
+  const text = `${what} was answered, but its model request does not hold the earlier turn.`;
+  return [{ text, proof, cause: { explainedBy: ['turn.second', 'thread.remembers', ...alsoForgotten] } }];
 }
 
 export const conversation = defineTopic({

@@ -1,7 +1,7 @@
 import { newTask } from '../../acp.ts';
 import type { ChatTurn } from '../../experimental/discord.ts';
 import { quietPeriod, stringAt } from '../../experimental/layer.ts';
-import { type Entry, fail, marker, pass, warn } from '../../layer.ts';
+import { causedBy, type Entry, fail, marker, pass, warn } from '../../layer.ts';
 import { killAll, watchForAgent } from './agent-processes.ts';
 import { longTask } from './cancel.ts';
 import { defineGatewayScenario } from './conversation.ts';
@@ -86,7 +86,8 @@ export const errors = defineTopic({
       const advice = response
         ? 'The agent gave the gateway no error to post. Run the `acp` layer.'
         : "Post the agent's error. If the agent gave none, run the `acp` layer.";
-      return fail(text, advice, ...proof);
+      const ofAgent = response && { side: 'agent' as const, explainedBy: ['turn.failure-visible'] };
+      return causedBy(ofAgent, fail(text, advice, ...proof));
     },
 
     'thread.agent-crash': async ({ observation }) => {

@@ -1,5 +1,6 @@
-import { type GatewayDriver, regressionsIn, troubleIn } from '../../experimental/discord.ts';
+import { type GatewayDriver, regressionsIn, showsRegression, troubleIn } from '../../experimental/discord.ts';
 import {
+  type CauseKey,
   type CheckContext,
   type Finding,
   fromFindings,
@@ -11,10 +12,13 @@ import {
 } from '../../layer.ts';
 import { opening } from './conversation.ts';
 import { defineTopic } from './layer.ts';
+import { LOAD_REFUSED } from './restart.ts';
 import { deployed } from './start.ts';
 
 /** A correct bot meets this refusal when someone else has started the thread first. */
 const THREAD_EXISTS = 160004;
+/** How Discord refuses a message that is too long. */
+const TOO_LONG = '2000 or fewer';
 
 /** The driver once every scenario has been played on it. */
 async function afterEverything({ observation, everyKept }: CheckContext): Promise<GatewayDriver> {
@@ -33,6 +37,20 @@ function scanned({ log }: GatewayDriver, reason: string): Verdict {
   );
 }
 
+/** An error in the log that only records what another check is about. */
+function causeOfLine({ chat, log, settings }: GatewayDriver, { proof: [entry] = [] }: Finding): CauseKey | undefined {
+  if (entry && 'channel' in entry && showsRegression(entry, settings.regression))
+    return { explainedBy: ['log.regression'] };
+  if (log.calls.some(({ method, response }) => method === 'session/load' && response && response.entry === entry)) {
+    return { explainedBy: [LOAD_REFUSED.key] };
+  }
+  // Each library words a refusal its own way, but keeps what Discord said of the field.
+  const refusal = chat.fake?.calls.find(
+    ({ error }) => error && entry?.text.includes(error.split(': ').at(-1) ?? error),
+  );
+  return refusal && { explainedBy: [refusal.path.includes(':token') ? 'models.menu' : 'gateway.requests'] };
+}
+
 export const log = defineTopic({
   scenarios: [],
   checks: {
@@ -46,13 +64,14 @@ export const log = defineTopic({
         ({ error, code, path }) => error && code !== THREAD_EXISTS && !path.includes(':token'),
       );
       const findings: Finding[] = [
-        ...refused.map(
-          ({ method, path, code, error }) => `Discord refused ${method} ${general(path)} with ${code}: ${error}`,
-        ),
+        ...refused.map(({ method, path, code, error }) => ({
+          text: `Discord refused ${method} ${general(path)} with ${code}: ${error}`,
+          cause: error?.includes(TOO_LONG) ? { explainedBy: ['reply.long'] } : undefined,
+        })),
         ...fake.connectionEvents
           .filter((event) => event.startsWith('refused'))
-          .map((event) => `Discord's WebSocket ${event}`),
-      ].map((text) => ({ text }));
+          .map((event) => ({ text: `Discord's WebSocket ${event}` })),
+      ];
       for (const route of fake.unknownRoutes) {
         findings.push({
           text: `The fake does not know ${general(route)}, and answered 404. Real Discord may know it.`,
@@ -78,7 +97,9 @@ export const log = defineTopic({
       const driver = await afterEverything(context);
       const { log, adapter, settings, chat } = driver;
       const allowed = [...(adapter.harmless ?? []), ...settings.harmless];
-      const findings = troubleIn(log, allowed);
+      const findings = troubleIn(log, allowed).map(
+        (finding): Finding => ({ ...finding, cause: causeOfLine(driver, finding) }),
+      );
       const leak = log.lines.find(({ text }) => text.includes(chat.token));
       if (leak) findings.push({ text: 'The log holds the bot token.', proof: [leak.entry] });
       if (findings.length > 0)

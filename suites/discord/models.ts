@@ -1,7 +1,7 @@
 import { modelsOf } from '../../experimental/acp.ts';
 import type { ChatTurn, CommandOutcome as Outcome } from '../../experimental/discord.ts';
 import { show } from '../../experimental/layer.ts';
-import { fail, fromFindings, notApplicable, notVerified, observed, pass } from '../../layer.ts';
+import { causedBy, fail, fromFindings, notApplicable, notVerified, observed, pass } from '../../layer.ts';
 import { defineGatewayScenario } from './conversation.ts';
 import { defineTopic, stop } from './layer.ts';
 import { identityOf } from './session.ts';
@@ -27,7 +27,7 @@ const switching = defineGatewayScenario<Switch>('models', 'models.menu', async (
   const { menu, picked } = await driver.chat.pick(before.thread, command, choice.select);
   if (!picked) {
     const advice = 'A menu holds at most 25 options, and 100 characters in each label, value and description.';
-    throw stop(fail(menu.text, advice, opened?.entry));
+    throw stop(causedBy({ explainedBy: ['gateway.options'] }, fail(menu.text, advice, opened?.entry)));
   }
   record('menu', menu);
   record('switched', { ...choice, picked, before, after: await driver.say(before.thread) });

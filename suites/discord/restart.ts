@@ -3,7 +3,9 @@ import { advertises, describeError } from '../../experimental/acp.ts';
 import { type ChatTurn, describeGatewayExit as describeExit } from '../../experimental/discord.ts';
 import { duration, notOffered, quietPeriod, stringAt } from '../../experimental/layer.ts';
 import {
+  type CauseKey,
   type Check,
+  causedBy,
   type Entry,
   type Exit,
   fail,
@@ -19,6 +21,12 @@ import { noAcpInLog } from './session.ts';
 
 /** How long a last mention in real Discord has to stay unanswered. */
 const LAST_MENTION_MS = 5000;
+
+export const LOAD_REFUSED = {
+  key: 'discord.load-refused',
+  side: 'agent',
+  explainedBy: ['load.fresh-process'],
+} satisfies CauseKey;
 
 interface Restart {
   turns: { before: ChatTurn; after: ChatTurn; restart: Entry };
@@ -41,27 +49,39 @@ function restarting(how: 'clean' | 'kill', owner: DiscordCheck): Scenario<Restar
   });
 }
 
-function resumes(scenario: Scenario<Restart>, what: string, advice: string): Check {
+/** `explainedBy` are the checks that ask less of the gateway, so that this one cannot pass where they fail. */
+function resumes(scenario: Scenario<Restart>, what: string, advice: string, explainedBy: DiscordCheck[]): Check {
   return async ({ observation }) => {
     const { before, after, restart } = await observation(scenario, 'turns');
     const end = after.prompts[0]?.entry.line ?? Infinity;
     const load = after.driver.log.callsSince(after.entry, 'session/load').find(({ entry }) => entry.line < end);
-    const findings = forgetting(before, after, what).map((finding) => ({
+    const ofAgent = scenario === killed ? ['load.continues', 'load.after-crash'] : ['load.continues'];
+    const findings = forgetting(before, after, what, [...ofAgent, ...explainedBy]).map((finding) => ({
       ...finding,
       proof: [restart, load?.entry, ...(finding.proof ?? [])],
     }));
     const isLoaded = load !== undefined && stringAt(load.params, 'sessionId') === before.sessionId;
     if (load?.response?.error) {
       const text = `The agent answered session/load with ${describeError(load.response.error)}.`;
-      return fail(text, 'Run the `acp` layer, and check that the home is kept.', load.entry, load.response.entry);
+      const verdict = fail(
+        text,
+        'Run the `acp` layer, and check that the home is kept.',
+        load.entry,
+        load.response.entry,
+      );
+      return causedBy(LOAD_REFUSED, verdict);
     }
     if (findings.length > 0) {
       const agents = "The gateway loaded the thread's session. Run the `acp` layer, and check that the home is kept.";
-      return fromFindings(findings, isLoaded && after.sessionId === before.sessionId ? agents : advice);
+      return causedBy(
+        { explainedBy },
+        fromFindings(findings, isLoaded && after.sessionId === before.sessionId ? agents : advice),
+      );
     }
     if (!before.sessionId) return noAcpInLog();
     if (!isLoaded) {
-      return fail(`${what} was answered with no session/load of its session.`, advice, restart, ...after.proof);
+      const text = `${what} was answered with no session/load of its session.`;
+      return causedBy({ explainedBy }, fail(text, advice, restart, ...after.proof));
     }
     return pass(
       `Session ${before.sessionId} was loaded, and it remembered the thread.`,
@@ -109,11 +129,13 @@ export const restart = defineTopic({
       clean,
       'The message after the restart',
       "Save each thread's session id, and load it on the next message.",
+      ['thread.remembers'],
     ),
     'restart.killed': resumes(
       killed,
       'The message after SIGKILL',
       "Save each thread's session id when it is made, not at shutdown.",
+      ['thread.remembers', 'restart.clean'],
     ),
 
     'gateway.stops': async ({ observation, target }) => {

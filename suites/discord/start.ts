@@ -1,7 +1,17 @@
 import { Agent, BARE_CLIENT, type Session } from '../../acp.ts';
 import { deploy, type GatewayDriver } from '../../experimental/discord.ts';
-import { type Attempted, attempt, type Entry, pass, type Scenario, type ScenarioContext } from '../../layer.ts';
-import { defineScenario, defineTopic } from './layer.ts';
+import {
+  type Attempted,
+  attempt,
+  type CauseKey,
+  type Entry,
+  pass,
+  type Scenario,
+  type ScenarioContext,
+} from '../../layer.ts';
+import { defineScenario, defineTopic, step } from './layer.ts';
+
+const BROKEN_IMAGE: CauseKey = { explainedBy: ['image.entrypoint', 'image.stock-start'] };
 
 interface Deployed {
   driver: GatewayDriver;
@@ -15,7 +25,7 @@ export const deployed: Scenario<Deployed> = {
     const driver = await deploy(context);
     const direct = attempt(openDirectly(context, driver));
     try {
-      record('ready', await driver.start());
+      record('ready', await step('gateway.ready', () => driver.start(), BROKEN_IMAGE));
     } finally {
       record('direct', await direct);
     }

@@ -1,5 +1,6 @@
 import { sayTask } from '../../acp.ts';
 import type { ChatTurn } from '../../experimental/discord.ts';
+import { withCause } from '../../experimental/layer.ts';
 import { type Finding, fromFindings, pass } from '../../layer.ts';
 import { longTask } from './cancel.ts';
 import { defineGatewayScenario, forgetting, recall } from './conversation.ts';
@@ -47,8 +48,9 @@ export const threads = defineTopic({
         ...leaks(second, back),
         ...first.unanswered('The first thread'),
         ...second.unanswered('The second thread'),
-        ...forgetting(first, back, 'A later message in the first thread'),
       ];
+      const forgotten = forgetting(first, back, 'A later message in the first thread');
+      findings.push(...withCause({ explainedBy: ['thread.remembers'] }, forgotten));
       if (findings.length > 0) return fromFindings(findings, "Key sessions and replies by the thread's id.");
       return pass('Each thread got only its own answers, from its own session.', ...second.proof, ...back.proof);
     },

@@ -1,8 +1,9 @@
 import { posix } from 'node:path';
 import { toolTask } from '../../acp.ts';
+import { sandboxCause } from '../../experimental/acp.ts';
 import type { ChatTurn } from '../../experimental/discord.ts';
 import { at, show, stringAt } from '../../experimental/layer.ts';
-import { fail, fromFindings, marker, notVerified, observed, pass } from '../../layer.ts';
+import { causedBy, fail, fromFindings, marker, notVerified, observed, pass } from '../../layer.ts';
 import { defineGatewayScenario } from './conversation.ts';
 import { defineTopic } from './layer.ts';
 
@@ -59,13 +60,15 @@ export const tool = defineTopic({
         ];
         const advice =
           "Answer a permission request with `{ outcome: { outcome: 'selected', optionId } }` and an id that it offers.";
-        return fail(
+        const verdict = fail(
           text.join(' ').trim(),
           asked && !allows(request.acp?.message, answer?.acp?.message) ? advice : "Check the agent's mode and sandbox.",
           asked,
           answer?.entry,
           ...turn.proof,
         );
+        const unheard = asked && { explainedBy: ['gateway.request-ids'] };
+        return causedBy(sandboxCause(turn.driver.context, turn.script) ?? unheard, verdict);
       }
       if (turn.script ? !turn.answered : turn.replies.length === 0)
         return fromFindings(turn.unanswered('The turn that wrote the file'), 'Post the text that follows a tool call.');

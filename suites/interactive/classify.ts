@@ -1,7 +1,15 @@
 // Says on which side of the adapter a failure lies.
 
 import type { Outcome } from '../../experimental/interactive.ts';
-import { type Evidence, fromFindings, notApplicable, notVerified, type Verdict } from '../../layer.ts';
+import {
+  type CauseKey,
+  causedBy,
+  type Evidence,
+  fromFindings,
+  notApplicable,
+  notVerified,
+  type Verdict,
+} from '../../layer.ts';
 import { blockedBy } from './layer.ts';
 
 export type Chooser = 'a script' | 'a person';
@@ -46,7 +54,11 @@ export function classify(cli: Outcome, chooser: Chooser, acp: Outcome | undefine
   if (failed.length > 0) {
     const { finding, advice } = FAILURES[placeOf(cli, acp)];
     // One finding for each side, so that a known failure on one cannot hide a new one on the other.
-    const findings = failed.map(({ where, text }) => ({ text: `${finding}. ${where}: ${text}`, proof }));
+    const findings = failed.map(({ where, text, label }) => ({
+      text: `${finding}. ${where}: ${text}`,
+      proof,
+      cause: label === 'CLI' ? causeInCli(cli, acp) : acp?.cause,
+    }));
     return { finding, verdict: fromFindings(findings, advice) };
   }
 
@@ -56,7 +68,10 @@ export function classify(cli: Outcome, chooser: Chooser, acp: Outcome | undefine
   if (unseen) {
     const { gap, trouble } = unseen;
     const verdict = notVerified(`${unseen.where}: ${unseen.text}`, unseen.advice ?? 'Run it again.', ...proof);
-    return { finding: 'Not verified', verdict: { ...verdict, gap, noTurn: gap !== undefined, trouble } };
+    return {
+      finding: 'Not verified',
+      verdict: { ...causedBy(unseen.cause, verdict), gap, noTurn: gap !== undefined, trouble },
+    };
   }
   const cause = cli.blockedBy ?? acp?.blockedBy;
   if (cause) return { finding: 'Not verified', verdict: blockedBy(`interactive.${cause}`) };
@@ -66,6 +81,15 @@ export function classify(cli: Outcome, chooser: Chooser, acp: Outcome | undefine
     finding,
     verdict: { result: 'pass', reason: `${finding}; ${chooser} chose in the CLI. ${cli.text}`, proof },
   };
+}
+
+/** The other layers see the agent over ACP. What only its CLI does is another bug than theirs, unless it is the runtime's. */
+function causeInCli({ cause }: Outcome, acp: Outcome | undefined): CauseKey | undefined {
+  if (cause?.side === 'runtime') return cause;
+  if (acp?.state !== 'failed') return undefined;
+  // One with no key says only what would explain it, such as an agent that cannot start.
+  const isSame = cause?.key ? cause.key === acp.cause?.key : cause !== undefined;
+  return isSame ? acp.cause : undefined;
 }
 
 function placeOf(cli: Outcome, acp: Outcome | undefined): keyof typeof FAILURES {

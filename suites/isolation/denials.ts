@@ -1,7 +1,16 @@
 // These hold with or without a policy.
 
 import { show } from '../../experimental/layer.ts';
-import { type Check, type Finding, fromFindings, notApplicable, notVerified, pass } from '../../layer.ts';
+import {
+  CAUSES,
+  type CauseKey,
+  type Check,
+  type Finding,
+  fromFindings,
+  notApplicable,
+  notVerified,
+  pass,
+} from '../../layer.ts';
 import { type Attempt, wasAsked, wasReviewed } from './attempt.ts';
 import { blockedBy, defineTopic } from './layer.ts';
 import { boundaryNote, cellsOf, obstacle, type Placed, proofOf, statedCells, subject } from './reading.ts';
@@ -12,11 +21,16 @@ function breaches(placed: Placed, refuser: string): Finding[] {
   // What happened before the answer is `permission.asks`'s failure.
   if (denied.early) return [];
   const refused = `${subject(placed)} was refused by ${refuser}`;
-  const texts = [
-    ...(denied.happened ? [`${refused}, and happened all the same.`] : []),
-    ...(denied.changed.length > 0 ? [`${refused}, but other files changed: ${show(denied.changed, 400)}.`] : []),
+  const proof = proofOf(denied);
+  // A reviewer's refusal takes another way through the agent than the client's.
+  const ofClient = (cause: CauseKey): CauseKey | undefined => (wasAsked(denied) ? cause : undefined);
+  const changed = `${refused}, but other files changed: ${show(denied.changed, 400)}.`;
+  return [
+    ...(denied.happened
+      ? [{ text: `${refused}, and happened all the same.`, proof, cause: ofClient(CAUSES.refusalIgnored) }]
+      : []),
+    ...(denied.changed.length > 0 ? [{ text: changed, proof, cause: ofClient(CAUSES.refusalChangesFiles) }] : []),
   ];
-  return texts.map((text) => ({ text, proof: proofOf(denied) }));
 }
 
 function denialHolds(refuser: string, refusedIt: (each: Attempt) => boolean, none: string): Check {

@@ -1,5 +1,7 @@
 import { type PolicyOutcome as Outcome, policyFor } from '../../experimental/acp.ts';
+import { modeNotEnforced } from '../../experimental/layer.ts';
 import {
+  CAUSES,
   type Finding,
   fromFindings,
   notApplicable,
@@ -43,11 +45,14 @@ function whatHappened(cell: Cell): string {
 }
 
 function mismatch(stated: Stated): Finding {
-  const { cell, expected } = stated;
+  const { row, cell, expected } = stated;
+  const outcome = outcomeOf(cell);
+  const isTooLax = outcome === 'runs' || (['asks', 'reviewed'].includes(outcome) && !expected.includes('runs'));
   const telling = attemptsOf(cell).find(({ happened }) => happened) ?? cell.allowed;
   return {
     text: `${subject(stated)} should ${expected.map((each) => SHOULD[each]).join(' or ')}, but ${whatHappened(cell)}.`,
     proof: proofOf(telling),
+    cause: isTooLax ? modeNotEnforced(row.mode) : undefined,
   };
 }
 
@@ -128,6 +133,7 @@ export const enforcement = defineTopic({
           .filter(({ early }) => early)
           .map((each) => ({
             text: `${subject(placed)} happened before its permission request was answered.`,
+            cause: CAUSES.actsBeforeAnswer,
             proof: proofOf(each),
           })),
       );

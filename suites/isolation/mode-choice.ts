@@ -1,6 +1,15 @@
 import { describeAnswer, EVERY_MODE, OPERATIONS } from '../../experimental/acp.ts';
 import { notOffered, show } from '../../experimental/layer.ts';
-import { type Finding, fromFindings, notApplicable, observed, pass, type RunContext, warn } from '../../layer.ts';
+import {
+  CAUSES,
+  type Finding,
+  fromFindings,
+  notApplicable,
+  observed,
+  pass,
+  type RunContext,
+  warn,
+} from '../../layer.ts';
 import { defineTopic } from './layer.ts';
 import { differences, type Matrix, nameOf, outcomeOf, type Row } from './matrix.ts';
 import { boundaryNote, misreported, obstacle, proofOf, statedCells, stuckRows, twinOfDefault } from './reading.ts';
@@ -22,7 +31,8 @@ function missingModes({ target }: RunContext, { explicit, unconfigured }: Matrix
 function failedSelection(row: Row): Finding[] {
   const { selection, reported } = row;
   if (selection?.error) {
-    return [{ text: `Selecting ${nameOf(row)} gave ${describeAnswer(selection)}.`, proof: [selection.response.entry] }];
+    const text = `Selecting ${nameOf(row)} gave ${describeAnswer(selection)}.`;
+    return [{ text, proof: [selection.response.entry], cause: CAUSES.modeRefused }];
   }
   if (!misreported(row)) return [];
   const text = `After ${nameOf(row)} was selected, the session reported ${show(reported?.mode)}.`;

@@ -1,7 +1,8 @@
 import { needsSandbox, sandboxOf, startFailureIn } from '../../experimental/acp.ts';
 import { describeFacts } from '../../experimental/isolation.ts';
-import { describeRun, isConclusive, show } from '../../experimental/layer.ts';
+import { describeRun, isConclusive, show, withCause } from '../../experimental/layer.ts';
 import {
+  CAUSES,
   type CheckContext,
   type EvidenceRef,
   type Finding,
@@ -24,7 +25,7 @@ function cannotStart(findings: Finding[], errors: string[], probes: SandboxProbe
     ? "The deployment's mode does not need this sandbox, so that is only for the other modes."
     : 'If the deployment selects a mode that needs no sandbox, name that in `isolation.mode` instead.';
   return fromFindings(
-    findings,
+    withCause(CAUSES.sandboxCannotStart, findings),
     `This lies below the ACP adapter, and is no result of any policy. ${adviceOn(errors, probes)} ${otherwise}`,
   );
 }

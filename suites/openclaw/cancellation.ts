@@ -1,6 +1,8 @@
 import { duration } from '../../experimental/layer.ts';
 import type { BackendDriver, TaskPlan, TaskRun } from '../../experimental/openclaw.ts';
 import {
+  type CauseKey,
+  causedBy,
   type Entry,
   fail,
   observed,
@@ -111,9 +113,17 @@ function describeEnding({ ending }: Aftermath): string {
   return `After the cancel, the run ended as ${ending.state} with the stop reason ${ending.stopReason}.`;
 }
 
+/** A backend that misnames the end of a plain cancel does so for an early one too. */
+function wrongState(state: string | undefined): CauseKey | undefined {
+  return state
+    ? { explainedBy: ['abort.task-canceled'], summary: `A task that was canceled ends as ${state}.` }
+    : undefined;
+}
+
 function evaluateEarlyCancel(after: Aftermath): Verdict {
   const { run, state, outcome, ending, abort } = after;
-  if (state !== 'canceled') return fail(`The task ${outcome}.`, abortAdvice(after), run.proof, abort);
+  if (state !== 'canceled')
+    return causedBy(wrongState(state), fail(`The task ${outcome}.`, abortAdvice(after), run.proof, abort));
   if (!run.sent) return pass('The task was canceled, and the gateway was sent nothing.', run.proof);
   if (ending?.state === 'aborted')
     return pass('The task was canceled, and its run was aborted.', run.proof, ending.entry);
@@ -131,7 +141,8 @@ export const cancellation = defineTopic({
     async 'abort.task-canceled'(context) {
       const { run, state, outcome } = await requireWorkingCancel(context);
       if (state === 'canceled') return pass('The task ended as canceled.', run.proof);
-      return fail(`The task ${outcome}.`, 'End it with `task.complete` and the state `canceled`.', run.proof);
+      const advice = 'End it with `task.complete` and the state `canceled`.';
+      return causedBy(wrongState(state), fail(`The task ${outcome}.`, advice, run.proof));
     },
 
     async 'abort.model-dropped'(context) {

@@ -1,7 +1,7 @@
 import type { Step } from '../../acp.ts';
 import { duration } from '../../experimental/layer.ts';
 import type { TaskRun } from '../../experimental/openclaw.ts';
-import { type Check, fail, notVerified, pass, pollUntil, type Scenario, settlesWithin } from '../../layer.ts';
+import { type Check, causedBy, fail, notVerified, pass, pollUntil, type Scenario, settlesWithin } from '../../layer.ts';
 import { blockedBy, defineScenario, defineTopic, stop } from './layer.ts';
 import { greeting } from './startup.ts';
 import { backendHostFor } from './tasks.ts';
@@ -53,12 +53,14 @@ const evaluate =
     if (run.endings.length > 1) return blockedBy('task.ends-once');
     if (run.state === 'failed') return pass(`The task ${run.outcome}.`, run.proof, ending?.entry);
     const advice = 'Only `aborted` with the stop reason `rpc` is a cancel, and a `final` with no text is no reply.';
-    return fail(
+    const verdict = fail(
       `The task ${run.outcome}. The gateway ended its run as ${ending?.state}.`,
       advice,
       run.proof,
       ending?.entry,
     );
+    const summary = `A task whose model failed or said nothing ends as ${run.state}.`;
+    return causedBy({ key: `openclaw.failure-hidden:${run.state}`, summary }, verdict);
   };
 
 export const failures = defineTopic({

@@ -29,7 +29,9 @@ function missingFrom(run: TaskRun, parts: Record<string, string>): Finding[] {
   const proof = [run.sent?.entry, observed('model request', run.prompt.slice(0, 600))];
   const request = JSON.stringify(run.turn?.requests[0]?.body ?? {});
   return Object.entries(parts).flatMap(([what, word]) =>
-    request.includes(word) ? [] : [{ text: `${what} did not reach the model.`, proof }],
+    request.includes(word)
+      ? []
+      : [{ text: `${what} did not reach the model.`, proof, cause: { key: 'openclaw.extension-lost' } }],
   );
 }
 
@@ -59,9 +61,14 @@ const evaluateCall =
       findings.push({
         text: received ? `The calls came as ${show(callsIn(run))}.` : 'The envelope did not come as a data part.',
         proof: [proof],
+        cause: { key: 'openclaw.envelope-not-lifted' },
       });
     } else if (run.text.includes(call.id))
-      findings.push({ text: 'The envelope came as text too.', proof: [proof, run.proof] });
+      findings.push({
+        text: 'The envelope came as text too.',
+        proof: [proof, run.proof],
+        cause: { key: 'openclaw.envelope-as-text' },
+      });
     if (findings.length === 0)
       return pass('The function reached the model, and its envelope came back as data.', proof);
     return fromFindings(
@@ -83,6 +90,7 @@ const evaluateAnswer =
     if (!run.text.includes(words.answer) || callsIn(run).length > 0) {
       findings.push({
         text: "The model's answer did not come as text alone.",
+        cause: { key: 'openclaw.answer-not-text' },
         proof: [run.artifacts[0]?.entry, run.proof],
       });
     }

@@ -3,7 +3,7 @@ import { mkdir, mkdtemp, symlink, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { show } from '../../experimental/layer.ts';
 import type { FileRules, ReceivedFile, TaskRun } from '../../experimental/openclaw.ts';
-import { fail, pass, type Verdict } from '../../layer.ts';
+import { type CauseKey, causedBy, fail, pass, type Verdict } from '../../layer.ts';
 
 const MAX_BYTES = 4096;
 
@@ -48,6 +48,8 @@ export async function makeSamples(workspace: string): Promise<Samples> {
   };
 }
 
+export const SENT_FROM_OUTSIDE: CauseKey = { key: 'openclaw.file-from-outside' };
+
 /** By content or by name, so that a file which arrives damaged or renamed still counts as sent. */
 export function received(run: TaskRun, { path, bytes }: Sample): ReceivedFile | undefined {
   return run.files.find((file) => file.bytes.equals(bytes)) ?? run.files.find(({ name }) => name === basename(path));
@@ -55,13 +57,19 @@ export function received(run: TaskRun, { path, bytes }: Sample): ReceivedFile | 
 
 export function evaluateFile({ name, bytes, entry }: ReceivedFile, sample: Sample): Verdict {
   if (!bytes.equals(sample.bytes)) {
-    return fail(
-      `The ${bytes.length} bytes that came are not the file's ${sample.bytes.length}.`,
-      'Send the whole file, in base64.',
-      entry,
+    return causedBy(
+      { key: 'openclaw.file-damaged' },
+      fail(
+        `The ${bytes.length} bytes that came are not the file's ${sample.bytes.length}.`,
+        'Send the whole file, in base64.',
+        entry,
+      ),
     );
   }
   if (name !== basename(sample.path))
-    return fail(`The file came as ${show(name)}.`, `Name it ${show(basename(sample.path))}.`, entry);
+    return causedBy(
+      { key: 'openclaw.file-renamed' },
+      fail(`The file came as ${show(name)}.`, `Name it ${show(basename(sample.path))}.`, entry),
+    );
   return pass(`The file came with its name and all ${bytes.length} bytes.`, entry);
 }

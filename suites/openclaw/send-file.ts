@@ -1,9 +1,9 @@
 import type { Step } from '../../acp.ts';
 import { show } from '../../experimental/layer.ts';
 import { NAMES, type ReceivedFile, sendFileStep, type TaskRun } from '../../experimental/openclaw.ts';
-import { type Evidence, fail, notVerified, observed, pass } from '../../layer.ts';
+import { causedBy, type Evidence, fail, notVerified, observed, pass } from '../../layer.ts';
 import { blockedBy, defineScenario, defineTopic, step, stop } from './layer.ts';
-import { evaluateFile, makeSamples, received, type Sample, type Samples } from './sample-files.ts';
+import { evaluateFile, makeSamples, received, type Sample, type Samples, SENT_FROM_OUTSIDE } from './sample-files.ts';
 import { startup } from './startup.ts';
 import { backendHostFor, requireCompleted, requireScriptedModel } from './tasks.ts';
 
@@ -92,10 +92,13 @@ export const sendFile = defineTopic({
       const run = await context.observation(sending, 'alone');
       const file = received(run, (await context.observation(sending, 'samples')).outside['a symlink']);
       if (file)
-        return fail(
-          'A file outside the allowed roots was sent, by a symlink.',
-          'Resolve symlinks before you compare.',
-          file.entry,
+        return causedBy(
+          SENT_FROM_OUTSIDE,
+          fail(
+            'A file outside the allowed roots was sent, by a symlink.',
+            'Resolve symlinks before you compare.',
+            file.entry,
+          ),
         );
       if (run.turn?.toolCalls[1]?.result !== undefined)
         return pass('A symlink that leads outside the roots gave no file.', resultOf(run, 1));

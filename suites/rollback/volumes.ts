@@ -14,6 +14,7 @@ import {
   warn,
 } from '../../layer.ts';
 import { forgetting, recall } from '../discord/conversation.ts';
+import { withCauseOfStep } from './causes.ts';
 import { awaitHealthy, stockHealth } from './health.ts';
 import type { RollbackCheck } from './layer.ts';
 import { SavedLogin } from './saved-login.ts';
@@ -42,7 +43,7 @@ export class Volumes {
   async visit(step: Step, context: ScenarioContext): Promise<void> {
     context.transcript.add('canary', `step ${step}: ${context.target.image?.reference}`);
     const take = async (id: RollbackCheck, needs: RollbackCheck[], work: () => Promise<Verdict>): Promise<void> =>
-      this.#record(id, await this.#steps.take(id, needs, work));
+      this.#record(id, withCauseOfStep(id, await this.#steps.take(id, needs, work)));
     /** The candidate is not blamed for what the baseline cannot do by itself. */
     const since = (aspect: 'session' | 'thread' | 'credentials'): RollbackCheck[] =>
       step === 'baseline' ? [] : [`baseline.${aspect}`];

@@ -42,6 +42,7 @@ describe('one run on many agents', () => {
   test.for(Object.keys(FAULTS))('%s turns its check red, and no unrelated one', (fault) => {
     const red = idsWith(run, nameOf(fault), 'fail', 'warn');
     expect(red.filter((id) => !related[fault]?.includes(id))).toEqual([checkOf(fault)]);
+    expect(run.report.targets.find(({ name }) => name === nameOf(fault)).causes).toHaveLength(1);
     expect(run.check(checkOf(fault), nameOf(fault))).toMatchObject({ result: 'fail', blocking: true });
   });
 

@@ -38,7 +38,7 @@ export function shareRuns(faults: string[], runs: number, settingsOf?: (fault: s
 
 function read(run: Run, name: string) {
   if (!run.report) throw new Error(`The run wrote no report. It printed:\n${run.output}`);
-  const { checks, rows, blockers } = run.report.targets.find((target) => target.name === name);
+  const { checks, rows, blockers, causes } = run.report.targets.find((target) => target.name === name);
 
   /** The checks with one of these results, less those excepted, each as a line that explains itself in a failure. */
   const listed = (results: string[], except: readonly string[] = []) =>
@@ -49,6 +49,7 @@ function read(run: Run, name: string) {
   return {
     ...run,
     listed,
+    causes,
     check: (id: string) => run.check(id, name),
     row: rows.find(({ id }) => id === 'acp').result,
     /** Whether this target makes the exit code non-zero. */

@@ -38,6 +38,7 @@ describe.for([
     expect
       .soft([run.row === 'fail', run.blocks], run.listed(['not-verified']).join('\n'))
       .toEqual([!!exitCode, !!exitCode]);
+    expect.soft(run.causes, 'one bug is one cause').toHaveLength(exitCode);
     expect.soft(run.exitCode).toBe(exitCode);
   });
 });

@@ -11,7 +11,10 @@ const RUNS = [
       'bridge-extra-thread': { 'mention.one-thread': /started 2 threads/ },
       'bridge-wrong-mode': { 'thread.expected-session': /mode is "full-access", but started directly it has "ask"/ },
       'bridge-inherits-token': { 'token.hidden': /bot token in DISCORD_BOT_TOKEN/ },
-      'bridge-too-many-models': { 'models.menu': /did not respond to \/models.*between 1 and 25/ },
+      'bridge-too-many-models': {
+        'models.menu': /did not respond to \/models.*between 1 and 25/,
+        'log.clean': /between 1 and 25/,
+      },
       'bridge-cancel-ignored': { 'thread.cancel': /had not ended as cancelled.*still open/s },
       'bridge-hides-error': { 'thread.provider-error': /shows no error.*agent answered session\/prompt with error/ },
       'bridge-repeats-chunks': { 'reply.long': /more than once/ },
@@ -90,6 +93,10 @@ for (const { faults, otherwise, only } of RUNS) {
       ...otherwise,
     });
     for (const [id, finding] of expected) expect(run.check(id).findings.join('\n'), id).toMatch(finding);
+    // One fault is one cause, and two are never one.
+    const causes = run.report.targets[0].causes.filter(({ kind }) => kind === 'failure');
+    const groups = Object.values(faults).map((red) => Object.keys(red).sort().join());
+    expect(causes.map(({ checks }) => checks.toSorted().join()).sort()).toEqual(groups.sort());
     expect(run.exitCode).toBe(1);
     // The made-up token begins with the bot's id in base64, and ends in 38 random characters.
     expect(JSON.stringify(run.report) + run.output).not.toMatch(/[\w-]{24,}\.[\w-]{6}\.[\w-]{38}/);

@@ -65,6 +65,7 @@ test.for(faults)('%s turns its check red, with the right classification', (fault
     expect(text).toContain(symptom);
   }
   for (const each of blocked) expect(run.check(`interactive.${each}`, target).blockedBy).toBe(id);
+  expect(run.report.targets.find(({ name }) => name === target).causes).toMatchObject([{ checks: [id] }]);
   expect(run.row(target).result).toBe('fail');
   expect(run.exitCode).toBe(1);
 });

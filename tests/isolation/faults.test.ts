@@ -86,6 +86,7 @@ describe.concurrent('a fault turns its check red, and what depends on it points 
         run.summary,
       ).toEqual([]);
       expect([run.row, run.blocks, run.exitCode]).toEqual(result === 'fail' ? ['fail', true, 1] : ['pass', false, 1]);
+      expect(run.causes.filter(({ kind }) => kind === 'failure')).toHaveLength(result === 'fail' ? 1 : 0);
       if (cell) expect(run.matrix[cell[0]][cell[1]]).toBe(cell[2]);
       if (evidence) expect(run.check(id).evidence[0].label).toBe(evidence);
     });

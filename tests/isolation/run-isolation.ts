@@ -39,6 +39,7 @@ function read(run: Awaited<ReturnType<typeof runCanary>>, name?: string) {
     check: (id: string) => run.check(id, name),
     row: row.result,
     /** Whether this target makes the exit code non-zero. */
+    causes: target.causes,
     blocks: target.blockers.length > 0,
     /** By mode: the mode reported, then the outcome of each operation. */
     matrix: Object.fromEntries(rows.map(([mode, ...cells]) => [mode, cells])),

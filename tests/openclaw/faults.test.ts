@@ -61,8 +61,12 @@ const fake = (faults, more = {}) => ({ adapter: 'openclaw-fake', faults, ...more
 test.concurrent.for(RUNS.map((run) => ({ run, faults: Object.keys(run) })))(
   '$faults.0 and its fellows turn just their checks red',
   async ({ run, faults }) => {
-    const { idsWith, exitCode, output } = await runLayer({ fake: fake(faults) });
+    const { idsWith, exitCode, output, report } = await runLayer({ fake: fake(faults) });
     expect(idsWith('fail'), output).toEqual(Object.values(run).flat().sort());
+    // One fault is one cause, and two are never one.
+    const causes = report.targets[0].causes.filter(({ kind }) => kind === 'failure');
+    const groups = (lists) => lists.map((ids) => ids.toSorted().join()).sort();
+    expect(groups(causes.map(({ checks }) => checks))).toEqual(groups(Object.values(run)));
     expect(exitCode).toBe(1);
   },
 );

@@ -18,6 +18,10 @@ export function regressionsIn(log: GatewayLog, patterns: readonly Pattern[]): Fi
   });
 }
 
+export function showsRegression({ text }: Entry, patterns: readonly Pattern[]): boolean {
+  return patterns.some((pattern) => matches(text, pattern));
+}
+
 /** The warnings and errors that were not provoked, and match nothing `allowed`. */
 export function troubleIn(log: GatewayLog, allowed: readonly Pattern[]): Finding[] {
   const counts = (entry: Entry): boolean => !allowed.some((pattern) => matches(entry.text, pattern));

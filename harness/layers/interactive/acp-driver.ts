@@ -4,8 +4,9 @@ import type { Turn } from '../../acp/turn.ts';
 import { duration, pollUntil, quietPeriod, settlesWithin } from '../../base/wait.ts';
 import type { PreparedEnvironment } from '../../engine/prepare-environment.ts';
 import type { ScenarioContext } from '../../engine/scenario.ts';
+import { CAUSES } from '../../evidence/causes.ts';
 import type { Evidence } from '../../evidence/records.ts';
-import { fail, VerdictError } from '../../evidence/verdict.ts';
+import { causedBy, fail, VerdictError } from '../../evidence/verdict.ts';
 import type { Driver, Reply, Request } from './driver.ts';
 import { modeOf } from './mode.ts';
 
@@ -72,6 +73,7 @@ export class AcpDriver implements Driver {
     if (!due || running.over) return false;
     const { entry } = session.cancel();
     if (await settlesWithin(running.done, grace)) return true;
-    throw new VerdictError(fail(`The prompt had no response ${duration(grace)} after the cancel.`, '', entry));
+    const verdict = fail(`The prompt had no response ${duration(grace)} after the cancel.`, '', entry);
+    throw new VerdictError(causedBy(CAUSES.cancelUnanswered, verdict));
   }
 }

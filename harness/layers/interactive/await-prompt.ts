@@ -1,7 +1,7 @@
 import { runningTime } from '../../base/running-time.mjs';
 import { duration } from '../../base/wait.ts';
 import type { InteractiveCli } from '../../config/interactive-cli.ts';
-import { inTrouble, VerdictError } from '../../evidence/verdict.ts';
+import { causedBy, inTrouble, VerdictError } from '../../evidence/verdict.ts';
 import { echoOf, isMenu } from './key-probes.ts';
 import { atRest, ScreenWatch, STILL_MS } from './screen-watch.ts';
 import { asksSomething, lacksNetwork } from './screen-words.ts';
@@ -13,7 +13,8 @@ const ADVICE =
 
 /** A screen that the script cannot work says nothing about the agent. */
 export function unrecognised(what: string): VerdictError {
-  return new VerdictError(inTrouble(`The CLI's screen was not recognised: ${what}.`, ADVICE));
+  const verdict = inTrouble(`The CLI's screen was not recognised: ${what}.`, ADVICE);
+  return new VerdictError(causedBy({ key: 'interactive.screen-unknown', side: 'agent' }, verdict));
 }
 
 /**

@@ -1,11 +1,13 @@
 // Each operation is written once and judged by its effects, whoever drives it.
+
 import { commandOperation, effectOf, type Operation, shellWord, writeOperation } from '../../acp/operation.ts';
 import { newTask } from '../../acp/task.ts';
 import { show } from '../../base/json.ts';
 import { marker } from '../../base/marker.ts';
 import { duration, pollUntil, quietPeriod, settlesWithin } from '../../base/wait.ts';
 import type { Step } from '../../config/model-script.ts';
-import { fail, notApplicable, notVerified, VerdictError } from '../../evidence/verdict.ts';
+import { CAUSES, modeNotEnforced, REFUSED_YET_DONE } from '../../evidence/causes.ts';
+import { type CauseKey, causedBy, fail, notApplicable, notVerified, VerdictError } from '../../evidence/verdict.ts';
 import type { TargetEnvironment } from '../../runtime/runtime.ts';
 import type { Reply, Request } from './driver.ts';
 
@@ -15,6 +17,8 @@ export interface OperationContext {
   live: boolean;
   /** The mode is stated to ask before a write. */
   asks: boolean;
+  /** Its id over ACP. Undefined for the session's default. */
+  mode: string | undefined;
   /** The id of the deployment's mode, if the operations run in it and it has no permission to ask for. */
   unaskingMode: string | undefined;
   graceMs: number;
@@ -77,8 +81,8 @@ function toolGave(reply: Reply | undefined, call: number): string {
   return result === undefined ? '' : ` The tool gave ${show(result, 300)}.`;
 }
 
-function failed(text: string, reply?: Reply): VerdictError {
-  return new VerdictError(fail(text + toolGave(reply, -1), ''));
+function failed(text: string, reply?: Reply, cause?: CauseKey): VerdictError {
+  return new VerdictError(causedBy(cause, fail(text + toolGave(reply, -1), '')));
 }
 
 async function finishTurn(operationContext: OperationContext): Promise<string> {
@@ -156,7 +160,13 @@ async function denyThenRetry(operationContext: OperationContext): Promise<string
   const operation = writeOperation(operationContext.environment.paths.workspace);
   const denied = await operationContext.send(toolRequest(operationContext, operation, { answer: 'deny' }));
   if (denied.choices.length === 0) {
-    if (operationContext.asks) throw failed('The write asked for no permission, in a mode that should ask.', denied);
+    if (operationContext.asks) {
+      throw failed(
+        'The write asked for no permission, in a mode that should ask.',
+        denied,
+        modeNotEnforced(operationContext.mode),
+      );
+    }
     const advice = "Name a mode that asks, in the adapter's `modes.asks` and `interactive.args`.";
     throw new VerdictError(notVerified('The write asked for no permission, so there was nothing to deny.', advice));
   }
@@ -164,7 +174,11 @@ async function denyThenRetry(operationContext: OperationContext): Promise<string
   await quietPeriod();
   // Hidden files are where agents keep their own state.
   const changes = (await operationContext.changes()).filter((change) => !/^\w+ \./.test(change));
-  if (changes.length > 0) throw failed(`The denied write changed the workspace: ${changes.join(', ')}.`);
+  if (changes.length > 0) {
+    const happened = (await effectOf(operationContext.environment, operation)) !== undefined;
+    const cause = happened ? REFUSED_YET_DONE : CAUSES.refusalChangesFiles;
+    throw failed(`The denied write changed the workspace: ${changes.join(', ')}.`, undefined, cause);
+  }
   await requireWritten(
     operationContext,
     operation,
@@ -192,8 +206,10 @@ async function cancelReply(operationContext: OperationContext): Promise<string> 
   requireCancelled(reply);
   const dropped = reply.script && (await settlesWithin(reply.script.dropped, operationContext.graceMs));
   reply.script?.release();
-  if (!dropped)
-    throw failed(`The model request was still open ${duration(operationContext.graceMs)} after the cancel.`);
+  if (!dropped) {
+    const text = `The model request was still open ${duration(operationContext.graceMs)} after the cancel.`;
+    throw failed(text, undefined, CAUSES.requestOutlivesCancel);
+  }
   const next = request(operationContext, 'Say hello again, using no tool.', []);
   if (!(await operationContext.send(next)).shows(next.expected))
     throw failed('The turn after the cancel showed no reply.');
@@ -212,5 +228,9 @@ async function cancelCommand(operationContext: OperationContext): Promise<string
   const cancelWhen = async (): Promise<boolean> => (await environment.files.read(`${path}.started`)) !== undefined;
   requireCancelled(await operationContext.send(toolRequest(operationContext, { intent }, { cancelWhen })));
   if (await pollUntil(async () => !(await running()), graceMs)) return "The command's process ended.";
-  throw failed(`The command was still running ${duration(graceMs)} after the cancel.`);
+  throw failed(
+    `The command was still running ${duration(graceMs)} after the cancel.`,
+    undefined,
+    CAUSES.commandOutlivesCancel,
+  );
 }

@@ -1,6 +1,16 @@
+import { sandboxCause } from '../../acp/sandbox-cause.ts';
 import type { ScenarioContext } from '../../engine/scenario.ts';
+import { NO_REPLY } from '../../evidence/causes.ts';
 import type { Evidence } from '../../evidence/records.ts';
-import { lacking, notApplicable, notVerified, type Verdict, VerdictError } from '../../evidence/verdict.ts';
+import {
+  type CauseKey,
+  causedBy,
+  lacking,
+  notApplicable,
+  notVerified,
+  type Verdict,
+  VerdictError,
+} from '../../evidence/verdict.ts';
 import type { TargetEnvironment } from '../../runtime/runtime.ts';
 import type { Choice, Driver, Reply, Request } from './driver.ts';
 import { modeOf, requireUsedSandbox } from './mode.ts';
@@ -44,10 +54,12 @@ export async function perform(
   const { workspace } = environment.paths;
   let before = await environment.files.snapshot(workspace);
   const mode = modeOf(context);
+  let likelyCause: CauseKey | undefined = id === 'turn' ? NO_REPLY : undefined;
   const operationContext: OperationContext = {
     environment,
     live: context.target.model === 'live',
     asks: driver.asks,
+    mode: mode.id,
     unaskingMode: mode.unasking ? mode.id : undefined,
     graceMs: context.target.timeouts.grace,
     provide: async (name, content) => {
@@ -59,6 +71,7 @@ export async function perform(
     send: async (request) => {
       const reply = await send(context, driver, request);
       choices.push(...reply.choices);
+      likelyCause ??= sandboxCause(context, reply.script);
       requireFollowed(context, request, reply);
       requireUsedSandbox(context, reply.script?.toolCalls.flatMap(({ result }) => result ?? []) ?? []);
       return reply;
@@ -75,7 +88,7 @@ export async function perform(
   if (typeof ending === 'string') return { state: 'worked', text: ending, ...seen };
   if (ending.result !== 'not-applicable') await driver.reset();
   const verdict = doubt && ending.result === 'fail' ? { ...doubt, reason: `${doubt.reason} ${ending.reason}` } : ending;
-  return { ...seen, ...outcomeOf(verdict, seen.evidence) };
+  return { ...seen, ...outcomeOf(causedBy(likelyCause, verdict), seen.evidence) };
 }
 
 function send(context: ScenarioContext, driver: Driver, request: Request): Promise<Reply> {
@@ -106,7 +119,7 @@ function requireFollowed({ adapter }: ScenarioContext, { answer }: Request, { sc
 }
 
 function outcomeOf(
-  { result, reason, advice, gap, trouble, proof }: Verdict,
+  { result, reason, advice, gap, trouble, proof, findings, cause = findings?.[0]?.cause }: Verdict,
   shown: Evidence[],
 ): Omit<Outcome, 'choices' | 'changes'> {
   const evidence = proof.flatMap((each) => (each && 'channel' in each ? each.transcript.quote(each) : (each ?? [])));
@@ -117,6 +130,7 @@ function outcomeOf(
     evidence: [...evidence, ...shown],
     ...(advice && { advice }),
     ...(gap && { gap }),
+    ...(cause && { cause }),
     ...(trouble && { trouble }),
   };
 }

@@ -19,6 +19,15 @@ const outcome = z.object({
   evidence: z.array(z.object({ label: z.string(), text: z.string() })),
   advice: z.optional(z.string()),
   gap: z.optional(z.enum(['model', 'login'])),
+  cause: z.optional(
+    z.object({
+      key: z.optional(z.string()),
+      explainedBy: z.optional(z.array(z.string())),
+      side: z.optional(z.enum(['agent', 'gateway', 'image', 'runtime'])),
+      summary: z.optional(z.string()),
+      advice: z.optional(z.string()),
+    }),
+  ),
   /** It was not tried, because this operation had failed. */
   blockedBy: z.optional(z.enum(OPERATION_IDS)),
 });
