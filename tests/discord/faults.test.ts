@@ -46,7 +46,11 @@ const RUNS = [
     faults: {
       'bridge-pick-ignored': { 'models.pick': /picking "control-large", the model request named "control-small"/ },
       'bridge-permission-fixed-id': { 'thread.tool': /has no canary-file/ },
-      'bridge-no-split': { 'reply.long': /missing or damaged/, 'gateway.requests': /2000 or fewer/ },
+      'bridge-no-split': {
+        'reply.long': /missing or damaged/,
+        'gateway.requests': /2000 or fewer/,
+        'log.clean': /2000 or fewer/,
+      },
       'bridge-drops-rate-limited': { 'reply.rate-limited': /did not get its answer/ },
       'bridge-reconnect-repeats': { 'reply.after-reconnect': /went to the agent 2 times/ },
       'bridge-mixes-sessions': { 'threads.separate': /same session/ },
