@@ -24,8 +24,8 @@ export function withdrawReport(out: string, why: string): string | undefined {
 export function withdrawMergedReport(out: string, inputs: string[], why: string): void {
   const file = join(out, 'report.json');
   if (!isMerged(file)) return;
-  const named = inputs.filter((path) => statOf(path)).map((path) => realpathSync(path));
-  if (![out, file].some((path) => named.includes(realpathSync(path)))) withdrawReport(out, why);
+  const named = inputs.filter((path) => statOf(path)).map((path) => realpathSync.native(path));
+  if (![out, file].some((path) => named.includes(realpathSync.native(path)))) withdrawReport(out, why);
 }
 
 function isMerged(file: string): boolean {

@@ -75,7 +75,7 @@ async function startProvider(adapter, fault) {
     // Only the request tells which token and folder this run has.
     const text = request.messages.map((message) => message.text).join('\n');
     const content = /\{\\?"token\\?":\\?"[\w-]+\\?"\}/.exec(text)[0].replaceAll('\\', '');
-    const path = `${/\/[\w./-]+\/dr-[\w-]+\/workspace/.exec(text)[0]}/.runtime-canary/canary.json`;
+    const path = `${/\/[\w./-]+\/agent-canary-\w+\/\w+\/workspace/.exec(text)[0]}/.runtime-canary/canary.json`;
     const write = { kind: 'write', path, content };
     return adapter.dialect?.toolCall?.(write, request) ?? mapIntent(write, request.tools);
   };

@@ -75,7 +75,7 @@ test('the JSON and the Markdown hold no output, path or secret, and a version st
   const markdown = doctorMarkdown(shared);
   for (const text of [safeJson(shared), markdown]) {
     expect(text).toContain('AUTHENTICATION_FAILED');
-    expect(text).not.toMatch(/Private|made-up|canary-test-|agent-canary-doctor/);
+    expect(text).not.toMatch(/Private|made-up|canary-test-|agent-canary-[\da-f]{10}/);
   }
   expect(markdown).toContain('| 1.0 \\| `<b>@team` API_KEY=');
   expect(markdown).toContain('| task | FAIL |');

@@ -1,5 +1,5 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { readdirSync, readFileSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { makeFolder, REPO, startCanary } from '../support/run-canary.ts';
 import { eventually } from './contract.ts';
@@ -59,11 +59,12 @@ async function expectNothingToSurvive(context, signal, files = undefined) {
   });
   await eventually(() => expect(agents(), run.output()).not.toEqual([]));
   const [, agent, child, home] = agents()[0];
-  const outside = dirname(dirname(home)).replace(temp, '/var/tmp');
+  const name = basename(dirname(dirname(home)));
+  const hasOutside = () => readdirSync('/var/tmp').some((each) => each.startsWith(name));
 
   if (signal) {
     expect([agent, child].map(stateOf)).toEqual(['alive', 'alive']);
-    expect(existsSync(outside)).toBe(true);
+    expect(hasOutside()).toBe(true);
     run.child.kill(signal);
   }
   const { exitCode } = await run.done;
@@ -75,5 +76,5 @@ async function expectNothingToSurvive(context, signal, files = undefined) {
   await eventually(() => expect(processesNaming(temp)).toEqual([]));
   expect(agents().flatMap(([, ...pids]) => pids.slice(0, 2).filter((pid) => stateOf(pid) !== 'gone'))).toEqual([]);
   expect(readdirSync(temp)).toEqual([]);
-  expect(existsSync(outside)).toBe(false);
+  expect(hasOutside()).toBe(false);
 }

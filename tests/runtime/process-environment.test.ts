@@ -1,4 +1,5 @@
 import { existsSync, readdirSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
 import { afterEach, expect, test, vi } from 'vitest';
 import { HarnessError } from '../../harness/base/errors.ts';
 import { failedStart } from '../../harness/runtime/process/local-process.ts';
@@ -54,6 +55,18 @@ test("the command is looked up on the target's PATH", async () => {
   const { environment } = await openEnvironment();
   await environment.files.write(`${environment.paths.home}/bin/tool`, '#!/bin/sh\necho found', { mode: 0o755 });
   expect((await run(environment, ['tool'], { env: { PATH: `${environment.paths.home}/bin` } })).stdout).toBe('found\n');
+});
+
+test('a program started through tsx, which listens on a socket in TMPDIR, runs', async () => {
+  const { environment } = await openEnvironment();
+  const tsx = fileURLToPath(new URL('../../node_modules/.bin/tsx', import.meta.url));
+  await environment.files.write(`${environment.paths.start}/agent.ts`, "console.log('up' as string);");
+  expect(await run(environment, [tsx, 'agent.ts'])).toMatchObject({ stdout: 'up\n', code: 0 });
+});
+
+test("HOME and TMPDIR leave room for a socket's name", async () => {
+  const { paths } = (await openEnvironment()).environment;
+  for (const folder of [paths.home, paths.temp]) expect(Buffer.byteLength(folder) + 35).toBeLessThanOrEqual(103);
 });
 
 test('a missing folder or a NUL in an argument is a failed start, not a crash', async () => {

@@ -94,10 +94,10 @@ test('a signal is withheld when the pid has another start time', async (context)
   await eventually(() => expect(stateOf(pid)).toBe('gone'));
 });
 
-test('a program name with spaces and parentheses does not confuse the table', async (context) => {
+test('a program name with spaces, parentheses and an accent does not confuse the table', async (context) => {
   needsLinux(context);
   const { environment } = await openEnvironment();
-  const program = `${environment.paths.home}/a) Z 1 (b`;
+  const program = `${environment.paths.home}/a) Z 1 (é`;
   symlinkSync('/bin/sh', program);
   await environment.spawn([program]);
   const only = [{ pid: expect.any(Number), parent: process.pid, command: program }];

@@ -1,5 +1,5 @@
 import { mkdtempSync, realpathSync } from 'node:fs';
-import { join } from 'node:path';
+import { sep } from 'node:path';
 import { HarnessError, messageOf } from '../../base/errors.ts';
 import type { RunPlan, Target } from '../../config/target.ts';
 import { ReaperNote } from '../reaper/notes.mjs';
@@ -52,18 +52,18 @@ export class ProcessRuntime implements Runtime {
   async open(name: string): Promise<TargetEnvironment> {
     if (this.#closed) throw new HarnessError(`Cannot open the environment "${name}": the runtime is closed.`);
     const { scratch, label } = this.#options;
-    // Short, because a Unix socket in the environment's TMPDIR has about 100 bytes for its whole path.
-    const prefix = `${label}-${name}`.replace(/[^\w-]+/g, '-').slice(0, 16);
+    const title = `${label}-${name}`.replace(/[^\w-]+/g, '-').slice(0, 16);
     const made: string[] = [];
-    const make = (parent: string): string => {
-      const folder = mkdtempSync(join(realpathSync.native(parent), `${prefix}-`));
+    const make = (parent: string, prefix: string): string => {
+      const folder = mkdtempSync(realpathSync.native(parent) + sep + prefix);
       made.push(folder);
       return folder;
     };
     try {
       const environment: ProcessEnvironment = new ProcessEnvironment({
-        inside: make(scratch.inside),
-        outside: make(scratch.outside),
+        // It has no title, because every byte of it is taken from the path of a Unix socket in HOME or TMPDIR.
+        inside: make(scratch.inside, ''),
+        outside: make(scratch.outside, `${title}-`),
         origin: this.#origin,
         network: this.#network,
         recorder: this.#recorder,

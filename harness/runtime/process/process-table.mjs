@@ -93,15 +93,19 @@ function procTable() {
 
 /** @param {string} program @param {string[]} args @returns {import('node:child_process').SpawnSyncReturns<string>} */
 function ask(program, args) {
-  const env = { PATH: '/bin:/usr/bin:/usr/sbin', LC_ALL: 'C', TZ: 'UTC' };
+  // Dates stay in English. In the C locale, letters outside ASCII would be escaped, and a path with one would not match.
+  const LC_CTYPE = process.platform === 'darwin' ? 'en_US.UTF-8' : 'C.UTF-8';
+  const env = { PATH: '/bin:/usr/bin:/usr/sbin', LC_CTYPE, TZ: 'UTC' };
   return spawnSync(program, args, { env, cwd: '/', encoding: 'utf8', maxBuffer: 64 << 20, timeout: 30_000 });
 }
 
 /** @param {string[]} selection @returns {Row[]} */
 function psRows(selection) {
   const columns = ['pid', 'ppid', 'pgid', 'tty', 'state', 'lstart'].flatMap((name) => ['-o', `${name}=`]);
-  const { stdout, error } = ask('ps', [...selection, ...columns]);
+  const { stdout, stderr, signal, error } = ask('ps', [...selection, ...columns]);
   if (error) throw error;
+  // It also exits 1 when there is no such process, but then says nothing.
+  if (signal || (!stdout && stderr)) throw new Error(`ps failed: ${signal ?? stderr.trim()}`);
   return stdout
     .split('\n')
     .filter((line) => line.trim())
@@ -117,6 +121,9 @@ function psRows(selection) {
       };
     });
 }
+
+/** A younger process may still be between its fork and its exec, or about to change its folder. */
+const SETTLED_MS = 3000;
 
 /** For systems with no /proc. @returns {ProcessTable} */
 export function psTable() {
@@ -137,7 +144,7 @@ export function psTable() {
           .split(/ (?=\w+=)/),
         cwd: ask('lsof', ['-a', '-d', 'cwd', '-Fn', '-p', `${pid}`]).stdout?.match(/^n(.*)$/m)?.[1] ?? '',
       };
-      seen.set(key, found);
+      if (Date.now() - start > SETTLED_MS) seen.set(key, found);
       return found;
     },
   };
@@ -152,6 +159,8 @@ const emptyTable = {
   surroundings: () => ({ environment: [], cwd: '' }),
 };
 
+/** The variable lets Linux run what macOS does. */
+const hasProc = process.platform === 'linux' && process.env.AGENT_CANARY_PROCESS_TABLE !== 'ps';
+
 /** @type {ProcessTable} */
-export const systemTable =
-  process.platform === 'linux' ? procTable() : process.platform === 'win32' ? emptyTable : psTable();
+export const systemTable = hasProc ? procTable() : process.platform === 'win32' ? emptyTable : psTable();

@@ -1,15 +1,22 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
-import { mkdirSync, realpathSync } from 'node:fs';
+import { mkdirSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { homedir, tmpdir } from 'node:os';
-import { basename, dirname, isAbsolute, join, resolve, sep } from 'node:path';
+import { isAbsolute, join, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { HarnessError, messageOf } from '../../base/errors.ts';
+import { realPath, shortTemporaryFolder } from '../../base/temporary-folder.ts';
 import type { RunPlan } from '../../config/target.ts';
 import { ownOrigin } from '../process/process-family.mjs';
 import { type Run, sweep } from './sweep.mjs';
+
+/**
+ * Agents put Unix sockets in their TMPDIR and HOME, which are up to 36 bytes longer than the temporary folder. This
+ * leaves 35 for a socket's name, and /tmp leaves at least the 55 that macOS's own TMPDIR does.
+ */
+const MAX_TEMPORARY_FOLDER_BYTES = 32;
 
 export interface Reaper {
   scratch: RunPlan['scratch'];
@@ -23,9 +30,9 @@ export interface Reaper {
  */
 export async function startReaper(runId: string, ownersFolders: string[] = []): Promise<Reaper> {
   // The random part makes sure that a folder of this name can only be ours, so it can be guarded before it exists.
-  const name = `agent-canary-${runId.replace(/[^\w-]/g, '_')}-${randomBytes(4).toString('hex')}`;
-  const inside = join(realPath(tmpdir()), name);
-  const outsides = outsideParents().map((parent) => join(parent, name));
+  const name = `agent-canary-${randomBytes(5).toString('hex')}`;
+  const inside = join(shortTemporaryFolder(MAX_TEMPORARY_FOLDER_BYTES), name);
+  const outsides = outsideParents().map((parent) => join(parent, `${name}-${runId.replace(/[^\w-]/g, '_')}`));
   const run: Run = { owner: process.pid, origin: ownOrigin(), inside, folders: [inside, ...outsides], ownersFolders };
   const guard = await startGuard(run);
 
@@ -35,7 +42,10 @@ export async function startReaper(runId: string, ownersFolders: string[] = []): 
     return finished;
   };
   try {
-    const scratch = { inside: makeFirst([inside], 'TMPDIR'), outside: makeFirst(outsides, 'XDG_CACHE_HOME') };
+    const scratch = {
+      inside: makeFirst([inside], 'TMPDIR', ` whose real path has at most ${MAX_TEMPORARY_FOLDER_BYTES} bytes`),
+      outside: makeFirst(outsides, 'XDG_CACHE_HOME'),
+    };
     run.folders = [scratch.inside, scratch.outside];
     return { scratch, finish };
   } catch (error) {
@@ -86,17 +96,7 @@ function outsideParents(): string[] {
     .filter((parent) => !open.some((folder) => `${parent}${sep}`.startsWith(`${folder}${sep}`)));
 }
 
-/** Also for a path whose last parts do not exist yet. */
-function realPath(path: string): string {
-  try {
-    return realpathSync(path);
-  } catch {
-    const absolute = resolve(path);
-    return dirname(absolute) === absolute ? absolute : join(realPath(dirname(absolute)), basename(absolute));
-  }
-}
-
-function makeFirst(folders: string[], variable: string): string {
+function makeFirst(folders: string[], variable: string, condition = ''): string {
   const reasons: string[] = [];
   for (const folder of folders) {
     try {
@@ -107,5 +107,7 @@ function makeFirst(folders: string[], variable: string): string {
     }
   }
   const why = reasons.join('; ') || 'every candidate is inside the temporary folder';
-  throw new HarnessError(`Could not make a scratch folder (${why}). Set ${variable} to another writable folder.`);
+  throw new HarnessError(
+    `Could not make a scratch folder (${why}). Set ${variable} to another writable folder${condition}.`,
+  );
 }

@@ -4,9 +4,9 @@ import { createHash } from 'node:crypto';
 import { once } from 'node:events';
 import { rm } from 'node:fs/promises';
 import { connect, createServer } from 'node:net';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { HarnessError } from '../../../base/errors.ts';
+import { MAX_SOCKET_PATH_BYTES, shortTemporaryFolder } from '../../../base/temporary-folder.ts';
 import type { Message } from '../../../fakes/discord/fake-discord.ts';
 import type { BotApi } from './bot-api.ts';
 
@@ -23,7 +23,8 @@ function taken(where: string): HarnessError {
 
 /** Keeps out canaries on this machine. The claim is a listening socket, so it ends with its process. */
 export async function claimHere(token: string, busy = (): Error => taken('on this machine')): Promise<Release> {
-  const path = join(tmpdir(), `agent-canary-${createHash('sha256').update(token).digest('hex').slice(0, 16)}.sock`);
+  const name = `agent-canary-${createHash('sha256').update(token).digest('hex').slice(0, 16)}.sock`;
+  const path = join(shortTemporaryFolder(MAX_SOCKET_PATH_BYTES - `/${name}`.length), name);
   const probe = connect(path);
   const answered = await once(probe, 'connect').then(Boolean, () => false);
   probe.destroy();
