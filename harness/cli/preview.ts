@@ -34,7 +34,7 @@ export function define(command: Command): void {
     .argument('[pr]', "the pull request's number or URL (default: CANARY_PR, or the current branch's)")
     .option('--variant <name>', `the image variant (default: CANARY_AGENT, the target's, or "${DEFAULT_VARIANT}")`)
     .option('--run <id-or-url>', 'check a run that is already started, instead of starting one', namedRun)
-    .option('--skip-required', 'do not ask for the required workflows, for a change that does not start them')
+    .option('--skip-required', 'do not ask for the required workflows, as for a draft that they skip')
     .option('--timeout <minutes>', 'how long to wait for the workflows', positive, 90)
     .option('--interval <seconds>', 'how often to ask GitHub', positive, 10)
     .action(preview);

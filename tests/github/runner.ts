@@ -17,7 +17,8 @@ export const stepsOf = (source) => Object.values(parse(source).jobs).flatMap(({ 
 /** The action as a runner downloads it: outside the project, with no .git and no build. */
 export function downloadAction() {
   const copy = join(makeFolder({}), '_actions/some owner/agent-canary/v1');
-  const filter = (path) => !/^(\.git|dist|tests|canary-report)$|(^|\/)node_modules$/.test(relative(REPO, path));
+  const filter = (path) =>
+    !/^(\.git|\.agent-canary|dist|tests|canary-report)$|(^|\/)node_modules$/.test(relative(REPO, path));
   fs.cpSync(REPO, copy, { recursive: true, filter });
   fs.symlinkSync(join(REPO, 'node_modules'), join(copy, 'node_modules'));
   return copy;
