@@ -18,6 +18,10 @@ export const SUBCOMMANDS: Record<string, Subcommand> = {
     summary: "Make a report's failures known failures, in a file to commit",
     load: () => import('./accept/command.ts'),
   },
+  model: {
+    summary: 'Serve the scripted model to an agent that you start by hand',
+    load: () => import('./model.ts'),
+  },
   login: { summary: "Log an image's agent in, and keep the login for live mode", load: () => import('./login.ts') },
   interactive: {
     summary: "Work the agent's own CLI yourself, and record the steps for the next report",

@@ -125,4 +125,8 @@ export interface ScriptedModelOptions {
   dialect?: Dialect;
   /** Gets one short line for each request and each reply, for the transcript. */
   log?(line: string): Entry | undefined;
+  /** Gets the whole body of each request for a reply, as JSON. */
+  logBody?(body: string): void;
+  /** The default is a free one. */
+  port?: number;
 }

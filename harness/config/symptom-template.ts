@@ -3,6 +3,7 @@
 /** What each `<name>` matches. Stored files use these, so none may be removed or made narrower. */
 const PLACEHOLDERS = {
   id: String.raw`[\w-]+`,
+  session: '[^"]*',
   number: String.raw`\d+`,
   duration: String.raw`\d+(?:\.\d+)? ?(?:ms|s|seconds)`,
   time: String.raw`\d{4}-\d\d-\d\d[T ][\d:.]+(?:Z|[+-]\d\d:?\d\d)?`,
@@ -23,8 +24,9 @@ const PATH_START = String.raw`(?<![\w.~/-])`;
 const VARYING: [RegExp, Name][] = [
   [new RegExp(`<(?=(?:${NAMES})>)`, 'g'), 'lt'],
   [/\[REDACTED\]/g, 'secret'],
+  [/(?<=\bsessions? (?:\[(?:"[^"]*",)*)?")[^"]+(?=")/g, 'session'],
   // A scenario's folder, on this machine and in a pod.
-  [new RegExp(`${PATH_START}(?:/${SEGMENT})*/agent-canary-[\\w-]+-[\\da-f]{8,12}/${SEGMENT}`, 'g'), 'folder'],
+  [new RegExp(`${PATH_START}(?:/${SEGMENT})*/agent-canary-[\\da-f]{8}[\\w-]*/${SEGMENT}`, 'g'), 'folder'],
   [new RegExp(`${PATH_START}/agent-canary(?:/${SEGMENT})?/\\d+-${SEGMENT}`, 'g'), 'folder'],
   [new RegExp(`${PATH_START}(?:/${SEGMENT})+?(?=/node_modules/|/bin/node\\b)`, 'g'), 'folder'],
   [new RegExp(`${PATH_START}/(?:home/runner/work/${SEGMENT}|home|Users)/${SEGMENT}(?=/)`, 'g'), 'folder'],

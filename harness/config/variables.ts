@@ -7,6 +7,8 @@ import { type ChangeType, readChangeTypes } from './change-types.ts';
 export const MODELS = ['scripted', 'live'] as const;
 export const BLOCK_ON = ['any', 'new'] as const;
 const DISCORDS = ['fake', 'live'] as const;
+const ON = ['1', 'true', 'yes', 'on'];
+const OFF = ['0', 'false', 'no', 'off'];
 /** Node's timers fire at once above this. */
 export const LONGEST_TIMEOUT = 2 ** 31 - 1;
 
@@ -30,6 +32,7 @@ const NAMES = [
   'FAULT',
   'CANOPY_FAULT',
   'TIMEOUT',
+  'DEBUG',
   'OUT',
 ].map((name) => `CANARY_${name}`);
 
@@ -49,6 +52,7 @@ export interface Variables {
   blockOn?: (typeof BLOCK_ON)[number];
   faults: string[];
   timeout?: number;
+  debug?: boolean;
   /** Those that are set and decide what is tested, as typed. */
   typed: Record<string, string>;
   /** The folder in which they were typed. The default is the project's. */
@@ -63,6 +67,11 @@ export function whereTyped<T extends { root: string }>(context: T, { typedIn }: 
 /** Known without the config, so that an old report is replaced even when the config is broken. */
 export function outputFolder(env: Environment, root: string): string {
   return userPath(env.CANARY_OUT?.trim() || 'canary-report', root, env);
+}
+
+/** Known before the other variables are checked, because Vitest's config depends on it. */
+export function isDebugging(env: Environment): boolean {
+  return pick(env.CANARY_DEBUG?.trim() ?? '', ON) !== undefined;
 }
 
 export function readVariables(env: Environment, typedIn?: string): Variables {
@@ -96,6 +105,7 @@ export function readVariables(env: Environment, typedIn?: string): Variables {
     model: readModel(typed.CANARY_MODEL),
     faults: list(typed.CANARY_FAULT),
     timeout: readTimeout(typed.CANARY_TIMEOUT),
+    debug: readDebug(typed),
     typed,
     typedIn,
   };
@@ -131,6 +141,12 @@ function readChoice<Choice extends string>(
   const choice = value && pick(value, choices);
   if (choice || !value) return choice || undefined;
   throw new UsageError(`${name} is "${value}". ${suggest(value, choices)}`);
+}
+
+function readDebug(typed: Variables['typed']): boolean {
+  const value = typed.CANARY_DEBUG;
+  if (value === undefined || pick(value, [...ON, ...OFF])) return isDebugging(typed);
+  throw new UsageError(`CANARY_DEBUG is "${value}". Set it to 1, or to 0.`);
 }
 
 function readTimeout(value?: string): number | undefined {

@@ -14,6 +14,7 @@ import { serve } from '../fakes/serve.ts';
 import { openRuntime } from '../runtime/open-runtime.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import { secretsOf } from './credentials.ts';
+import { LiveLog } from './debug/live-log.ts';
 import { Recording, toVerdictError } from './recording.ts';
 import type { AnyScenario, RunContext, ScenarioContext } from './scenario.ts';
 
@@ -29,6 +30,7 @@ export class LayerRun {
   hasNoRuntime = false;
   readonly #recordings = new Map<AnyScenario, Recording>();
   readonly #transcripts: Transcript[] = [];
+  readonly #liveLogs: LiveLog[] = [];
   readonly #cleanupErrors: unknown[] = [];
   readonly #lasting: (() => Promise<void> | void)[] = [];
   readonly #slots: LimitFunction;
@@ -91,6 +93,7 @@ export class LayerRun {
     // Closed first, so that scenarios of a cancelled run end now instead of at their time limits.
     await runtime?.close().catch((error: unknown) => this.#cleanupErrors.push(error));
     await Promise.all([...this.#recordings.values()].map((recording) => recording.finished));
+    for (const live of this.#liveLogs) live.flush();
     listTranscripts(
       this.context.plan.out,
       this.#transcripts.map(({ file }) => file),
@@ -102,6 +105,7 @@ export class LayerRun {
     }
     const { notes } = this.context;
     if (runtime?.cleanup) notes.facts.Cleanup = runtime.cleanup;
+    if (this.context.plan.debug) notes.interim ??= 'CANARY_DEBUG lifted the time limits.';
     const record = {
       ...notes,
       basis: [...new Set(notes.basis)],
@@ -144,6 +148,7 @@ export class LayerRun {
     const transcripts = this.#transcripts;
     const file = this.transcriptFile(scenario);
     const redactor = this.redactor;
+    const live = this.#liveLog(scenario);
     let transcript: Transcript | undefined;
     let slot: Promise<void> | undefined;
     const recordingOf = (other: AnyScenario): Recording => {
@@ -157,7 +162,7 @@ export class LayerRun {
       redactor,
       get transcript(): Transcript {
         if (!transcript) {
-          transcript = new Transcript(file, redactor);
+          transcript = new Transcript(file, redactor, live && { whole: true, onEntry: (entry) => live.add(entry) });
           transcripts.push(transcript);
         }
         return transcript;
@@ -190,6 +195,14 @@ export class LayerRun {
       defer: (cleanup) => void cleanups.push(cleanup),
       keep: (value) => void recording.kept.push(value),
     };
+  }
+
+  #liveLog({ name }: AnyScenario): LiveLog | undefined {
+    const { plan, target } = this.context;
+    if (!plan.debug) return undefined;
+    const live = new LiveLog(`${target.name}/${this.layerId}/${name}`, this.redactor);
+    this.#liveLogs.push(live);
+    return live;
   }
 
   async #openRuntime(): Promise<Runtime> {

@@ -5,6 +5,8 @@ import type { ScriptedModel } from '../config/model-script.ts';
 import { startScriptedModel } from '../fakes/model/scripted-model.ts';
 import type { TargetEnvironment } from '../runtime/runtime.ts';
 import { lendCredentials } from './credentials.ts';
+import { printStartCommand } from './debug/start-command.ts';
+import { modelLog } from './model-log.ts';
 import type { ScenarioContext } from './scenario.ts';
 
 /** One for all scenarios, because the redactor searches every line for each value that it knows. */
@@ -41,12 +43,14 @@ export async function prepareEnvironment(
     ),
   );
   const faults: Record<string, string> = target.faults.length > 0 ? { CANARY_FAULT: target.faults.join(',') } : {};
-  return {
+  const prepared = {
     environment,
     model,
     command: [...target.command, ...(launch.args ?? [])],
     env: { ...launch.env, ...target.env, ...faults, ...options.env },
   };
+  if (context.plan.debug && (target.image || environment.isKept)) printStartCommand(context, prepared, MADE_UP_KEY);
+  return prepared;
 }
 
 async function connectModel(
@@ -73,7 +77,7 @@ async function connectModel(
   notes.changes.push(...(adapter.changes ?? []));
   const model = await startScriptedModel({
     dialect: adapter.dialect,
-    log: (line) => context.transcript.add('model', line),
+    ...modelLog(context),
   });
   context.defer(() => model.close());
   context.redactor.add(MADE_UP_KEY);

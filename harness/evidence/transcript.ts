@@ -24,18 +24,27 @@ export interface Entry {
   text: string;
 }
 
+export interface TranscriptOptions {
+  /** Saves each entry whole, however long. */
+  whole?: boolean;
+  /** Gets each entry as it is added, not yet redacted. */
+  onEntry?(entry: Entry): void;
+}
+
 /** Everything that was said in one scenario, in order. It leaves memory only redacted. Callers bound what they add. */
 export class Transcript {
   /** Relative to the output folder, such as `transcripts/control/acp/conversation.jsonl`. */
   readonly file: string;
   readonly redactor: Redactor;
+  readonly #options: TranscriptOptions;
   readonly #entries: Entry[] = [];
   readonly #started = runningTime();
   /** By channel, then by line. Kept until an entry or a secret is added, as a scenario is quoted many times. */
   readonly #secrets = new Map<string, Map<number, Span[]>>();
   #secretsAsOf = '';
 
-  constructor(file: string, redactor: Redactor) {
+  constructor(file: string, redactor: Redactor, options: TranscriptOptions = {}) {
+    this.#options = options;
     this.file = file;
     this.redactor = redactor;
   }
@@ -49,6 +58,7 @@ export class Transcript {
       text,
     };
     this.#entries.push(entry);
+    this.#options.onEntry?.(entry);
     return entry;
   }
 
@@ -67,7 +77,7 @@ export class Transcript {
     const secrets = new Map([...channels].map((channel) => [channel, this.#secretsIn(channel)]));
     try {
       await mkdir(dirname(path), { recursive: true });
-      await writeFile(path, serialize(entries, secrets));
+      await writeFile(path, serialize(entries, secrets, this.#options.whole ? Infinity : MAX_SAVED_LENGTH));
     } catch (cause) {
       const advice = 'Set CANARY_OUT to a folder that you can write to.';
       throw new HarnessError(`Cannot write the transcript ${path}: ${messageOf(cause)}. ${advice}`, { cause });
@@ -90,10 +100,10 @@ export class Transcript {
   }
 }
 
-function* serialize(entries: Entry[], secrets: Map<string, Map<number, Span[]>>): Generator<string> {
+function* serialize(entries: Entry[], secrets: Map<string, Map<number, Span[]>>, limit: number): Generator<string> {
   let batch = '';
   for (const { line, ms, channel, text } of entries) {
-    const saved = excerpt(mask(text, secrets.get(channel)?.get(line)), MAX_SAVED_LENGTH);
+    const saved = excerpt(mask(text, secrets.get(channel)?.get(line)), limit);
     batch += `${JSON.stringify({ ms: Math.round(ms), channel, text: saved })}\n`;
     if (batch.length >= WRITE_SIZE) {
       yield batch;

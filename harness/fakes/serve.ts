@@ -14,6 +14,8 @@ export interface ServeOptions {
   onError?(error: unknown): void;
   /** A server that is not listening yet, such as an HTTPS one. The default is plain HTTP. */
   server?: Server;
+  /** The default is a free one. */
+  port?: number;
 }
 
 export interface Served {
@@ -55,7 +57,7 @@ export async function serve(handlers: readonly RequestHandler[], options: ServeO
     server.once('error', (cause) =>
       reject(new HarnessError(`Cannot listen on 127.0.0.1: ${cause.message}`, { cause })),
     );
-    server.listen(0, '127.0.0.1', resolve);
+    server.listen(options.port ?? 0, '127.0.0.1', resolve);
   });
 
   let closed: Promise<void> | undefined;

@@ -35,6 +35,10 @@ export interface ResolvedTargets {
   watched: string[];
 }
 
+const DAY_MS = 86_400_000;
+/** Not `grace` and `retry`: many agents use those up in a run that passes, which would then never end. */
+const DEBUG_TIMEOUTS: Partial<Timeouts> = { startup: DAY_MS, session: DAY_MS, control: DAY_MS, turn: DAY_MS };
+
 type Candidate = Selected & LoadedAdapter & { image?: Target['image']; imageCommand?: string[]; found?: FoundGateway };
 
 /** Applies the variables, the adapters and the defaults to the config. */
@@ -187,6 +191,7 @@ export function settingsOf(
   const model = variables.model ?? settings.model ?? 'scripted';
   const { selectModel, expect } = settings;
   const { found } = candidate;
+  const lifted = variables.debug ? DEBUG_TIMEOUTS : undefined;
   const faults =
     variables.faults.length > 0 ? variables.faults : checkFaults(settings.faults ?? [], [candidate], where('faults'));
   const name = candidate.name ?? (candidate.image && adapter.generic ? 'image' : adapter.name);
@@ -221,8 +226,9 @@ export function settingsOf(
       ...(config.accepted ?? []).filter((entry) => isForTarget(entry, name)).map(toKnownFailure),
     ],
     blockOn: (variables.blockOn ?? settings.blockOn ?? config.blockOn) === 'new' ? 'new' : undefined,
-    timeouts: timeoutsOf(model, [settings.timeouts, config.timeouts, adapter.timeouts], variables.timeout),
-    concurrency: settings.concurrency,
+    timeouts: timeoutsOf(model, [lifted, settings.timeouts, config.timeouts, adapter.timeouts], variables.timeout),
+    // A debugger's port fits one copy of the agent.
+    concurrency: variables.debug ? 1 : settings.concurrency,
   };
 }
 

@@ -75,6 +75,10 @@ export interface EnvironmentFiles {
 export interface TargetEnvironment {
   readonly paths: EnvironmentPaths;
   readonly files: EnvironmentFiles;
+  /** On this machine: the variables that each of its processes starts with. */
+  readonly variables?: Record<string, string>;
+  /** Whether `close` leaves its home and its workspace, for the user to look at. */
+  readonly isKept?: boolean;
   /** No shell is used. Rejects with a HarnessError when the runtime itself cannot start anything. */
   spawn(command: readonly string[], options?: SpawnOptions): Promise<TargetProcess>;
   /** Like `spawn`, on a terminal of the given size, with TERM set to xterm-256color. */

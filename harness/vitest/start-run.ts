@@ -48,7 +48,9 @@ export async function startRun(project: TestProject, { layers, loadBaselines }: 
     const reaper = await startReaper(
       id,
       [project, ...vitest.projects].map(({ tmpDir }) => tmpDir),
+      variables.debug,
     );
+    if (variables.debug) vitest.logger.error(`canary: debug: the homes are kept in ${reaper.scratch.inside}`);
     const reproduce = reproduceCommand(variables, {
       root,
       configFile,
@@ -67,6 +69,7 @@ export async function startRun(project: TestProject, { layers, loadBaselines }: 
       targets,
       canopy: config.canopy,
       reproduce,
+      debug: variables.debug,
       builtInAdapters: ADAPTER_CATALOG.folder,
     };
     await addVersions(plan, project);

@@ -4,7 +4,7 @@ import { fileURLToPath } from 'node:url';
 import type { Plugin, TestProjectInlineConfiguration, ViteUserConfig } from 'vitest/config';
 import type { Reporter, TestProject } from 'vitest/node';
 import type { Target } from '../config/target.ts';
-import { outputFolder } from '../config/variables.ts';
+import { isDebugging, outputFolder } from '../config/variables.ts';
 import type { Layer } from '../engine/layer.ts';
 import { beside, isTheirsAlone, muting } from './beside.ts';
 import { skippingIdleLayers } from './idle-layers.ts';
@@ -48,8 +48,9 @@ export function vitestConfig(wiring: Wiring, theirs?: ViteUserConfig): ViteUserC
   ];
   const globalSetup = [fileURLToPath(new URL('global-setup.ts', import.meta.url))];
   const sequence = { sequencer: skippingIdleLayers(wiring.layers) };
+  const maxWorkers = isDebugging(process.env) ? 1 : LAYERS_AT_ONCE;
   if (theirs) {
-    const apart = { maxWorkers: LAYERS_AT_ONCE, sequence: { groupOrder: LATE_GROUP } };
+    const apart = { maxWorkers, sequence: { groupOrder: LATE_GROUP } };
     const projects = wiring.layers.map((layer) => projectFor(layer, reporter, apart));
     const { sequencer, shuffle } = theirs.test?.sequence ?? {};
     return beside(theirs, { plugins, test: { projects, globalSetup, ...(!sequencer && !shuffle && { sequence }) } });
@@ -61,7 +62,7 @@ export function vitestConfig(wiring: Wiring, theirs?: ViteUserConfig): ViteUserC
       globalSetup,
       // Without this, a terminal gets watch mode. `--watch` still wins.
       watch: false,
-      maxWorkers: LAYERS_AT_ONCE,
+      maxWorkers,
       sequence,
       // The default reporter would list every check. This one prints only failures, and ours prints the table.
       reporters: ['minimal'],
@@ -71,6 +72,7 @@ export function vitestConfig(wiring: Wiring, theirs?: ViteUserConfig): ViteUserC
 }
 
 function projectFor(layer: Layer, plugin: Plugin, more: object = {}): TestProjectInlineConfiguration {
+  const limitMs = layer.own && !isDebugging(process.env) ? OWN_TEST_LIMIT_MS : 0;
   return {
     // Vitest 5 would pass the root's settings on. Vitest 4 does not, and its types lack this value.
     extends: false as never,
@@ -84,8 +86,8 @@ function projectFor(layer: Layer, plugin: Plugin, more: object = {}): TestProjec
       // A thread starts faster than a fork, and cannot outlive a killed Vitest.
       pool: 'threads',
       // Checks bound their own waits, and the harness limits how many targets run.
-      testTimeout: layer.own ? OWN_TEST_LIMIT_MS : 0,
-      hookTimeout: layer.own ? OWN_TEST_LIMIT_MS : 0,
+      testTimeout: limitMs,
+      hookTimeout: limitMs,
       maxConcurrency: 10_000,
       // Flakiness is a finding.
       retry: 0,

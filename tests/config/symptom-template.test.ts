@@ -2,6 +2,8 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { show } from '../../harness/base/json.ts';
 import { symptomTemplate, templatePattern } from '../../harness/config/symptom-template.ts';
+import { ProcessRuntime } from '../../harness/runtime/process/process-runtime.ts';
+import { startReaper } from '../../harness/runtime/reaper/reaper.ts';
 
 const PARTICULARS = { folders: ['/srv/my project'], ids: ['wordlike'] };
 const matches = (first: string, second: string) => templatePattern(symptomTemplate(first, PARTICULARS)).test(second);
@@ -13,6 +15,11 @@ test.for([
   ['a UUID', 'Not "11111111-2222-4333-8444-555555555555".', 'Not "0b9f1c0e-7a1d-4c55-9d0e-1f2a3b4c5d6e".'],
   ['a random id', 'Not "ses_4f2ab91cffe1Xq".', 'Not "ses_abcdefghijklmn".'],
   ['an id that the frames show', 'Not "wordlike".', 'Not "other-1".'],
+  [
+    'a session',
+    'The session "a" is not among the sessions ["b","c:1"].',
+    'The session "x/y" is not among the sessions ["d","e"].',
+  ],
   ['a port and a pid', 'pid 12 holds 127.0.0.1:40001.', 'pid 9876 holds 127.0.0.1:5123.'],
   ['a time', 'At 2026-03-01T10:00:00.123Z it quit.', 'At 2027-11-21T23:59:01.000Z it quit.'],
   ['a secret', 'It sent [REDACTED] on.', 'It sent Bearer abc.def on.'],
@@ -50,6 +57,19 @@ test.for([
   ["a target's own <any>", 'It said "<any>".', 'It said "boom".'],
 ])('a template does not hold when %s differs', ([, first, second]) => {
   expect([matches(first, first), matches(first, second)]).toEqual([true, false]);
+});
+
+test('a template holds across the folders that two runs really get', async () => {
+  const finding = async (id: string) => {
+    const { scratch, finish } = await startReaper(id);
+    const runtime = await ProcessRuntime.start({ scratch, model: 'live', label: 'acp' });
+    const { paths } = await runtime.open('tools');
+    await runtime.close().finally(finish);
+    return `It wrote ${paths.workspace}/a and ${paths.outside}/b.`;
+  };
+  const template = symptomTemplate(await finding('0123456789ab'));
+  expect(template).toBe('It wrote <folder>/workspace/a and <folder>/outside/b.');
+  expect(await finding('ba9876543210')).toMatch(templatePattern(template));
 });
 
 test('every finding matches its own template', () => {

@@ -30,6 +30,7 @@ export async function startScriptedModel(options: ScriptedModelOptions = {}): Pr
       log(`request ${url.pathname}: the body is not a JSON object`);
       return errorResponse(api, 400, 'The request body must be an uncompressed JSON object.');
     }
+    options.logBody?.(JSON.stringify(body));
     const headers = Object.fromEntries(incoming.headers);
     const request: ModelRequest = { api: api.name, headers, body, ...api.parse(body, url) };
     request.messages.unshift(...(stored.get(stringOf(body.previous_response_id))?.() ?? []));
@@ -55,6 +56,7 @@ export async function startScriptedModel(options: ScriptedModelOptions = {}): Pr
     return api && respond(api, request, url);
   });
   const served = await serve([generate, ...lookupRoutes], {
+    port: options.port,
     onUnknown: ({ method, url }) => void log(`request ${method} ${new URL(url).pathname}: no such route`),
     onError: (error) => log(`error ${JSON.stringify(messageOf(error))}`),
   });

@@ -36,6 +36,8 @@ export interface EnvironmentSetup {
   network: Record<string, string>;
   recorder: ProxyRecorder | undefined;
   note: ReaperNote;
+  /** `close` leaves the folder `inside`. */
+  keep?: boolean | undefined;
   /** Called once nothing of the environment is left. */
   onGone(): void;
 }
@@ -69,6 +71,14 @@ export class ProcessEnvironment implements TargetEnvironment {
     for (const folder of Object.values(homeFolders(this.paths.home))) mkdirSync(folder, { recursive: true });
   }
 
+  get variables(): Record<string, string> {
+    return { ...environmentVariables(this.paths), ...this.#setup.network };
+  }
+
+  get isKept(): boolean {
+    return this.#setup.keep ?? false;
+  }
+
   async spawn([program, ...args]: readonly string[], options: SpawnOptions = {}): Promise<TargetProcess> {
     if (program === undefined) throw new HarnessError('Cannot start an empty command.');
     if (this.#closed || !existsSync(this.#setup.inside)) {
@@ -76,7 +86,7 @@ export class ProcessEnvironment implements TargetEnvironment {
     }
     const cwd = options.cwd ?? this.paths.start;
     const tree = `${this.#setup.inside}/${this.#children.length}`;
-    const env = { ...environmentVariables(this.paths), ...this.#setup.network, [TREE_VARIABLE]: tree, ...options.env };
+    const env = { ...this.variables, [TREE_VARIABLE]: tree, ...options.env };
     const from = Date.now();
     let child: ChildProcessWithoutNullStreams;
     try {
@@ -156,7 +166,8 @@ export class ProcessEnvironment implements TargetEnvironment {
     for (const release of this.#releases) release();
     await this.endProcesses('kill').catch((error) => problems.push(messageOf(error)));
     for (const child of this.#children) child.release();
-    const folders = (await Promise.all(this.#roots.map(removeFolder))).flat();
+    const removed = this.isKept ? [this.#setup.outside] : this.#roots;
+    const folders = (await Promise.all(removed.map(removeFolder))).flat();
     if (folders.length > 0) problems.push(`Could not remove ${folders.join('; ')}.`);
     if (problems.length > 0) throw new HarnessError(problems.join(' '));
     this.#setup.note.withdraw();

@@ -16,6 +16,8 @@ export interface ProcessRuntimeOptions {
   model: Target['model'];
   /** Goes into folder names. */
   label: string;
+  /** Leaves each environment's home and workspace. */
+  keep?: boolean | undefined;
 }
 
 /** Runs the target as processes of this machine. */
@@ -67,6 +69,7 @@ export class ProcessRuntime implements Runtime {
         origin: this.#origin,
         network: this.#network,
         recorder: this.#recorder,
+        keep: this.#options.keep,
         note: new ReaperNote(scratch),
         onGone: () => this.#environments.delete(environment),
       });

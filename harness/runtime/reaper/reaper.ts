@@ -26,14 +26,22 @@ export interface Reaper {
 
 /**
  * Makes the run's scratch folders, guarded by an outside process that cleans up if this one dies.
- * `ownersFolders`, such as Vitest's own temporary folders, are removed only in that case.
+ * `ownersFolders`, such as Vitest's own temporary folders, are removed only in that case. With `keepInside`, the
+ * folder `scratch.inside` is never removed.
  */
-export async function startReaper(runId: string, ownersFolders: string[] = []): Promise<Reaper> {
+export async function startReaper(runId: string, ownersFolders: string[] = [], keepInside = false): Promise<Reaper> {
   // The random part makes sure that a folder of this name can only be ours, so it can be guarded before it exists.
   const name = `agent-canary-${randomBytes(5).toString('hex')}`;
   const inside = join(shortTemporaryFolder(MAX_TEMPORARY_FOLDER_BYTES), name);
   const outsides = outsideParents().map((parent) => join(parent, `${name}-${runId.replace(/[^\w-]/g, '_')}`));
-  const run: Run = { owner: process.pid, origin: ownOrigin(), inside, folders: [inside, ...outsides], ownersFolders };
+  const run: Run = {
+    owner: process.pid,
+    origin: ownOrigin(),
+    inside,
+    folders: [inside, ...outsides],
+    ownersFolders,
+    keepInside,
+  };
   const guard = await startGuard(run);
 
   let finished: Promise<void> | undefined;

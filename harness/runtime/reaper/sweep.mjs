@@ -11,6 +11,7 @@ import { readNotes } from './notes.mjs';
  * @property {string} inside Holds the notes.
  * @property {string[]} folders Every folder that the run may have made, `inside` too.
  * @property {string[]} ownersFolders The owner removes these itself, unless it dies.
+ * @property {boolean} [keepInside] `inside` stays, for the user to look at.
  */
 
 const CLEANUP_LIMIT_MS = 60_000;
@@ -38,7 +39,7 @@ export async function sweep(run) {
   const survivors = (await family.kill()).map((row) => family.describe(row));
   const others = await Promise.all([
     ...notes.filter((note) => note.kind === 'cleanup').map(runCleanup),
-    ...run.folders.map(removeFolder),
+    ...run.folders.filter((folder) => !run.keepInside || folder !== run.inside).map(removeFolder),
   ]);
   return [...new Set([...survivors, ...others.flat()])];
 }
