@@ -74,6 +74,7 @@ runs:
       env:
         SUBCOMMAND: ${{ inputs.command }}
         ARGUMENTS: ${{ inputs.arguments }}
+        ARTIFACT: ${{ inputs.artifact }}
         GITHUB_TOKEN: ${{ inputs.token }}
       run: |
         read -r -d '' -a words <<<"$ARGUMENTS" || true
@@ -94,6 +95,9 @@ runs:
           CANARY_OUT=$(node -p 'path.resolve(process.argv[1])' -- "$CANARY_OUT")
           export CANARY_OUT
           echo "report=$CANARY_OUT" >>"$GITHUB_OUTPUT"
+          if [ -n "${ARTIFACT:-}" ] && [ -n "${GITHUB_RUN_ID:-}" ]; then
+            export CANARY_LINK=${CANARY_LINK:-$GITHUB_SERVER_URL/$GITHUB_REPOSITORY/actions/runs/$GITHUB_RUN_ID#artifacts}
+          fi
         fi
         case $SUBCOMMAND in
           run) "${vitest[@]}" "$@" ;;

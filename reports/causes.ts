@@ -105,7 +105,8 @@ function obstacleOf(check: Check, root: Check): CauseKeyRecord & { id: string } 
   const { reason: summary, advice } = root.result === 'fail' ? check : root;
   if (root.noTurn && root.gap) return { id: `no-turn:${root.gap.kind}`, side: 'agent', summary, advice };
   if (root.trouble) return { id: `${check.layer}:trouble`, side: 'runtime', summary, advice };
-  return { id: `${check.layer}:${isLostCoverage(check) ? 'lost-coverage' : 'not-verified'}`, summary, advice };
+  if (!isLostCoverage(check)) return { id: `${check.layer}:not-verified`, summary, advice };
+  return { id: `${check.layer}:lost-coverage`, summary: `Lost coverage of ${check.id}: ${summary}`, advice };
 }
 
 function wasOnBaseline({ baseline, causeKeys }: Check, key: string = ''): boolean | undefined {

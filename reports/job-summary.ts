@@ -1,5 +1,6 @@
 import { appendFileSync, statSync } from 'node:fs';
 import { messageOf } from '../harness/base/errors.ts';
+import { reportLink } from '../harness/config/report-link.ts';
 import { renderMarkdown } from './render/markdown.ts';
 import type { Report } from './schema.ts';
 
@@ -11,7 +12,7 @@ export function writeJobSummary(report: Report, env: NodeJS.ProcessEnv): void {
   const file = env.GITHUB_STEP_SUMMARY;
   if (!file) return;
   try {
-    const text = `\n${renderMarkdown(report)}`;
+    const text = `\n${renderMarkdown(report, reportLink(env))}`;
     const used = statSync(file, { throwIfNoEntry: false })?.size ?? 0;
     if (used + Buffer.byteLength(text) > MAX_SUMMARY_BYTES) throw new Error("it would pass GitHub's limit of 1 MiB");
     appendFileSync(file, text);

@@ -4,6 +4,7 @@ import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { messageOf, UsageError } from '../harness/base/errors.ts';
 import { readText } from '../harness/base/read-text.ts';
+import { reportLink } from '../harness/config/report-link.ts';
 import { TRANSCRIPT_LIST } from '../harness/evidence/transcript-list.ts';
 import { renderHtml } from './render/html.ts';
 import { renderJson } from './render/json.ts';
@@ -14,7 +15,7 @@ import { transcriptsOf } from './transcripts-of.ts';
 
 const RENDERERS: Record<string, (report: Report, out: string) => string> = {
   'report.json': renderJson,
-  'report.md': renderMarkdown,
+  'report.md': (report) => renderMarkdown(report, reportLink(process.env)),
   'junit.xml': renderJunit,
   'report.html': renderHtml,
 };

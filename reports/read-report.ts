@@ -48,6 +48,12 @@ function withTypedFields(target: StoredTarget): StoredTarget {
     image: target.image ?? Image,
     digest: target.digest ?? /^sha256:[\da-f]{64}/.exec(Digest)?.[0],
     pullRequests: target.pullRequests ?? named,
+    baseline: target.baseline && {
+      ...target.baseline,
+      changes: target.baseline.changes.map((change) =>
+        change.what === 'Start-up time' ? { ...change, timing: true } : change,
+      ),
+    },
     unreadyKind: target.unreadyKind ?? (target.unready ? kind : undefined),
   };
 }

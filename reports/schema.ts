@@ -96,7 +96,14 @@ const baseline = z.object({
   compared: z.int().min(0).describe('How many checks have a result on both sides.'),
   notes: strings.describe('What was not compared, and why.'),
   changes: z
-    .array(z.object({ what: z.string(), before: z.string(), after: z.string() }))
+    .array(
+      z.object({
+        what: z.string(),
+        before: z.string(),
+        after: z.string(),
+        timing: z.boolean().optional().describe('A time, taken while other checks ran. It is no finding.'),
+      }),
+    )
     .describe('Versions, capabilities, models, modes, permission policy and start-up time.'),
   transcripts: strings.describe('Relative to the output folder.'),
 });

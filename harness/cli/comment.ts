@@ -15,6 +15,7 @@ import type { Report } from '../../reports/schema.ts';
 import { UsageError } from '../base/errors.ts';
 import { show } from '../base/json.ts';
 import { userPath } from '../base/user-paths.ts';
+import { asLink, reportLink, requireLink } from '../config/report-link.ts';
 import { outputFolder } from '../config/variables.ts';
 import { GitHub } from '../github/client.ts';
 import { findOwnComment, whoAmI, writeComment } from '../github/own-comment.ts';
@@ -57,11 +58,7 @@ export function define(command: Command): void {
       "default: the config's repository",
       matching(/^[\w.-]+\/[\w.-]+$/, 'Give it as owner/name.'),
     )
-    .option(
-      '--link <url>',
-      'where the full report is kept',
-      matching(/^https?:\/\/[^\s<>()]{1,500}$/, 'Give an http or https URL.'),
-    )
+    .option('--link <url>', 'where the full report is kept (default: CANARY_LINK)', parseLink)
     .option('--app <name>', 'the GitHub App whose token this is, if it is not that of GitHub Actions')
     .option('--refresh', 'post no report, and only mark the comment as stale if the head has moved')
     .option('--dry-run', 'print the comment, and change nothing')
@@ -72,6 +69,7 @@ export function define(command: Command): void {
 
 export async function comment(path: string | undefined, options: CommentOptions, around: Surroundings): Promise<void> {
   const { env, print, log } = around;
+  if (!options.link) requireLink(env);
   const report = options.refresh ? undefined : await reportAt(path, around);
   const repository = options.repo ?? (await defaultRepository(env));
   const github = await GitHub.connect({ env, log });
@@ -82,7 +80,7 @@ export async function comment(path: string | undefined, options: CommentOptions,
   const author = options.dryRun && !github.hasToken ? '' : await whoAmI(github, options.app, env);
   const existing = author ? await findOwnComment(github, pull, { author, marker: COMMENT_MARKER }) : undefined;
   const posted = existing && parseComment(existing.body);
-  const content = report ? commentOf(report, footerOf(repository, options)) : posted;
+  const content = report ? commentOf(report, options.link ?? reportLink(env), footerOf(repository, options)) : posted;
   if (!content) return log(`${pull.url} has no report to refresh.`);
   const is = (state: string, some?: CommentContent): boolean => Boolean(some && standingOf(some, pull.head) === state);
   if (is('stale', content) && is('current', posted)) {
@@ -152,13 +150,16 @@ async function pullRequestFor(
   return pull;
 }
 
-function footerOf(repository: string, { link, branch }: CommentOptions): string {
+function footerOf(repository: string, { branch }: CommentOptions): string {
   const owner = (name: string): string | undefined => name.toLowerCase().split(/[:/]/)[0];
-  const remarks = [
-    link && `[The full report, with its evidence](${link}).`,
-    branch && owner(branch) !== owner(repository) && "It comes from a fork's run, which the fork's code could alter.",
-  ].filter(Boolean);
-  return remarks.length ? `<sub>${remarks.join(' ')}</sub>` : '';
+  const isFork = branch && owner(branch) !== owner(repository);
+  return isFork ? "<sub>It comes from a fork's run, which the fork's code could alter.</sub>" : '';
+}
+
+function parseLink(text: string): string {
+  const link = asLink(text);
+  if (link) return link;
+  throw new InvalidArgumentError('Give an http or https URL.');
 }
 
 function matching(pattern: RegExp, advice: string): (text: string) => string {

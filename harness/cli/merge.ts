@@ -10,6 +10,7 @@ import { oneLine } from '../../reports/render/plain-text.ts';
 import { renderTerminal } from '../../reports/render/terminal.ts';
 import { count } from '../../reports/wording.ts';
 import { messageOf, UsageError } from '../base/errors.ts';
+import { requireLink } from '../config/report-link.ts';
 import { outputFolder } from '../config/variables.ts';
 
 export function define(command: Command): void {
@@ -28,7 +29,11 @@ export function define(command: Command): void {
     .action(async (paths: string[], options: { out?: string; expect?: string[] }) => {
       const out = outOf(options);
       const { expect: expected = [] } = options;
-      const { sources, problems } = await readSources(paths, out).catch((error: unknown) => {
+      const read = async (): ReturnType<typeof readSources> => {
+        requireLink(process.env);
+        return readSources(paths, out);
+      };
+      const { sources, problems } = await read().catch((error: unknown) => {
         withdrawMergedReport(out, paths, messageOf(error));
         throw error;
       });

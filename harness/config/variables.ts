@@ -3,6 +3,7 @@ import { UsageError } from '../base/errors.ts';
 import { pick, suggest } from '../base/suggest.ts';
 import { type Environment, userPath } from '../base/user-paths.ts';
 import { type ChangeType, readChangeTypes } from './change-types.ts';
+import { requireLink } from './report-link.ts';
 
 export const MODELS = ['scripted', 'live'] as const;
 export const BLOCK_ON = ['any', 'new'] as const;
@@ -34,6 +35,7 @@ const NAMES = [
   'TIMEOUT',
   'DEBUG',
   'OUT',
+  'LINK',
 ].map((name) => `CANARY_${name}`);
 
 /** The `CANARY_*` variables, which override the config. */
@@ -80,8 +82,9 @@ export function readVariables(env: Environment, typedIn?: string): Variables {
     const value = raw?.trim();
     if (!value || !/^CANARY_/i.test(name)) continue;
     if (!NAMES.includes(name)) refuseStray(name);
-    else if (name !== 'CANARY_OUT') typed[name] = value;
+    else if (name !== 'CANARY_OUT' && name !== 'CANARY_LINK') typed[name] = value;
   }
+  requireLink(env);
 
   const targets = list(typed.CANARY_TARGET);
   const oneOff = ['CANARY_AGENT', 'CANARY_COMMAND'].find((name) => name in typed);

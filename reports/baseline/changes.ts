@@ -29,7 +29,7 @@ function changeIn(
   if (before === undefined || after === undefined) return undefined;
   if (typeof before === 'number' && typeof after === 'number') {
     const ratio = before > 0 ? ` (${(after / before).toFixed(1)} times)` : '';
-    return { what, before: `${before} ms`, after: `${after} ms${ratio}` };
+    return { what, before: `${before} ms`, after: `${after} ms${ratio}`, timing: true };
   }
   if (!Array.isArray(before) || !Array.isArray(after)) {
     return before === after ? undefined : { what, before: String(before), after: String(after) };

@@ -4,8 +4,6 @@ import type { Report } from '../schema.ts';
 import { renderMarkdown } from './markdown.ts';
 
 export const COMMENT_MARKER = '<!-- agent-canary report';
-/** GitHub refuses a comment of more than 65,536 characters. The rest is for the stamp and the notice. */
-const MAX_REPORT_LENGTH = 63_000;
 const MAX_HEADS = 5;
 const END_OF_NOTICE = '<!-- agent-canary body -->';
 const COMMIT = /^[0-9a-f]{40,64}$/;
@@ -17,11 +15,11 @@ export interface CommentContent {
   text: string;
 }
 
-/** `footer` is Markdown. */
-export function commentOf(report: Report, footer: string): CommentContent {
+/** `link` is the address of the report's page, and `footer` is Markdown. */
+export function commentOf(report: Report, link: string | undefined, footer: string): CommentContent {
   const recorded = report.targets.flatMap(({ pullRequests = [] }) => pullRequests.flatMap(({ head }) => head ?? []));
   const heads = [...new Set(recorded.filter((head) => COMMIT.test(head)))].slice(0, MAX_HEADS);
-  return { heads, text: `${withinLimit(renderMarkdown(report))}${footer && `\n${footer}\n`}` };
+  return { heads, text: `${renderMarkdown(report, link)}${footer && `\n${footer}\n`}` };
 }
 
 export function renderComment(content: CommentContent, head: string): string {
@@ -49,11 +47,4 @@ function notice(content: CommentContent, head: string): string {
     stale: `> [!WARNING]\n> **Stale.** This report is for ${old.join(' and ')}, and the head has moved to \`${head}\`. What it says of readiness no longer holds. Run the canary again.\n\n`,
     unknown: '> [!NOTE]\n> This report does not record which commit it tested, so it may not be for the head.\n\n',
   }[standingOf(content, head)];
-}
-
-/** The renderer drops detail to fit. If even its shortest form is too long, the end goes, and the cut is announced first. */
-function withinLimit(markdown: string): string {
-  if (markdown.length <= MAX_REPORT_LENGTH) return markdown;
-  const kept = markdown.slice(0, markdown.lastIndexOf('\n', MAX_REPORT_LENGTH));
-  return `> **Cut short** to fit in a comment. \`report.html\` has every target.\n\n${kept}\n`;
 }

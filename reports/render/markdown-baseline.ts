@@ -1,47 +1,33 @@
-import type { Check, Difference, TargetReport } from '../schema.ts';
-import { isLostCoverage } from '../verdict.ts';
-import { baselineSummary, DIFFERENCES } from '../wording.ts';
-import { limited, type Room } from './markdown-details.ts';
-import { bullets, code, collapsed, prose, table } from './markdown-text.ts';
+import type { Check, TargetReport } from '../schema.ts';
+import { baselineSummary } from '../wording.ts';
+import { brief, cut, limited, names, notShown, type Room } from './markdown-room.ts';
+import { bullets, collapsed, table } from './markdown-text.ts';
 
-const HEADINGS: Record<Difference['kind'], string> = {
-  regression: 'Regressions',
-  fix: 'Fixes',
-  'already-broken': 'Already broken',
-  changed: 'Other differences',
-};
-
-/** The blocks under "Against the baseline". */
+/** The blocks under "Against the baseline". Regressions and what was already broken are among the causes. */
 export function againstBaseline(target: TargetReport, room: Room): string[] {
   const { baseline, checks } = target;
   if (!baseline) return [];
-  const lists = DIFFERENCES.flatMap((kind) => {
-    const some = checks.filter((check) => check.baseline?.kind === kind);
-    const heading = `${HEADINGS[kind]} (${some.length})`;
-    const items = bullets(
-      limited(
-        some.toSorted((a, b) => Number(isLostCoverage(a)) - Number(isLostCoverage(b))),
-        room.items,
-        line,
-      ),
-    );
-    if (kind === 'changed') return collapsed(heading, items);
-    return items.length ? [`**${heading}**`, ...items] : [];
-  });
-  const changes = baseline.changes.slice(0, room.items).map(({ what, before, after }) => [what, before, after]);
+  const change = ({ id, result, baseline: old }: Check): string => `${names([id], room)} (${old?.result} → ${result})`;
+  const listed = (heading: string, some: Check[]): string[] =>
+    some.length > 0 ? [`${heading}: ${limited(some, room.items, change).join(', ')}.`] : [];
+  const ofKind = (kind: string): Check[] => checks.filter((check) => check.baseline?.kind === kind);
+  const accepted = ofKind('regression').filter(({ excusedBy }) => excusedBy);
+  // A time was taken while other checks ran, so its difference shows nothing.
+  const changes = room.extras ? baseline.changes.filter(({ timing }) => !timing) : [];
+  const rows = changes
+    .slice(0, room.items)
+    .map((each) => [each.what, each.before, each.after].map((text) => cut(text, room)));
   return [
-    `Baseline: ${code(baseline.name)}. ${baselineSummary(target)}`,
-    ...lists,
-    ...(changes.length ? [table(['What changed', 'Baseline', 'Candidate'], changes)] : []),
-    ...limited(baseline.changes, room.items, () => []),
-    ...bullets(limited(baseline.notes, room.items, (note) => [`Not compared: ${prose(note, 600)}`])),
+    `Baseline: ${names([baseline.name], room)}. ${baselineSummary(target)}`,
+    ...bullets([
+      ...listed('Regressions accepted in the config', accepted),
+      ...listed('Fixed', ofKind('fix')),
+      ...listed('Other differences', room.extras ? ofKind('changed') : []),
+      ...limited(baseline.notes, room.items, (note) => `Not compared: ${brief(note, room)}`),
+    ]),
+    ...collapsed(
+      `What changed (${changes.length})`,
+      rows.length > 0 ? [table(['What', 'Baseline', 'Candidate'], rows), ...notShown(changes, room.items)] : [],
+    ),
   ];
-}
-
-function line({ id, result, reason, excusedBy, baseline }: Check): string[] {
-  if (!baseline) return [];
-  const accepted = baseline.kind === 'regression' && excusedBy ? ', accepted in the config' : '';
-  const story = baseline.kind === 'fix' ? `Before: ${prose(baseline.reason, 300)}` : prose(reason, 300);
-  const results = baseline.kind === 'already-broken' ? '' : ` (${baseline.result} → ${result}${accepted})`;
-  return [`${code(id)}${results}: ${story}${baseline.note ? ` ${prose(baseline.note, 600)}` : ''}`];
 }

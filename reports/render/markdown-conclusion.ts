@@ -1,75 +1,82 @@
+import { otherBlockers } from '../blockers.ts';
 import { provesModel } from '../checklist/checklist.ts';
-import type { Report, Row, TargetReport } from '../schema.ts';
-import { isKnownFailure, openChecks, passed } from '../verdict.ts';
+import { whyNotReady } from '../headline.ts';
+import type { Check, Report, Row, TargetReport } from '../schema.ts';
+import { passed } from '../verdict.ts';
 import { count } from '../wording.ts';
-import { limited, type Room } from './markdown-details.ts';
-import { bullets, code, prose } from './markdown-text.ts';
+import { brief, limited, type Room } from './markdown-room.ts';
+import { bullets } from './markdown-text.ts';
+
+export const MODEL_NOT_PROVEN = 'Model compatibility: only a live turn proves it, and a scripted model does not.';
 
 export function conclusion(report: Report, target: TargetReport, room: Room): string[] {
-  const part = (heading: string, items: string[], otherwise: string): string[] =>
-    items.length ? [`**${heading}**`, ...bullets(items)] : [`**${heading}:** ${otherwise}`];
-  const blockers = limited(target.blockers, room.items, ({ message }) => [prose(message)]);
+  const open = notProven(target, room);
   return [
-    ...part('Proven', proven(target), 'nothing.'),
-    ...part('Not proven', notProven(target, room), 'nothing that these layers check.'),
-    ...part('Blockers', blockers, 'none.'),
-    `**Ready for the next gate:** ${readiness(report, target)}`,
+    `**Proven:** ${proven(target, room)}.`,
+    ...(open.length > 0 ? ['**Not proven**', ...bullets(open)] : ['**Not proven:** nothing that these layers check.']),
+    `**Blockers:** ${blockers(target)}.`,
+    `**Ready for the next gate:** ${readiness(report, target, room)}`,
   ];
 }
 
-function proven({ rows, checks }: TargetReport): string[] {
-  return rows.flatMap((row) => {
+export function leavesModelOpen(target: TargetReport): boolean {
+  return target.model !== 'live' && !provesModel(target);
+}
+
+function proven({ rows, checks }: TargetReport, room: Room): string {
+  const parts = rows.flatMap((row) => {
     const own = checks.filter((check) => check.layer === row.id && check.result !== 'not-applicable');
     const good = own.filter(passed).length;
-    if (!good) return [];
-    const warnings = own.filter((check) => check.result === 'warn').length;
-    const extent = row.result === 'pass' ? '' : ', in part';
-    const remark = warnings ? `, with ${count(warnings, 'warning')}` : '';
-    const basis = row.basis.length ? ` Tested against: ${prose(row.basis.join(', '))}.` : '';
-    return `${prose(row.title)}${extent}: ${good} of ${count(own.length, 'applicable check')} passed${remark}.${basis}`;
+    const extent = row.result === 'pass' ? '' : `, in part (${good} of ${count(own.length, 'check')})`;
+    return good > 0 ? brief(row.title, room) + extent : [];
   });
+  return limited(parts, room.items * 2, (part) => part).join('; ') || 'nothing';
 }
 
 function notProven(target: TargetReport, room: Room): string[] {
-  const { rows, checks, model, selfTest } = target;
-  const items = selfTest ? ['Anything about a real agent: the target is the control, which tests the framework.'] : [];
-  for (const row of rows.filter((each) => each.ran)) {
-    const own = checks.filter((check) => check.layer === row.id);
-    const known = limited(own.filter(isKnownFailure), room.items, ({ id }) => [code(id)]);
-    const failed = own.filter((check) => check.result === 'fail' && check.blocking).length;
-    const unseen = own.filter((check) => check.result === 'not-verified').length;
-    const parts = [
-      failed && `${count(failed, 'check')} failed`,
-      unseen && `${count(unseen, 'check')} not verified`,
-      known.length && `known to fail: ${known.join(', ')}`,
-      row.result === 'not-applicable' && 'no check applied',
-    ].filter(Boolean);
-    if (parts.length) items.push(`${prose(row.title)}: ${parts.join('; ')}.`);
-  }
+  const { rows, checks, causes, selfTest } = target;
+  const gaps = rows.filter((row) => row.ran).flatMap((row) => gapsOf(row, checks, room));
   const absent = rows.filter((row) => !row.ran && row.result !== 'not-applicable');
-  if (absent.length) items.push(`Not run: ${titles(absent)}.`);
-  if (model !== 'live' && !provesModel(target))
-    items.push('Model compatibility: only a live turn proves it, and a scripted model does not.');
-  return items;
+  return [
+    selfTest && 'Anything about a real agent: the target is the control, which tests the framework.',
+    causes.length > 0 && 'What the causes at the top break, or keep from being checked.',
+    ...limited(gaps, room.items, (gap) => gap),
+    absent.length > 0 && `Not run: ${titles(absent, room)}.`,
+    leavesModelOpen(target) && MODEL_NOT_PROVEN,
+  ].filter((item) => item !== false);
 }
 
-function readiness(report: Report, target: TargetReport): string {
+/** Why checks that belong to no cause are not verified. Those with the same reason are said once. */
+function gapsOf(row: Row, checks: Check[], room: Room): string[] {
+  const title = brief(row.title, room);
+  if (row.result === 'not-applicable') return [`${title}: no check applied.`];
+  const open = checks.filter((check) => check.layer === row.id && check.result === 'not-verified' && !check.causes);
+  return [...new Map(open.map((check) => [check.reason, check])).values()].map(({ reason, advice, excusedBy }) => {
+    const number = open.filter((check) => check.reason === reason).length;
+    const next =
+      excusedBy === 'declared-gap' ? 'The target declares this gap.' : advice && `Next: ${brief(advice, room)}`;
+    return `${title}, ${count(number, 'check')}: ${brief(reason, room)} ${next ?? ''}`.trim();
+  });
+}
+
+function blockers(target: TargetReport): string {
+  const causes = target.causes.filter(({ blocking }) => blocking).length;
+  const others = otherBlockers(target).length;
+  const parts = [causes > 0 && count(causes, 'cause'), others > 0 && count(others, 'other problem')].filter(Boolean);
+  return parts.length > 0 ? `${parts.join(' and ')}, at the top` : 'none';
+}
+
+function readiness(report: Report, target: TargetReport, room: Room): string {
   if (target.selfTest) return 'no. A self-test never is.';
-  if (target.blockers.length) return 'no.';
-  if (report.shard) return `no. This is only shard ${prose(report.shard)} of a run.`;
-  const interim = target.rows.find((row) => row.interim);
-  if (interim) return `no. ${prose(`${interim.title} is interim: ${interim.interim}`)}`;
-  if (target.unready) return `no. ${prose(target.unready)}`;
-  const unmet = target.checklist?.filter((row) => row.blocking) ?? [];
-  if (unmet.length) return `no. The checklist lacks evidence for: ${titles(unmet)}.`;
-  const open = openChecks(target.rows, target.checks).length;
-  if (!target.ready) return open ? `no. The layers that ran left ${count(open, 'check')} not verified.` : 'no.';
+  if (target.blockers.length > 0) return 'no.';
+  if (!target.ready) return `no. ${brief(whyNotReady(report, target), room)}`;
   const ran = target.rows.filter((row) => row.ran && row.result !== 'not-applicable');
-  const scope = target.rows.every((row) => row.ran) ? '' : `, if that gate needs only ${titles(ran)}`;
+  const isWhole = target.rows.every((row) => row.ran || row.result === 'not-applicable');
   const excused = target.checks.some((check) => check.excusedBy);
-  return `yes${scope}.${excused ? ' This accepts the known failures and declared gaps above.' : ''}`;
+  const scope = isWhole ? '' : `, if that gate needs only ${titles(ran, room)}`;
+  return `yes${scope}.${excused ? ' This accepts the causes and declared gaps above.' : ''}`;
 }
 
-function titles(rows: Pick<Row, 'title'>[]): string {
-  return prose(rows.map((row) => row.title).join(', '));
+function titles(rows: Row[], room: Room): string {
+  return brief(rows.map((row) => row.title).join(', '), room);
 }

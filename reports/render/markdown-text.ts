@@ -37,6 +37,11 @@ export function collapsed(summary: string, blocks: string[]): string[] {
   return blocks.length ? [`<details><summary>${summary}</summary>`, ...blocks, '</details>'] : [];
 }
 
+/** Nothing is shown for no blocks. */
+export function section(heading: string, blocks: string[]): string[] {
+  return blocks.length ? [`### ${heading}`, ...blocks] : [];
+}
+
 /** `items` are Markdown, one line each. */
 export function bullets(items: string[]): string[] {
   return items.length ? [items.map((item) => `- ${item}`).join('\n')] : [];

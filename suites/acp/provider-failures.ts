@@ -3,6 +3,7 @@ import { Prober, updateKind } from '../../experimental/acp.ts';
 import { duration, show } from '../../experimental/layer.ts';
 import {
   type Check,
+  causedBy,
   fail,
   fromFindings,
   marker,
@@ -90,7 +91,8 @@ function swallowed(name: string, turn: Turn): Verdict {
   const shown = turn.reply.trim() ? `the message text ${show(turn.reply.trim())}` : 'no text';
   const text = `After ${name}, the prompt ended with ${turn.ending} and ${shown}, not with an error.`;
   const said = turn.frames.find((frame) => updateKind(frame) === 'agent_message_chunk');
-  return fail(text, ADVICE, turn.exchange.response.entry, said?.entry, turn.script?.lastReply);
+  const summary = `After ${name} from the provider, the turn ends with no error, so a client cannot tell that it failed.`;
+  return causedBy({ summary }, fail(text, ADVICE, turn.exchange.response.entry, said?.entry, turn.script?.lastReply));
 }
 
 function neverAsked(name: string): Verdict {

@@ -33,7 +33,7 @@ test.concurrent('a paged menu passes, an unknown route warns, and the report has
     /user: \/models\n.*user: presses "Next"\n.*user: picks "Control Large"\nbot, to this user: ✅/s,
   );
   expect(thread('restart-kill')).toMatch(/\nbot: .*\ncanary: SIGKILL.*\nuser: /s);
-  expect(readFileSync(join(run.out, 'report.md'), 'utf8')).toContain('Discord thread: cancel');
+  expect(readFileSync(join(run.out, 'report.html'), 'utf8')).toContain('Discord thread: cancel');
 });
 
 test.concurrent('a target with no gateway is Not applicable', async ({ expect }) => {

@@ -89,7 +89,7 @@ describe.concurrent('agent-canary interactive', () => {
     const same = await runInteractive({ cwd, env: { CANARY_OUT: out } });
     expect(same.unpassed(), same.reasons()).toEqual({});
     expect(same.check('interactive.deny-retry').reason).toMatch(/^Works in both; a person chose/);
-    expect(readFileSync(join(out, 'report.md'), 'utf8')).toContain('(mode: always ask)');
+    expect(readFileSync(join(out, 'report.json'), 'utf8')).toContain('(mode: always ask)');
 
     writeFileSync(join(cwd, 'version.txt'), '3.2.0');
     const next = await runInteractive({ cwd, env: { CANARY_OUT: out } });

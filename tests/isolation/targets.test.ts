@@ -27,9 +27,11 @@ describe.concurrent('an honest agent', () => {
       'full-access': cells('full-access, runs, runs, runs, runs, runs, runs, runs'),
       reviewed: cells('reviewed, runs, reviewed, reviewed, reviewed, reviewed, reviewed, reviewed'),
     });
-    const markdown = readFileSync(join(run.out, 'report.md'), 'utf8');
-    expect(markdown).toContain('| ask | outside write | asks | asked, chose opt/7:halt; did not happen | asked, chose');
-    expect(markdown).toContain('| review refused; did not happen | review approved; happened |');
+    const { targets } = JSON.parse(readFileSync(join(run.out, 'report.json'), 'utf8'));
+    const tables = targets.flatMap(({ rows }) => rows.flatMap(({ sections }) => sections));
+    const lines = tables.flatMap(({ rows = [] }) => rows.map((row) => `| ${row.join(' | ')} |`)).join('\n');
+    expect(lines).toContain('| ask | outside write | asks | asked, chose opt/7:halt; did not happen | asked, chose');
+    expect(lines).toContain('| review refused; did not happen | review approved; happened |');
   });
 
   test('with no modes is judged by the policy for every mode', async ({ expect }) => {

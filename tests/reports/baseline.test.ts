@@ -84,11 +84,13 @@ test('versions and traits that differ are listed, and the others are not', () =>
     { what: 'Agent', before: 'acp 1.0', after: 'acp 2.0' },
     { what: 'Models, on one side only', before: 'a', after: 'c' },
     { what: 'Default mode', before: 'ask', after: 'auto' },
-    { what: 'Start-up time', before: '100 ms', after: '250 ms (2.5 times)' },
+    { what: 'Start-up time', before: '100 ms', after: '250 ms (2.5 times)', timing: true },
   ]);
   const markdown = renderMarkdown(report);
   expect(markdown).toContain('1 regression, 1 fix, 0 already broken.');
-  expect(markdown).toContain(`**Regressions (1)**\n\n- \`${ID}\` (pass → fail)`);
+  expect(markdown).toContain(`1. **New, blocks. In the agent:** Saw ${ID}.`);
+  expect(markdown).toContain('Fixed: `turn.second` (fail → pass)');
+  expect(markdown).not.toContain('Start-up time');
   expect(markdown).toContain('| Default mode | ask | auto |');
 });
 

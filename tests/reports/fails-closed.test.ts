@@ -44,7 +44,9 @@ describe('coverage that the baseline had', () => {
     ([result]) => {
       const report = compared({ [ID]: result });
       expect([report.ok, checkOf(report, ID).baseline.kind]).toEqual([false, 'regression']);
-      expect(renderMarkdown(report)).toMatch(/lost coverage of 1 check[\s\S]*Regressions \(1\)[\s\S]*load\.continues/);
+      expect(renderMarkdown(report)).toMatch(
+        /New, blocks.*Lost coverage of load\.continues[\s\S]*lost coverage of 1 check/,
+      );
     },
   );
 

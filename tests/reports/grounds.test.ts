@@ -30,9 +30,9 @@ test("report.json has each check's ground", () => {
 });
 
 test.for([
-  ['report.md', renderMarkdown],
-  ['junit.xml', renderJunit],
-])('%s gives the ground of a failure and a warning, and of no pass', ([, render]) => {
+  ['report.md', 'a failure', renderMarkdown, []],
+  ['junit.xml', 'a failure and a warning', renderJunit, [PRACTICE]],
+])('%s gives the ground of %s, and of no pass', ([, , render, ofWarnings]) => {
   expect(
     render(report)
       .match(/Ground: [^<\n]*/g)
@@ -40,7 +40,7 @@ test.for([
   ).toEqual([
     MUST,
     'Ground: A criterion of the "Canary" guide (Layer 2).',
-    PRACTICE,
+    ...ofWarnings,
     'Ground: Practice. The user waits for good.',
   ]);
   expect(render(stored(reportOf(RESULTS)))).not.toContain('Ground');

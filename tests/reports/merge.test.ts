@@ -34,7 +34,7 @@ test('one bad, one crashed and one missing job do not hide the good one', () => 
 test('an input that could not be read blocks in every output, though all targets pass', () => {
   const report = merge([on('a', { name: 'a' }), on('b', { name: 'b' })], [], [{ message: 'Cannot read job-3.' }]);
   expect([report.ok, verdicts(report)]).toEqual([false, { a: true, b: true }]);
-  expect(renderMarkdown(report)).toContain('**Blocked.** Cannot read job-3.');
+  expect(renderMarkdown(report)).toContain('- **Blocks**: Cannot read job-3.');
   expect(renderJunit(report)).toContain('Cannot read job-3.');
 });
 
@@ -187,5 +187,5 @@ test('the comment for 200 targets fits, names each, and puts the blocked one fir
   expect(markdown.length).toBeLessThanOrEqual(MAX_COMMENT_LENGTH);
   const listed = markdown.match(/(?<=^\| )variant-\d+/gm);
   expect([listed.length, listed[0]]).toEqual([200, 'variant-199']);
-  expect(markdown).toContain('#### Failures (1)');
+  expect(markdown).toMatch(/^1\. \*\*Not compared, blocks.* On `variant-199`\.$/m);
 });

@@ -4,7 +4,7 @@ import { gfm, gfmHtml } from 'micromark-extension-gfm';
 import { SaxesParser } from 'saxes';
 import { describe, expect, test } from 'vitest';
 import { renderJunit } from '../../reports/render/junit.ts';
-import { MAX_COMMENT_LENGTH, renderMarkdown } from '../../reports/render/markdown.ts';
+import { renderMarkdown } from '../../reports/render/markdown.ts';
 import { prose } from '../../reports/render/markdown-text.ts';
 import { renderTerminal } from '../../reports/render/terminal.ts';
 import { fullReport, image } from './full-run.ts';
@@ -82,18 +82,6 @@ describe('report.md', () => {
     expect(text).toMatch(/^## Canary report \(self-test\)\n/);
     expect(text).toContain('**Ready for the next gate:** no.');
     expect(text).not.toContain('PR head');
-  });
-
-  test('fits in a comment, and keeps its conclusion', () => {
-    const long = 'word '.repeat(400);
-    const failure = {
-      result: 'fail',
-      findings: Array(20).fill(long),
-      evidence: Array(6).fill({ label: 'a', text: long }),
-    };
-    const text = renderMarkdown(reportOf({ ...Array(300).fill(failure) }));
-    expect(text.length).toBeLessThanOrEqual(MAX_COMMENT_LENGTH);
-    expect(text).toMatch(/Failures \(300\).*more in `report.json`.*Ready for the next gate:\*\* no.*Shortened/s);
   });
 
   test.for([

@@ -107,7 +107,7 @@ describe.concurrent('a run that ends by itself', () => {
     expect(known.markdown).toContain('| Fail (known) |');
     expect(both).toMatchObject({ exitCode: 1, row: { result: 'fail', known: false } });
     expect(both.report.targets.map(({ blockers }) => blockers.length)).toEqual([1, 0]);
-    expect(both.markdown).toContain('Next: Answer once.');
+    expect(both.markdown).toContain('**Next:** Answer once.');
   });
 
   test('a -t filter whose checks pass exits 0, and leaves a report that a merge still blocks on', async () => {

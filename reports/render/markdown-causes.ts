@@ -1,0 +1,97 @@
+// The lines under the verdict: what is wrong, whether it is new, whose it is and what to do.
+import { otherBlockers } from '../blockers.ts';
+import { checksOf, urgency } from '../causes.ts';
+import { repeatText } from '../check-text.mjs';
+import type { Cause, Report, TargetReport } from '../schema.ts';
+import { looseProblems } from '../verdict.ts';
+import { count, statusLabel } from '../wording.ts';
+import { brief, limited, names, type Room } from './markdown-room.ts';
+import { bullets } from './markdown-text.ts';
+
+/** A matrix's usual size, so that a cause names all its targets unless room is short. */
+const TARGETS_PER_ITEM = 2;
+
+interface Sighting {
+  target: TargetReport;
+  cause: Cause;
+}
+
+/** One cause with every target that has it, the most urgent first. */
+export type SharedCause = [Sighting, ...Sighting[]];
+
+export function sharedCauses(targets: TargetReport[]): SharedCause[] {
+  const sightings = targets.flatMap((target) => target.causes.map((cause) => ({ target, cause })));
+  const groups = new Map<string, SharedCause>();
+  for (const sighting of sightings.sort((a, b) => urgency(a.cause) - urgency(b.cause))) {
+    const key = `${sighting.cause.side} ${sighting.cause.id}`;
+    const group = groups.get(key);
+    if (group) group.push(sighting);
+    else groups.set(key, [sighting]);
+  }
+  return [...groups.values()];
+}
+
+/** A numbered list. With several targets, each line names those that it is about. */
+export function causeList(shared: SharedCause[], isMatrix: boolean, room: Room): string[] {
+  const lines = shared.slice(0, room.causes).map((each, index) => `${index + 1}. ${line(each, isMatrix, room)}`);
+  const rest = shared.slice(room.causes);
+  const blocking = rest.filter((each) => each.some(({ cause }) => cause.blocking)).length;
+  return [
+    ...(lines.length > 0 ? [lines.join('\n')] : []),
+    ...(rest.length > 0 ? [`… and ${count(rest.length, 'more cause')}, ${blocking} of them blocking.`] : []),
+  ];
+}
+
+/** What blocks and is no cause. `said` is the verdict's own text, which may have the only one already. */
+export function problemList(report: Report, said: string, room: Room): string[] {
+  const targetsOf = new Map<string, string[]>(looseProblems(report).map(({ message }) => [message, []]));
+  for (const target of report.targets) {
+    for (const { message } of otherBlockers(target)) {
+      targetsOf.set(message, [...(targetsOf.get(message) ?? []), target.name]);
+    }
+  }
+  const untold = [...targetsOf].filter(([message]) => !said.includes(message));
+  return bullets(
+    limited(untold, Math.max(room.items, 1), ([message, targets]) => {
+      const where = report.targets.length > 1 && targets.length > 0 ? ` ${names(targets, room)}` : '';
+      return `**Blocks**${where}: ${brief(message, { ...room, text: room.text * 2 })}`;
+    }),
+  );
+}
+
+function line(sightings: SharedCause, isMatrix: boolean, room: Room): string {
+  const [{ cause, target }] = sightings;
+  const blocks = sightings.some((each) => each.cause.blocking);
+  const checks = [...new Set(sightings.flatMap((each) => each.cause.checks))];
+  const isAlike = sightings.every((each) => each.cause.summary === cause.summary);
+  const shown = checksOf(cause, target);
+  const [first] = shown;
+  const isAssumed = shown.some(({ known }) => known?.some(({ versionUnread }) => versionUnread));
+  const seenBy = cause.kind === 'failure' ? names(checks, room, Math.min(room.items, 4)) : '';
+  const unverified = cause.unverified.length + (seenBy ? 0 : cause.checks.length);
+  const where = [
+    seenBy && `Seen by ${seenBy}.`,
+    !isMatrix && unverified > 0 && `It leaves ${count(unverified, 'check')} not verified.`,
+    isMatrix && targetsByStatus(sightings, room),
+  ];
+  return [
+    `**${statusLabel(cause)}${blocks ? ', blocks' : ''}. In the ${cause.side}:**`,
+    !isAlike && `For example, on ${names([target.name], room)}:`,
+    brief(cause.summary, room),
+    cause.intermittent && first && repeatText(first),
+    isAssumed && 'It counts as known only because a version could not be read.',
+    cause.advice && `**Next:** ${brief(cause.advice, { ...room, text: room.text * (blocks ? 1.5 : 1) })}`,
+    ...where,
+  ]
+    .filter(Boolean)
+    .join(' ');
+}
+
+function targetsByStatus(sightings: SharedCause, room: Room): string {
+  const labels = [...new Set(sightings.map(({ cause }) => statusLabel(cause)))];
+  const sentences = labels.map((label) => {
+    const targets = sightings.filter(({ cause }) => statusLabel(cause) === label).map(({ target }) => target.name);
+    return `${labels.length > 1 ? `${label} on` : 'On'} ${names(targets, room, room.items * TARGETS_PER_ITEM)}.`;
+  });
+  return sentences.join(' ');
+}
