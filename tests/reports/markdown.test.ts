@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test, vi } from 'vitest';
+import { CHANGE_TYPES } from '../../harness/config/change-types.ts';
 import { readVariables } from '../../harness/config/variables.ts';
 import { mergeReports } from '../../reports/merge/merge.ts';
 import { writeReport } from '../../reports/output.ts';
@@ -74,7 +75,7 @@ describe('the limit for one target', () => {
         const report = fullReport({
           name: said,
           commandLine: said,
-          changes: named('acp-agent'),
+          changes: named(...CHANGE_TYPES),
           results: Object.fromEntries(IDS.slice(0, 40).map((id) => [id, { result, reason: said, advice: said }])),
           record: {
             basis: many,
