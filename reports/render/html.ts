@@ -3,12 +3,13 @@
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import type { Report } from '../schema.ts';
-import { resultLabel, title } from '../wording.ts';
+import { resultLabel } from '../wording.ts';
+import { type CauseLine, type Summary, summaryOf } from './html-summary.ts';
 import { embedTranscripts } from './html-transcripts.ts';
 import { oneLine } from './plain-text.ts';
 
 const PAGE = new URL('html-page/', import.meta.url);
-const STYLES = ['page.css', 'grid.css', 'evidence.css', 'sections.css', 'timeline.css'];
+const STYLES = ['page.css', 'summary.css', 'grid.css', 'evidence.css', 'sections.css', 'timeline.css'];
 const IMPORT = /^import \{[^}]*\} from '(.+)';\n/gm;
 
 let assets: { script: string; style: string; policy: string } | undefined;
@@ -16,7 +17,8 @@ let assets: { script: string; style: string; policy: string } | undefined;
 /** `out` is the folder that holds the report's transcripts. */
 export function renderHtml(report: Report, out: string): string {
   assets ??= loadAssets();
-  const heading = `${title(report)}: ${verdict(report)}`;
+  const summary = summaryOf(report);
+  const heading = `${summary.title}: ${summary.headline.label}`;
   const transcripts = [...embedTranscripts(report, out)].map(
     ([file, lines]) => `<script type="application/jsonl" data-file="${escapeHtml(file)}">${inert(lines)}</script>`,
   );
@@ -30,8 +32,8 @@ export function renderHtml(report: Report, out: string): string {
 <style>${assets.style}</style>
 </head>
 <body>
-<div id="plain"><h1>${heading}</h1>${plainSummary(report)}</div>
-<script type="application/json" id="report">${inert(JSON.stringify({ title: title(report), verdict: verdict(report), report }))}</script>
+<div id="plain"><h1>${heading}</h1>${plainSummary(report, summary)}</div>
+<script type="application/json" id="report">${inert(JSON.stringify({ summary, report }))}</script>
 ${transcripts.join('\n')}
 <script type="module">${assets.script}</script>
 </body>
@@ -39,25 +41,25 @@ ${transcripts.join('\n')}
 `;
 }
 
-function verdict({ status, ok, ready, selfTest, targets }: Report): string {
-  if (status !== 'finished') return 'No verdict';
-  if (!ok) return 'Blocked';
-  if (!ready) return selfTest ? 'Nothing blocks' : 'Nothing blocks, but not ready';
-  return targets.every(({ rows }) => rows.every((row) => row.ran)) ? 'Ready' : 'Ready for the layers that ran';
-}
-
 /** What is left where scripts may not run, as in some CI servers' file viewers. */
-function plainSummary({ problems, targets }: Report): string {
+function plainSummary({ targets }: Report, { headline, problems, causes }: Summary): string {
   const list = (items: string[]): string =>
     `<ul>${items.map((item) => `<li>${escapeHtml(oneLine(item))}`).join('')}</ul>`;
   return [
-    '<p>The evidence needs JavaScript. Save this file, and open it in a browser.</p>',
+    `<p>${escapeHtml(oneLine(headline.detail))}</p>`,
     list(problems.map(({ message }) => message)),
+    list(causes.map(plainCause)),
+    '<p>The evidence needs JavaScript. Save this file, and open it in a browser.</p>',
     ...targets.flatMap(({ name, rows }) => [
       `<h2>${escapeHtml(oneLine(name))}</h2>`,
       list(rows.map((row) => `${row.title}: ${resultLabel(row)}. ${row.reason}`)),
     ]),
   ].join('\n');
+}
+
+function plainCause({ statusLabel, blocking, side, seen, summary, advice }: CauseLine): string {
+  const where = seen.map(({ target }) => target).join(', ');
+  return `${statusLabel}, ${blocking ? 'blocks' : 'does not block'} (${side}, on ${where}): ${summary}${advice ? ` Fix: ${advice}` : ''}`;
 }
 
 function loadAssets(): NonNullable<typeof assets> {

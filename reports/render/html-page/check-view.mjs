@@ -2,12 +2,13 @@
 
 import { groundText } from '../../../harness/evidence/ground-text.mjs';
 import { repeatText, versionsText } from '../../check-text.mjs';
-import { bullets, definitions, el, fold, part, prose } from './dom.mjs';
+import { bullets, definitions, duration, el, fold, joined, part, prose } from './dom.mjs';
 import { readEvents } from './events.mjs';
+import { textView } from './json-view.mjs';
 import { linkTo } from './places.mjs';
-import { badge, DIFFERENCES, markOf } from './results.mjs';
+import { badge, differenceLabel, markOf } from './results.mjs';
 import { screenView, sectionView } from './sections.mjs';
-import { indented, timelineView } from './timeline.mjs';
+import { timelineView } from './timeline.mjs';
 
 /** @import { Check, Row, TargetReport } from '../../schema.ts' */
 /** @typedef {Check['evidence']} Evidence */
@@ -16,6 +17,7 @@ const EXCUSES = {
   'known-failure': 'It does not block, because the failure is a known one.',
   'already-broken': 'It does not block, because the baseline fails in the same way, and only what is new blocks.',
   'declared-gap': 'It does not block, because the target declares this gap.',
+  'already-broken': 'It does not block, because the baseline has it too and this gate blocks only on what is new.',
 };
 
 /**
@@ -31,7 +33,11 @@ export function checkView(target, row, check) {
   const chats = row.sections.filter(
     (each) => each.kind === 'text' && evidence.some(({ label }) => label === each.label),
   );
-  const shown = [...chats, ...row.sections.filter(({ view }) => view === 'matrix')];
+  const matrices = row.sections.filter(({ view }) => view === 'matrix');
+  const shown = [...chats, ...matrices];
+  const sameCause = target.checks.filter(
+    (each) => each !== check && each.result === 'fail' && each.causes?.some((key) => check.causes?.includes(key)),
+  );
   const quotes = evidence.filter(({ label }) => !chats.some((each) => each.kind === 'text' && each.label === label));
   const listed = result === 'pass' || result === 'warn' ? 'No longer fails, but is listed by the' : 'Known to the';
   const repeated = repeatText(check);
@@ -46,7 +52,8 @@ export function checkView(target, row, check) {
       'h2',
       el('code', id),
       badge(markOf(check)),
-      baseline && el(`span.tag.${baseline.kind}`, DIFFERENCES[baseline.kind]),
+      check.blocking && el('span.tag.fail', 'Blocks'),
+      baseline && el(`span.tag.${baseline.kind}`, differenceLabel(check)),
     ),
     el('p.rule', prose(rule)),
     el(
@@ -54,14 +61,17 @@ export function checkView(target, row, check) {
       said.map((text) => el('p', prose(text))),
     ),
     cause && el('p', 'Blocked by ', checkLink(target, cause), '.'),
-    check.ground && el('p', el('b', 'Ground: '), prose(groundText(check.ground))),
-    advice && el('p', el('b', 'Next: '), prose(advice)),
+    advice && el('p', el('b', result === 'not-verified' ? 'Next: ' : 'Fix: '), prose(advice)),
+    sameCause.length > 0 &&
+      el('p', el('b', 'The same cause fails: '), joined(sameCause.map((each) => checkLink(target, each)))),
     known.map((entry) => el('p', el('b', `${listed} ${entry.source}${versionsText(entry)}: `), prose(entry.reason))),
     repeated && el('p.note', repeated),
     check.models && el('p.note', `Seen with the ${check.models.join(' and the ')} model.`),
     excusedBy && el('p.note', EXCUSES[excusedBy]),
-    shown.map((section) => part(section.title, sectionView(section))),
+    check.ground && el('p.note', 'Ground: ', prose(groundText(check.ground))),
+    matrices.map((section) => part(section.title, sectionView(section))),
     evidenceView(quotes),
+    chats.map((section) => part(section.title, sectionView(section))),
     baseline &&
       part(
         'On the baseline',
@@ -91,6 +101,12 @@ export function layerView(target, row) {
     ['Settings changed', row.changes],
     ['Hosts refused', row.refusedHosts],
   ];
+  const traits = Object.entries(row.traits ?? {});
+  /** @type {[string, Check[]][]} */
+  const lists = [
+    ['Passed', checks.filter(({ result }) => result === 'pass')],
+    ['Not applicable', checks.filter(({ result }) => result === 'not-applicable')],
+  ];
   return [
     el('nav', linkTo({ target: target.name }, target.name)),
     el('h2', row.title, badge(markOf(row))),
@@ -102,6 +118,19 @@ export function layerView(target, row) {
     ),
     part('Did not pass', checkList(target, notable)),
     row.sections.map((section) => part(section.title, sectionView(section))),
+    lists.map(
+      ([name, some]) =>
+        some.length > 0 && fold('details.fold', `${name} (${some.length})`, () => checkList(target, some)),
+    ),
+    traits.length > 0 &&
+      fold('details.fold', 'Measured, to compare with a baseline', () =>
+        definitions(
+          traits.map(([label, value]) => [
+            label,
+            typeof value === 'number' ? duration(Math.round(value)) : [value].flat().join(', ') || 'none',
+          ]),
+        ),
+      ),
     part('Transcripts', row.transcripts.map(transcriptFold)),
   ];
 }
@@ -160,11 +189,7 @@ function evidenceView(evidence) {
 /** @param {Evidence[number]} quote */
 function quoteView({ label, text, transcript, line }) {
   const source = transcript && el('small', line ? `${transcript}:${line}` : transcript);
-  return el(
-    'figure',
-    el('figcaption', label, source),
-    isScreen(label) ? screenView(text) : el('pre', indented(text) || '(empty)'),
-  );
+  return el('figure', el('figcaption', label, source), isScreen(label) ? screenView(text) : textView(text));
 }
 
 /** @param {string} label */

@@ -4,6 +4,8 @@ import { printable } from '../printable.mjs';
 
 /** @typedef {Node | string | false | undefined | Child[]} Child */
 
+const CODE_OR_QUOTED = /(`[^`\n]+`|(?<![\w\\])"(?:[^"\\\n…]|\\.)*["…])/;
+
 /**
  * @param {string} selector A tag and its classes, such as `p.note`.
  * @param {Child[]} children
@@ -35,11 +37,23 @@ export function withAttributes(attributes, element) {
 }
 
 /**
- * A sentence, with what it puts in `backticks` set as code.
+ * A sentence. What it puts in `backticks` is set as code, and so is a quoted string with quotes inside, less its escapes.
  * @param {string} text
  */
 export function prose(text) {
-  return text.split(/`([^`\n]+)`/).map((part, index) => (index % 2 ? el('code', part) : part));
+  return text.split(CODE_OR_QUOTED).map((piece, index) => {
+    if (index % 2 === 0) return piece;
+    if (piece.startsWith('`')) return el('code', piece.slice(1, -1));
+    return piece.includes('\\"') ? el('code', unquoted(piece)) : piece;
+  });
+}
+
+/**
+ * Other escapes stay, because a line break or a control character may be the very defect.
+ * @param {string} quoted It lacks its closing quote if it was cut short.
+ */
+function unquoted(quoted) {
+  return quoted.slice(1).replace(/\\(["\\])|"$/g, '$1');
 }
 
 /**
@@ -78,6 +92,14 @@ export function part(heading, ...children) {
   return section.childNodes.length > 1 && section;
 }
 
+/**
+ * @param {Child[]} items
+ * @returns {Child[]}
+ */
+export function joined(items, separator = ', ') {
+  return items.map((item, index) => [index > 0 && separator, item]);
+}
+
 /** @param {Child[]} items */
 export function bullets(items) {
   return items.length > 0 && el('ul', ...items.map((item) => el('li', item)));
@@ -89,6 +111,7 @@ export function definitions(pairs) {
 }
 
 /**
+ * Where it has too little room, each row becomes a block, and its cells take their columns' names as labels.
  * @param {string[]} columns
  * @param {Child[][]} rows
  */
@@ -105,11 +128,11 @@ export function table(columns, rows) {
     rows.map((row) =>
       el(
         'tr',
-        row.map((cell) => el('td', cell)),
+        row.map((cell, index) => withAttributes({ 'data-label': columns[index] ?? '' }, el('td', cell))),
       ),
     ),
   );
-  return el('div.table', el('table', head, body));
+  return el(columns.length > 3 ? 'div.table.many' : 'div.table', el('table', head, body));
 }
 
 /**

@@ -1,5 +1,7 @@
 // A transcript, read into the events of a timeline.
 
+import { inline, parseJson } from './json-view.mjs';
+
 /**
  * @typedef {object} Event
  * @property {number} line Of its first entry, from 1.
@@ -10,7 +12,7 @@
  * @property {string} [title] Such as the method. Only a JSON-RPC frame has one.
  * @property {string} gist
  * @property {'answer' | 'error'} [tone]
- * @property {number} [tookMs] Since the request that it answers.
+ * @property {Event} [request] The one that it answers.
  * @property {number} [missing] It stands for this many entries that the page lacks.
  */
 
@@ -89,7 +91,7 @@ function eventOf(line, ms, channel, text, requests) {
   requests.delete(asked);
   const tone = 'error' in frame ? 'error' : 'answer';
   const title = `${tone} to ${request?.title ?? `id ${JSON.stringify(frame.id)}`}`;
-  return { ...event, title, tone, gist: gistOf(frame.error ?? frame.result), tookMs: request && ms - request.ms };
+  return { ...event, title, tone, gist: gistOf(frame.error ?? frame.result), request };
 }
 
 /**
@@ -98,25 +100,13 @@ function eventOf(line, ms, channel, text, requests) {
  * @returns {string}
  */
 function gistOf(body) {
-  if (!body || typeof body !== 'object') return JSON.stringify(body) ?? '';
-  const words = [body.content?.text, body.prompt?.[0]?.text, body.toolCall?.title].find(
+  if (!body || typeof body !== 'object') return body === undefined ? '' : inline(body);
+  const words = [body.content?.text, body.prompt?.[body.prompt.length - 1]?.text, body.toolCall?.title].find(
     (each) => typeof each === 'string',
   );
   if (words !== undefined) return words;
-  const fields = Object.entries(body).filter(([name]) => !/^(sessionId|sessionUpdate|toolCallId|_meta)$/.test(name));
-  return fields.map(([name, value]) => `${name}: ${JSON.stringify(value)}`).join(', ');
-}
-
-/**
- * Undefined for what is not JSON, or is nested too deep to be written out again.
- * @param {string} text
- */
-export function parseJson(text) {
-  try {
-    const value = JSON.parse(text);
-    JSON.stringify(value);
-    return value;
-  } catch {
-    return undefined;
-  }
+  const fields = Object.entries(body).filter(
+    ([name, value]) => value !== null && !/^(sessionId|sessionUpdate|toolCallId|_meta)$/.test(name),
+  );
+  return fields.map(([name, value]) => `${name}: ${inline(value)}`).join(', ');
 }

@@ -1,38 +1,82 @@
-// The grid's rows, as data: failures first, then the checklist, then each layer with all of its checks.
+// The grid's rows, as data: what needs attention, then the checklist, then each layer with all of its checks.
 
+import { matcherFor } from './filter.mjs';
 import { markOf, severity } from './results.mjs';
 
 /** @import { Check, TargetReport } from '../../schema.ts' */
 /** @import { Place } from '../../page-address.mjs' */
 /** @import { Mark } from './results.mjs' */
-/** @typedef {{ place: Place, mark: Mark, difference?: NonNullable<Check['baseline']>['kind'] }} Cell */
+/** @typedef {{ place: Place, mark: Mark, check?: Check }} Cell */
 /** @typedef {{ name: string, about: string, cells: (Cell | undefined)[] }} Line */
 /** @typedef {{ key: string, title: string, lines: Line[], open: boolean, cells?: Line['cells'] }} Group */
 
 /**
+ * A filter shows each line once, under its layer.
  * @param {TargetReport[]} targets
+ * @param {string} filter
  * @returns {Group[]}
  */
-export function groupsOf(targets) {
+export function groupsOf(targets, filter) {
   const layers = layerGroups(targets);
+  const checklist = { key: 'checklist', title: 'Acceptance checklist', lines: checklistLines(targets), open: true };
+  /** @type {Group[]} */
+  const groups = filter.trim() ? filtered([...layers, checklist], filter) : [...notable(layers), checklist, ...layers];
+  return groups.filter(({ lines, cells }) => lines.length > 0 || cells);
+}
+
+/**
+ * @param {Group[]} groups
+ * @param {string} filter
+ */
+function filtered(groups, filter) {
+  const matches = matcherFor(filter);
+  return groups
+    .map((group) => {
+      /** @param {Line} line */
+      const isFound = ({ name, about, cells }) =>
+        cells.some((cell) => cell && matches(cell, `${name} ${about} ${cell.place.layer ?? ''} ${group.title}`));
+      return { ...group, open: true, lines: group.lines.filter(isFound) };
+    })
+    .filter(({ lines }) => lines.length > 0);
+}
+
+/**
+ * @param {Group[]} layers
+ * @returns {Group[]}
+ */
+function notable(layers) {
   const checks = layers.flatMap((layer) => layer.lines).sort(bySeverity);
-  const failures = checks.filter((line) => line.cells.some((cell) => cell?.mark === 'fail' || cell?.mark === 'known'));
-  /** @param {(cell: Cell) => boolean} test */
-  const others = (test) =>
-    checks.filter((line) => !failures.includes(line) && line.cells.some((cell) => cell && test(cell)));
-  const picked = [
-    { key: 'failures', title: 'Failures', lines: failures },
-    { key: 'changed', title: 'Changed since the baseline', lines: others((cell) => Boolean(cell.difference)) },
-    { key: 'warnings', title: 'Warnings', lines: others((cell) => cell.mark === 'warn') },
-    { key: 'checklist', title: 'Acceptance checklist', lines: checklistLines(targets) },
-  ];
-  return [...picked.filter(({ lines }) => lines.length).map((group) => ({ ...group, open: true })), ...layers];
+  /** @param {(cell: Cell) => unknown} test */
+  const where = (test) => checks.filter((line) => line.cells.some((cell) => cell && test(cell)));
+  const blocking = where(({ check }) => check?.blocking && !check.blockedBy);
+  const excused = where(({ check }) => check?.result === 'fail').filter((line) => !blocking.includes(line));
+  const changed = where(({ check }) => check?.baseline && check.baseline.kind !== 'already-broken');
+  return [
+    { key: 'blocking', title: 'Blocking', lines: blocking },
+    { key: 'excused', title: 'Failures that do not block', lines: excused },
+    { key: 'changed', title: 'Changed since the baseline', lines: changed },
+    { key: 'warnings', title: 'Warnings', lines: where(({ mark }) => mark === 'warn') },
+  ].map((group) => ({ ...group, open: true }));
+}
+
+/**
+ * @param {TargetReport} target
+ * @returns {(Cell & { check: Check })[]}
+ */
+export function checkCells({ name, rows, checks }) {
+  const notRun = new Set(rows.filter((row) => markOf(row) === 'not-run').map(({ id }) => id));
+  return checks.map((check) => ({
+    place: { target: name, layer: check.layer, check: check.id },
+    mark: notRun.has(check.layer) && check.result === 'not-verified' ? 'not-run' : markOf(check),
+    check,
+  }));
 }
 
 /** @param {TargetReport[]} targets */
 function layerGroups(targets) {
   const titles = new Map(targets.flatMap(({ rows }) => rows.map(({ id, title }) => [id, title])));
   const ran = new Set(targets.flatMap(({ rows }) => rows.filter((row) => row.ran).map((row) => row.id)));
+  const columns = targets.map(checkCells);
   return [...titles].map(([layer, title]) => {
     const cells = targets.map(({ name, rows }) => {
       const row = rows.find(({ id }) => id === layer);
@@ -40,17 +84,17 @@ function layerGroups(targets) {
     });
     /** @type {Map<string, Line>} */
     const lines = new Map();
-    for (const [column, { name, checks }] of targets.entries()) {
-      for (const check of checks.filter((each) => each.layer === layer)) {
+    for (const [column, own] of columns.entries()) {
+      for (const result of own.filter(({ place }) => place.layer === layer)) {
+        const { check } = result;
         // A target with no such check, such as that of a job that crashed, shows why its layer is not verified.
         const line = lines.get(check.id) ?? {
           name: check.id,
           about: check.rule,
-          cells: cells.map((cell) => (cell?.mark === 'not-verified' ? cell : undefined)),
+          cells: cells.map((cell) => (cell?.mark === 'not-verified' || cell?.mark === 'not-run' ? cell : undefined)),
         };
         lines.set(check.id, line);
-        const place = { target: name, layer, check: check.id };
-        line.cells[column] = { place, mark: markOf(check), difference: check.baseline?.kind };
+        line.cells[column] = result;
       }
     }
     const open = ran.size === 1 && ran.has(layer) && targets.length <= 20;

@@ -1,55 +1,76 @@
-import { button, counted, duration, el } from './dom.mjs';
-import { badge, MARKS, markOf } from './results.mjs';
+import { counted, duration, el, withAttributes } from './dom.mjs';
+import { RESULT_WORDS } from './filter.mjs';
+import { checkCells } from './grid-groups.mjs';
+import { linkTo } from './places.mjs';
+import { standing } from './results.mjs';
+import { themeButton } from './theme.mjs';
 
+/** @import { Place } from '../../page-address.mjs' */
 /** @import { Report } from '../../schema.ts' */
+/** @import { Summary } from '../html-summary.ts' */
 /** @import { Mark } from './results.mjs' */
 
 /**
- * @param {Report} report
- * @param {string} title
- * @param {string} verdict
+ * Each counts the results that its word of the filter finds.
+ * @type {[word: keyof typeof RESULT_WORDS, tone: Mark, one: string, many?: string][]}
  */
-export function headerView(report, title, verdict) {
-  const { status, ok, ready, selfTest, targets, startedAt, durationMs, shard } = report;
-  const blocked = targets.filter(({ blockers }) => blockers.length).length;
+const TALLIES = [
+  ['blocking', 'fail', 'blocking'],
+  ['regression', 'fail', 'regression', 'regressions'],
+  ['fail', 'fail', 'failed'],
+  ['known', 'known', 'known'],
+  ['not-verified', 'not-verified', 'not verified'],
+  ['warning', 'warn', 'warning', 'warnings'],
+  ['fixed', 'pass', 'fixed'],
+  ['pass', 'pass', 'passed'],
+  ['not-run', 'not-run', 'not run'],
+  ['not-applicable', 'not-applicable', 'not applicable'],
+];
+
+/**
+ * @param {Report} report
+ * @param {Summary} summary
+ */
+export function headerView(report, { title, headline }) {
+  const { status, targets, startedAt, durationMs, shard } = report;
   const remarks = [
     ...new Set(targets.flatMap(({ facts }) => facts.PR ?? [])),
-    targets.length > 1 ? `${blocked} of ${targets.length} targets blocked` : targets[0]?.name,
     shard && `only shard ${shard}`,
     `${startedAt.slice(0, 16).replace('T', ' ')} UTC`,
     status !== 'unfinished' && duration(durationMs),
   ];
-  const mark = status !== 'finished' ? 'not-verified' : !ok ? 'fail' : ready || selfTest ? 'pass' : 'warn';
-  const heading = el('div', el('h1', title, badge(mark, verdict)), el('p.note', remarks.filter(Boolean).join(' · ')));
-  return el('header', heading, tallyView(report), themeButton());
-}
-
-/**
- * The checks of the layers that ran. It is also the grid's legend.
- * @param {Report} report
- */
-function tallyView({ targets }) {
-  const marks = targets.flatMap(({ rows, checks }) =>
-    checks.filter(({ layer }) => rows.some(({ id, ran }) => ran && id === layer)).map(markOf),
+  const [summaryTab, checksTab] = [linkTo({}, 'Summary'), linkTo({ view: 'checks' }, 'Checks')];
+  const tallies = talliesOf(report);
+  const element = el(
+    'header',
+    el('div.title', el('h1', title, standing(headline)), el('p.note', remarks.filter(Boolean).join(' · '))),
+    themeButton(),
+    withAttributes({ 'aria-label': 'Views' }, el('nav.tabs', summaryTab, targets.length > 0 && checksTab)),
+    withAttributes({ 'aria-label': 'Checks by result' }, el('nav.tally', [...tallies.values()])),
   );
-  const counts = /** @type {Mark[]} */ (Object.keys(MARKS))
-    .map((mark) => ({ mark, count: marks.filter((each) => each === mark).length }))
-    .filter(({ count }) => count);
-  const shares = counts.map(({ mark, count }) => {
-    const share = el(`i.${mark}`);
-    share.style.flexGrow = String(count);
-    return share;
-  });
-  const legend = counts.map(({ mark, count }) => badge(mark, counted(count, MARKS[mark].label, MARKS[mark].label)));
-  return el('div.tally', el('div.bar', shares), el('p', legend));
+  /**
+   * @param {boolean} isSummary
+   * @param {Place} place
+   */
+  const markCurrent = (isSummary, { filter }) => {
+    summaryTab.ariaCurrent = isSummary ? 'page' : null;
+    checksTab.ariaCurrent = isSummary ? null : 'page';
+    for (const [word, link] of tallies) link.ariaCurrent = word === filter ? 'true' : null;
+  };
+  return { element, markCurrent };
 }
 
-function themeButton() {
-  const { style } = document.documentElement;
-  return button('button', 'Light / dark', () => {
-    const isDark = style.colorScheme
-      ? style.colorScheme === 'dark'
-      : matchMedia('(prefers-color-scheme: dark)').matches;
-    style.colorScheme = isDark ? 'light' : 'dark';
-  });
+/** @param {Report} report */
+function talliesOf({ targets }) {
+  const cells = targets.flatMap(checkCells);
+  /** @type {Map<string, HTMLElement>} */
+  const links = new Map();
+  for (const [filter, tone, one, many = one] of TALLIES) {
+    const { length } = cells.filter(RESULT_WORDS[filter]);
+    if (length === 0) continue;
+    const link = linkTo({ view: 'checks', filter }, counted(length, one, many));
+    link.className = tone;
+    links.set(filter, link);
+  }
+  return links;
 }

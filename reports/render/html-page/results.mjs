@@ -2,18 +2,34 @@
 
 import { el } from './dom.mjs';
 
-/** @import { Check, ChecklistRow, Row, TargetReport } from '../../schema.ts' */
+/** @import { Check, ChecklistRow, Row } from '../../schema.ts' */
+/** @import { Headline } from '../../headline.ts' */
 /** @typedef {keyof typeof MARKS} Mark */
 
 /** The worst first. */
 export const MARKS = {
   fail: { glyph: '✕', label: 'Fail' },
+  excused: { glyph: '×', label: 'Fail (does not block)' },
   known: { glyph: 'K', label: 'Fail (known)' },
   'not-verified': { glyph: '?', label: 'Not verified' },
   warn: { glyph: '!', label: 'Warning' },
   interim: { glyph: '~', label: 'Pass (interim)' },
   pass: { glyph: '✓', label: 'Pass' },
+  'not-run': { glyph: '○', label: 'Not run' },
   'not-applicable': { glyph: '–', label: 'Not applicable' },
+};
+
+/**
+ * Only a target on which every layer ran is green.
+ * @type {Record<Headline['state'], Mark>}
+ */
+export const STATE_MARKS = {
+  blocked: 'fail',
+  'no-verdict': 'not-verified',
+  'not-ready': 'not-verified',
+  'ready-in-part': 'interim',
+  'self-test': 'not-applicable',
+  ready: 'pass',
 };
 
 export const DIFFERENCES = {
@@ -28,8 +44,11 @@ export const DIFFERENCES = {
  * @returns {Mark}
  */
 export function markOf(judged) {
-  if ('rule' in judged)
-    return judged.result === 'fail' && judged.known?.length && !judged.blocking ? 'known' : judged.result;
+  if ('rule' in judged) {
+    if (judged.result !== 'fail' || judged.blocking) return judged.result;
+    return judged.known?.length ? 'known' : 'excused';
+  }
+  if ('ran' in judged && !judged.ran && !judged.named && judged.result === 'not-verified') return 'not-run';
   if ('known' in judged && judged.known) return 'known';
   return judged.result === 'pass' && 'interim' in judged && judged.interim ? 'interim' : judged.result;
 }
@@ -49,20 +68,16 @@ export function badge(mark, label = MARKS[mark].label) {
   return el(`span.badge.${mark}`, glyph, label);
 }
 
-/** @param {TargetReport} target */
-export function standing({ blockers, ready }) {
-  if (blockers.length) return badge('fail', 'Blocked');
-  return ready ? badge('pass', 'Ready') : badge('not-applicable', 'Nothing blocks, but not ready');
+/** @param {Headline} headline */
+export function standing({ state, label }) {
+  return badge(STATE_MARKS[state], label);
 }
 
 /**
- * Blocked targets first, and among them those with the most failures.
- * @param {TargetReport[]} targets
+ * Lost coverage is a regression in which nothing failed.
+ * @param {Check} check
  */
-export function worstFirst(targets) {
-  const weighed = targets.map((target) => {
-    const failures = target.checks.filter((check) => markOf(check) === 'fail').length;
-    return { target, weight: target.blockers.length ? 1 + failures : 0 };
-  });
-  return weighed.sort((a, b) => b.weight - a.weight).map(({ target }) => target);
+export function differenceLabel({ baseline, result }) {
+  if (!baseline) return undefined;
+  return baseline.kind === 'regression' && result === 'not-verified' ? 'Lost coverage' : DIFFERENCES[baseline.kind];
 }

@@ -1,67 +1,34 @@
-// The evidence pane for the whole run, for one target, and for one row of its checklist.
+// The evidence pane for one target, and for one row of its checklist.
 
+import { causesView, problemsView } from './causes-view.mjs';
 import { checkList, transcriptFold } from './check-view.mjs';
 import { bullets, definitions, el, fold, part, prose, table } from './dom.mjs';
 import { linkTo } from './places.mjs';
-import { badge, DIFFERENCES, markOf, severity, standing, worstFirst } from './results.mjs';
+import { badge, DIFFERENCES, markOf, severity, standing } from './results.mjs';
+import { layersView } from './summary-view.mjs';
 
-/** @import { BaselineReport, ChecklistRow, Report, TargetReport } from '../../schema.ts' */
-
-const BLOCKERS_IN_OVERVIEW = 3;
-
-/** @param {Report} report */
-export function overview({ problems, targets, reproduce }) {
-  const rows = worstFirst(targets).map((target) => {
-    const rest = target.blockers.length - BLOCKERS_IN_OVERVIEW;
-    const blockers = target.blockers.slice(0, BLOCKERS_IN_OVERVIEW).map(({ message }) => el('div', prose(message)));
-    return [linkTo({ target: target.name }, target.name), standing(target), [blockers, rest > 0 && `and ${rest} more`]];
-  });
-  return [
-    el('h2', 'Overview'),
-    problems.length > 0 &&
-      el(
-        'div.finding.fail',
-        problems.map(({ message }) => el('p', prose(message))),
-      ),
-    rows.length > 0 && table(['Target', 'Standing', 'Blockers'], rows),
-    part('To repeat this run', reproduce && el('pre', reproduce)),
-  ];
-}
+/** @import { BaselineReport, ChecklistRow, Report, Row, TargetReport } from '../../schema.ts' */
+/** @import { Target } from './targets.mjs' */
 
 /**
  * @param {Report} report
- * @param {TargetReport} target
+ * @param {Target} target
  */
 export function targetView({ reproduce }, target) {
-  const { name, command, faults, blockers, rows, checklist, baseline, sources = [] } = target;
-  const isScripted = target.model === 'scripted' && !target.checks.some(({ models }) => models?.includes('live'));
+  const { name, command, faults, rows, checks, checklist, baseline, summary, sources = [] } = target;
   const facts = { Command: command, Faults: faults.join(', '), ...target.facts };
+  const mended = checks.filter(({ result, known }) => known?.length && (result === 'pass' || result === 'warn'));
   return [
-    el('nav', linkTo({}, 'Overview')),
-    el('h2', name, standing(target)),
-    blockers.length > 0 &&
-      el(
-        'div.finding.fail',
-        blockers.map(({ message }) => el('p', prose(message))),
-      ),
-    target.selfTest && el('p.note', 'This is a self-test. It proves the canary, and nothing about a real agent.'),
-    target.unready && el('p.note', 'Not ready: ', prose(target.unready)),
-    isScripted && el('p.note', 'The model was scripted. Only a live turn proves model compatibility.'),
-    target.ready &&
-      rows.some((row) => !row.ran) &&
-      el('p.note', 'It is ready only for a gate that needs no more than the layers that ran.'),
+    el('nav', linkTo({}, 'Summary')),
+    el('h2', name, standing(summary.headline)),
+    el('p.rule', prose(summary.headline.detail)),
+    problemsView(summary.problems.map(prose)),
+    causesView(summary.causes, false),
+    part('Layers', layersView(target)),
+    part('Listed as known failures, but no longer fail', checkList(target, mended)),
     part('Test target', factList(facts)),
-    part(
-      'Results',
-      table(
-        ['Layer', 'Result', 'Evidence'],
-        rows.map((row) => [
-          linkTo({ target: name, layer: row.id }, row.title),
-          badge(markOf(row)),
-          [prose(row.reason), row.basis.length > 0 && el('p.note', `Tested against: ${row.basis.join(', ')}.`)],
-        ]),
-      ),
-    ),
+    part('Settings changed to make it testable', onceEach(rows, 'changes')),
+    part('Hosts that it tried to reach, and was refused', onceEach(rows, 'refusedHosts')),
     baseline && baselineView(target, baseline),
     checklist &&
       part(
@@ -113,18 +80,18 @@ export function changeView(target, row) {
 }
 
 /**
- * @param {TargetReport} target
+ * @param {Target} target
  * @param {BaselineReport} baseline
  */
-function baselineView(target, { name, facts, compared, notes, changes, transcripts }) {
+function baselineView(target, { name, facts, notes, changes, transcripts }) {
   const differences = Object.entries(DIFFERENCES).map(([kind, label]) => {
     const checks = target.checks.filter((check) => check.baseline?.kind === kind);
     return checks.length > 0 && [el('h4', `${label} (${checks.length})`), checkList(target, checks)];
   });
   return part(
     'Against the baseline',
-    el('p', el('code', name), `. Checks compared: ${compared}.`),
-    notes.map((note) => el('p.note', prose(note))),
+    el('p', el('code', name), '. ', target.summary.comparison),
+    notes.map((note) => el('p.note', 'Not compared: ', prose(note))),
     differences,
     changes.length > 0 &&
       table(
@@ -144,5 +111,20 @@ function factList(facts) {
     Object.entries(facts)
       .filter(([, value]) => value)
       .map(([label, value]) => [label, el('code', value)]),
+  );
+}
+
+/**
+ * Several layers often share an item. One that not all of them have is followed by those that do.
+ * @param {Row[]} rows
+ * @param {'changes' | 'refusedHosts'} field
+ */
+function onceEach(rows, field) {
+  const ran = rows.filter((row) => row.ran);
+  return bullets(
+    [...new Set(rows.flatMap((row) => row[field]))].map((item) => {
+      const titles = rows.filter((row) => row[field].includes(item)).map(({ title }) => title);
+      return [prose(item), titles.length < ran.length && [' ', el('small', titles.join(', '))]];
+    }),
   );
 }

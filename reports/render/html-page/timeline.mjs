@@ -1,7 +1,7 @@
 // One transcript: a strip of who spoke when, and under it the events, folded around those that a check cites.
 
-import { button, counted, duration, el, fold } from './dom.mjs';
-import { parseJson } from './events.mjs';
+import { button, counted, duration, el, fold, prose } from './dom.mjs';
+import { textView } from './json-view.mjs';
 import { screenView } from './sections.mjs';
 
 /** @import { Event } from './events.mjs' */
@@ -9,10 +9,8 @@ import { screenView } from './sections.mjs';
 const LANES = { client: 'Client', agent: 'Agent', model: 'Model', other: 'Other' };
 const STRIP_STEPS = 400;
 /** Events shown on each side of a cited one, and from the start when none is cited. */
-const [EVENTS_AROUND, EVENTS_AT_FIRST] = [4, 200];
+const [EVENTS_AROUND, EVENTS_AT_FIRST] = [2, 200];
 const GIST_LENGTH = 240;
-/** Indenting multiplies the size of deeply nested JSON. */
-const LONGEST_INDENTED = 200_000;
 
 /**
  * @param {Event[]} events
@@ -20,14 +18,15 @@ const LONGEST_INDENTED = 200_000;
  */
 export function timelineView(events, cited) {
   const anchors = events.flatMap((event, index) => (cited.has(event.line) ? index : []));
+  const related = relatedEvents(events, cited);
   /** @param {number} index */
-  const isShown = (index) =>
+  const isNear = (index) =>
     anchors.length ? anchors.some((anchor) => Math.abs(anchor - index) <= EVENTS_AROUND) : index < EVENTS_AT_FIRST;
   const list = el('ol.events');
   /** @type {Event[]} */
   let hidden = [];
   for (const [index, event] of events.entries()) {
-    if (!isShown(index)) hidden.push(event);
+    if (!isNear(index) && !related.has(event)) hidden.push(event);
     else {
       list.append(...foldedEvents(hidden, cited), eventView(event, cited));
       hidden = [];
@@ -41,6 +40,22 @@ export function timelineView(events, cited) {
       cited,
     ),
     list,
+  );
+}
+
+/**
+ * What a cited frame cannot be understood without: the other half of its exchange, and any cancel in between.
+ * @param {Event[]} events
+ * @param {Set<number>} cited
+ */
+function relatedEvents(events, cited) {
+  const cancels = events.filter(({ title }) => title === 'session/cancel');
+  return new Set(
+    events.flatMap((answer) => {
+      const { request } = answer;
+      if (!request || !(cited.has(answer.line) || cited.has(request.line))) return [];
+      return [request, answer, ...cancels.filter(({ line }) => line > request.line && line < answer.line)];
+    }),
   );
 }
 
@@ -69,10 +84,11 @@ function foldedEvents(events, cited) {
  * @param {Set<number>} cited
  */
 function eventView(event, cited) {
-  const { line, ms, channel, lane, texts, title, gist, tone, tookMs, missing } = event;
+  const { line, ms, channel, lane, texts, title, gist, tone, request, missing } = event;
   if (missing)
     return el('li.more', `${counted(missing, 'entry', 'entries')} left out of this page. The file has them.`);
-  const remarks = [texts.length > 1 && `× ${texts.length}`, tookMs !== undefined && `after ${duration(tookMs)}`];
+  const remarks = [texts.length > 1 && `× ${texts.length}`, request && `after ${duration(ms - request.ms)}`];
+  const brief = gist.length > GIST_LENGTH ? `${gist.slice(0, GIST_LENGTH)}…` : gist;
   const summary = [
     el('time', `${(ms / 1000).toFixed(3)} s`),
     el('span.who', { client: 'Client →', agent: '← Agent', model: 'Model', other: channel }[lane]),
@@ -80,29 +96,15 @@ function eventView(event, cited) {
       'span.what',
       title && el(tone ? `b.${tone}` : 'b', title),
       remarks.map((remark) => remark && el('small', remark)),
-      el('span', gist.slice(0, GIST_LENGTH)),
+      el('span', title ? brief : prose(brief)),
     ),
     cited.has(line) && el('mark', 'evidence'),
   ];
   const content = () => [
     el('p.note', `Line ${line}, ${channel}`),
-    texts.map((text) => (channel === 'screen' ? screenView(text) : el('pre', indented(text)))),
+    texts.map((text) => (channel === 'screen' ? screenView(text) : textView(text))),
   ];
   return el(`li.${lane}${cited.has(line) ? '.cited' : ''}`, fold('details', summary, content));
-}
-
-/** @param {string} text */
-export function indented(text) {
-  const value = parseJson(text);
-  // Parsing loses a repeated key or the end of a long number, which may be the very defect.
-  if (JSON.stringify(value) !== text) return text;
-  try {
-    const long = JSON.stringify(value, null, 2);
-    return long.length > LONGEST_INDENTED ? text : long;
-  } catch {
-    // Indenting runs out of stack at a depth that plain writing survives.
-    return text;
-  }
 }
 
 /**
