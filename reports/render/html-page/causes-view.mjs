@@ -64,7 +64,7 @@ function causeCells({ summary, side, status, statusLabel, blocking, advice, seen
     blocking ? el('span.badge.fail', 'Blocks') : el('span.quiet', 'Does not block'),
     SIDES[side],
     [
-      el('p.wrong', prose(summary)),
+      el(blocking ? 'p.wrong.blocking' : 'p.wrong', prose(summary)),
       advice && el('p.advice', el('b', 'Fix: '), prose(advice)),
       el('p.note', joined(remarks.filter(Boolean), ' · ')),
     ],

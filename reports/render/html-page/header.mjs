@@ -66,10 +66,10 @@ function talliesOf({ targets }) {
   /** @type {Map<string, HTMLElement>} */
   const links = new Map();
   for (const [filter, tone, one, many = one] of TALLIES) {
-    const { length } = cells.filter(RESULT_WORDS[filter]);
-    if (length === 0) continue;
-    const link = linkTo({ view: 'checks', filter }, counted(length, one, many));
-    link.className = tone;
+    const found = cells.filter(RESULT_WORDS[filter]);
+    if (found.length === 0) continue;
+    const link = linkTo({ view: 'checks', filter }, counted(found.length, one, many));
+    link.className = tone === 'fail' && !found.some(({ check }) => check.blocking) ? 'excused' : tone;
     links.set(filter, link);
   }
   return links;
