@@ -1,39 +1,23 @@
-// Photographs report.html for the README. Unless it is given one, it first runs the acp layer on real agents, offline.
-// Usage, after scripts/install-tools: npx tsx scripts/write-report-picture.ts [REPORT.html]
+// Photographs the summary of report.html for the README. The page is drawn anew from the folder's report.json.
+// Use the run of a real agent with a baseline, so that the picture has new causes and old ones.
+// Usage, after scripts/install-tools: npx tsx scripts/write-report-picture.ts [FOLDER]
 
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { delimiter, join } from 'node:path';
-import { fileURLToPath, pathToFileURL } from 'node:url';
-import { execa } from 'execa';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { chromium } from 'playwright-core';
+import { readReport } from '../reports/read-report.ts';
+import { renderHtml } from '../reports/render/html.ts';
 
-const AGENTS = ['claude', 'codex', 'gemini'];
-const SHOWN = '#target=codex&layer=acp&check=turn.failure-visible';
-
-const inRepository = (path: string): string => fileURLToPath(new URL(`../${path}`, import.meta.url));
-
-async function runAgents(): Promise<string> {
-  const { stdout: agentsBin } = await execa(inRepository('scripts/install-agents'));
-  const out = inRepository('canary-report');
-  const project = mkdtempSync(join(tmpdir(), 'canary-picture-'));
-  const targets = Object.fromEntries(AGENTS.map((name) => [name, { adapter: name }]));
-  writeFileSync(join(project, 'canary.config.ts'), `export default ${JSON.stringify({ targets })};`);
-  const vitest = [inRepository('node_modules/vitest/vitest.mjs'), 'run', '--config', inRepository('vitest.config.ts')];
-  await execa(inRepository('scripts/offline'), [`CANARY_OUT=${out}`, process.execPath, ...vitest, '--project', 'acp'], {
-    cwd: project,
-    env: { PATH: agentsBin + delimiter + process.env.PATH },
-    stdio: 'inherit',
-  }).finally(() => rmSync(project, { recursive: true, force: true }));
-  return join(out, 'report.html');
-}
-
-const report = process.argv[2] ?? (await runAgents());
+const folder = process.argv[2] ?? 'canary-report';
+const html = renderHtml(await readReport(join(folder, 'report.json')), folder);
 const browser = await chromium.launch({ executablePath: '/usr/bin/chromium' });
 try {
-  const page = await browser.newPage({ viewport: { width: 1360, height: 720 } });
-  await page.goto(pathToFileURL(report) + SHOWN);
-  await page.screenshot({ path: inRepository('docs/report.png') });
+  const page = await browser.newPage({ offline: true, viewport: { width: 1180, height: 2000 } });
+  await page.setContent(html);
+  const layers = await page.locator('.layers, .targets').boundingBox();
+  if (!layers) throw new Error(`The report in ${folder} has no target to show.`);
+  const clip = { x: 0, y: 0, width: 1180, height: layers.y + layers.height + 2 };
+  await page.screenshot({ path: fileURLToPath(new URL('../docs/report.png', import.meta.url)), clip });
 } finally {
   await browser.close();
 }

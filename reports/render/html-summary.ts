@@ -10,6 +10,8 @@ import { baselineSummary, statusLabel, title } from '../wording.ts';
 /** One cause, with each target that has it. */
 export interface CauseLine extends Pick<Cause, 'id' | 'summary' | 'side' | 'status' | 'blocking' | 'advice'> {
   statusLabel: string;
+  /** The target whose summary this is, if another's differs. */
+  quotes?: string;
   seen: { target: string; checks: { layer: string; id: string }[]; unverified: number; intermittent?: boolean }[];
 }
 
@@ -67,6 +69,7 @@ function causeLines(targets: TargetReport[]): CauseLine[] {
       seen: [],
     };
     lines.set(key, line);
+    if (summary !== line.summary) line.quotes = line.seen[0]?.target;
     const checks = checksOf(cause, target).map((check) => ({ layer: check.layer, id: check.id }));
     line.seen.push({ target: target.name, checks, unverified: unverified.length, intermittent });
   }

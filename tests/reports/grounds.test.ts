@@ -49,7 +49,8 @@ test.for([
 test('report.html gives the ground of the open check', async (context) => {
   const out = makeFolder({});
   writeReport(out, report);
-  const { pane } = await openPage(context, join(out, 'report.html'), {});
+  const { pane, visit } = await openPage(context, join(out, 'report.html'), {});
+  await visit({ check: 'broken' });
   expect(await pane.innerText()).toContain(MUST);
 });
 

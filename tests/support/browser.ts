@@ -24,14 +24,14 @@ export async function openPage(context, file, options = {}) {
   await page.goto(address);
   const pane = page.getByRole('region', { name: 'Evidence' });
   /** Follows a link to a place in the page, and waits until it is drawn. */
-  const visit = (environment) =>
+  const visit = (place) =>
     page.evaluate(
       (hash) =>
         new Promise((resolve) => {
           addEventListener('hashchange', () => resolve(null), { once: true });
           location.hash = hash;
         }),
-      new URLSearchParams(environment).toString(),
+      new URLSearchParams(place).toString(),
     );
   return { page, pane, visit };
 }

@@ -1,6 +1,6 @@
 // What is wrong, one line for each cause: whether it is new, whose it is, whether it blocks, and what to do.
 
-import { button, counted, el, joined, prose, table } from './dom.mjs';
+import { append, button, counted, el, joined, prose, showMore, table } from './dom.mjs';
 import { linkTo } from './places.mjs';
 
 /** @import { CauseLine } from '../html-summary.ts' */
@@ -9,7 +9,7 @@ import { linkTo } from './places.mjs';
 const SIDES = { agent: 'Agent', gateway: 'Gateway', image: 'Image', runtime: 'Runtime' };
 /** Past this many lines, the causes that do not block wait behind a button. */
 const CAUSES_AT_FIRST = 6;
-const LINKS_AT_FIRST = 6;
+const [PROBLEMS_AT_FIRST, LINKS_AT_FIRST] = [3, 6];
 
 /**
  * @param {CauseLine[]} causes
@@ -22,14 +22,7 @@ export function causesView(causes, namesTargets) {
   const later = [...view.querySelectorAll('tbody tr')].filter(
     (_, index) => index >= CAUSES_AT_FIRST && !causes[index]?.blocking,
   );
-  if (later.length < 2) return view;
-  for (const row of later) row.toggleAttribute('hidden', true);
-  const more = button('button.more', `Show ${later.length} more that do not block`, () => {
-    for (const row of later) row.removeAttribute('hidden');
-    later[0]?.querySelector('a')?.focus({ preventScroll: true });
-    more.remove();
-  });
-  view.append(more);
+  append(view, showMore(later, `Show ${later.length} more that do not block`));
   return view;
 }
 
@@ -39,14 +32,15 @@ export function causesView(causes, namesTargets) {
  */
 export function problemsView(problems) {
   const lines = problems.map((problem) => el('p', problem));
-  return lines.length > 0 && el('div.finding.fail', lines);
+  const later = lines.slice(PROBLEMS_AT_FIRST);
+  return lines.length > 0 && el('div.finding.fail', lines, showMore(later, `Show ${later.length} more`));
 }
 
 /**
  * @param {CauseLine} cause
  * @param {boolean} namesTargets
  */
-function causeCells({ summary, side, status, statusLabel, blocking, advice, seen }, namesTargets) {
+function causeCells({ summary, side, status, statusLabel, blocking, advice, seen, quotes }, namesTargets) {
   const places = seen.flatMap(({ target, checks }) => checks.map(({ layer, id }) => ({ target, layer, check: id })));
   const checks = places.filter((place, index) => places.findIndex(({ check }) => check === place.check) === index);
   const targets = seen.map(({ target }) =>
@@ -56,7 +50,8 @@ function causeCells({ summary, side, status, statusLabel, blocking, advice, seen
   const remarks = [
     namesTargets && ['On ', someLinks(targets)],
     someLinks(checks.map((place) => linkTo(place, el('code', place.check)))),
-    heldUp > 0 && `keeps ${counted(heldUp, 'more check')} from running`,
+    quotes && `the words above are for ${quotes}`,
+    heldUp > 0 && `keeps ${seen.length > 1 ? 'up to ' : ''}${counted(heldUp, 'more check')} from running`,
     seen.every(({ intermittent }) => intermittent) && 'intermittent',
   ];
   return [

@@ -17,7 +17,6 @@ const EXCUSES = {
   'known-failure': 'It does not block, because the failure is a known one.',
   'already-broken': 'It does not block, because the baseline fails in the same way, and only what is new blocks.',
   'declared-gap': 'It does not block, because the target declares this gap.',
-  'already-broken': 'It does not block, because the baseline has it too and this gate blocks only on what is new.',
 };
 
 /**

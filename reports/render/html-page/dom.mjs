@@ -128,11 +128,38 @@ export function table(columns, rows) {
     rows.map((row) =>
       el(
         'tr',
-        row.map((cell, index) => withAttributes({ 'data-label': columns[index] ?? '' }, el('td', cell))),
+        row.map((cell, index) => tableCell(columns[index] ?? '', cell)),
       ),
     ),
   );
-  return el(columns.length > 3 ? 'div.table.many' : 'div.table', el('table', head, body));
+  return el('div.table', el('table', head, body));
+}
+
+/**
+ * @param {string} label
+ * @param {Child} content
+ */
+function tableCell(label, content) {
+  const cell = withAttributes({ 'data-label': label }, el('td', content));
+  // If every cell could break anywhere, a narrow column would break its ordinary words.
+  cell.classList.toggle('breaks', /\S{20}/.test(cell.textContent ?? ''));
+  return cell;
+}
+
+/**
+ * Hides the items behind a button, unless there is only one.
+ * @param {Element[]} items
+ * @param {string} label
+ */
+export function showMore(items, label) {
+  if (items.length < 2) return undefined;
+  for (const item of items) item.toggleAttribute('hidden', true);
+  const more = button('button.more', label, () => {
+    for (const item of items) item.removeAttribute('hidden');
+    items[0]?.querySelector('a')?.focus({ preventScroll: true });
+    more.remove();
+  });
+  return more;
 }
 
 /**

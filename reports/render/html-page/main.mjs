@@ -38,7 +38,7 @@ const board = el(
   scroller,
   el('p.keys', keyHints),
 );
-const main = el(allTargets.length > 12 ? 'main.wide' : 'main', board, pane);
+const main = el(allTargets.length > 8 ? 'main.wide' : 'main', board, pane);
 const scrollers = [document.documentElement, scroller, pane];
 
 /**

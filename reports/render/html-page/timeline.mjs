@@ -104,7 +104,7 @@ function eventView(event, cited) {
     el('p.note', `Line ${line}, ${channel}`),
     texts.map((text) => (channel === 'screen' ? screenView(text) : textView(text))),
   ];
-  return el(`li.${lane}${cited.has(line) ? '.cited' : ''}`, fold('details', summary, content));
+  return el(`li.${lane}${cited.has(line) ? '.cited' : ''}`, fold('details', el('span.event', summary), content));
 }
 
 /**
