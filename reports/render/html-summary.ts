@@ -2,35 +2,11 @@
 
 import { otherBlockers } from '../blockers.ts';
 import { checksOf, urgency } from '../causes.ts';
-import { type Headline, reportHeadline, targetHeadline } from '../headline.ts';
-import type { Cause, Report, TargetReport } from '../schema.ts';
+import { reportHeadline, targetHeadline } from '../headline.ts';
+import type { Report, TargetReport } from '../schema.ts';
 import { looseProblems } from '../verdict.ts';
 import { baselineSummary, statusLabel, title } from '../wording.ts';
-
-/** One cause, with each target that has it. */
-export interface CauseLine extends Pick<Cause, 'id' | 'summary' | 'side' | 'status' | 'blocking' | 'advice'> {
-  statusLabel: string;
-  /** The target whose summary this is, if another's differs. */
-  quotes?: string;
-  seen: { target: string; checks: { layer: string; id: string }[]; unverified: number; intermittent?: boolean }[];
-}
-
-export interface TargetSummary {
-  headline: Headline;
-  causes: CauseLine[];
-  /** What blocks and is no cause. */
-  problems: string[];
-  comparison?: string;
-}
-
-export interface Summary {
-  title: string;
-  headline: Headline;
-  causes: CauseLine[];
-  problems: { message: string; targets: string[] }[];
-  /** In the order of the report's. */
-  targets: TargetSummary[];
-}
+import type { CauseLine, Summary } from './html-summary-types.ts';
 
 export function summaryOf(report: Report): Summary {
   const problems = new Map<string, string[]>(looseProblems(report).map(({ message }) => [message, []]));

@@ -4,7 +4,8 @@ import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import type { Report } from '../schema.ts';
 import { resultLabel } from '../wording.ts';
-import { type CauseLine, type Summary, summaryOf } from './html-summary.ts';
+import { summaryOf } from './html-summary.ts';
+import type { CauseLine, Summary } from './html-summary-types.ts';
 import { embedTranscripts } from './html-transcripts.ts';
 import { oneLine } from './plain-text.ts';
 

@@ -3,7 +3,7 @@
 import { append, button, counted, el, joined, prose, showMore, table } from './dom.mjs';
 import { linkTo } from './places.mjs';
 
-/** @import { CauseLine } from '../html-summary.ts' */
+/** @import { CauseLine } from '../html-summary-types.ts' */
 /** @import { Child } from './dom.mjs' */
 
 const SIDES = { agent: 'Agent', gateway: 'Gateway', image: 'Image', runtime: 'Runtime' };

@@ -7,7 +7,7 @@ import { themeButton } from './theme.mjs';
 
 /** @import { Place } from '../../page-address.mjs' */
 /** @import { Report } from '../../schema.ts' */
-/** @import { Summary } from '../html-summary.ts' */
+/** @import { Summary } from '../html-summary-types.ts' */
 /** @import { Mark } from './results.mjs' */
 
 /**

@@ -10,7 +10,7 @@ import { worstFirst } from './targets.mjs';
 
 /** @import { Place } from '../../page-address.mjs' */
 /** @import { Report } from '../../schema.ts' */
-/** @import { Summary } from '../html-summary.ts' */
+/** @import { Summary } from '../html-summary-types.ts' */
 /** @import { Child } from './dom.mjs' */
 
 /** @type {{ summary: Summary, report: Report }} */

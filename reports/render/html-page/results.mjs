@@ -3,7 +3,7 @@
 import { el } from './dom.mjs';
 
 /** @import { Check, ChecklistRow, Row } from '../../schema.ts' */
-/** @import { Headline } from '../../headline.ts' */
+/** @import { Headline } from '../html-summary-types.ts' */
 /** @typedef {keyof typeof MARKS} Mark */
 
 /** The worst first. */

@@ -6,7 +6,7 @@ import { linkTo } from './places.mjs';
 import { badge, MARKS, markOf, STATE_MARKS, standing } from './results.mjs';
 
 /** @import { Report, Row } from '../../schema.ts' */
-/** @import { Summary } from '../html-summary.ts' */
+/** @import { Summary } from '../html-summary-types.ts' */
 /** @import { Target } from './targets.mjs' */
 
 /**

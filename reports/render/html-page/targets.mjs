@@ -1,7 +1,7 @@
 import { STATE_MARKS, severity } from './results.mjs';
 
 /** @import { Report, TargetReport } from '../../schema.ts' */
-/** @import { Summary, TargetSummary } from '../html-summary.ts' */
+/** @import { Summary, TargetSummary } from '../html-summary-types.ts' */
 /** @typedef {TargetReport & { summary: TargetSummary }} Target */
 
 /**
