@@ -2,6 +2,7 @@
 
 export { CLIENT_INFO } from '../harness/acp/agent.ts';
 export type { PreparedRequest } from '../harness/acp/connection.ts';
+export { unusualStart } from '../harness/acp/failed-start.ts';
 export { STOP_REASONS } from '../harness/acp/first-turn.ts';
 export {
   chunkText,

@@ -35,10 +35,17 @@ export function chosenChecks(report: Report, { tests }: Pick<Run, 'tests'>): Cho
 }
 
 function without(leftOut: Check[], target: TargetReport): TargetReport {
-  const kept = target.checks.filter((check) => !leftOut.includes(check));
+  const isHeldUp = (check: Check): boolean =>
+    leftOut.some(({ id, layer }) => id === check.blockedBy && layer === check.layer);
+  const kept = target.checks
+    .filter((check) => !leftOut.includes(check))
+    .map((check) => (isHeldUp(check) ? { ...check, advice: `Add ${check.blockedBy} to -t to see why.` } : check));
   const isEmptied = (id: string): boolean =>
     leftOut.some(({ layer }) => layer === id) && !kept.some(({ layer }) => layer === id);
-  const rows = target.rows.filter(({ id }) => !isEmptied(id));
+  const rows = target.rows
+    .filter(({ id }) => !isEmptied(id))
+    // The failure that would block in such a check's place was left out, so the check itself has to.
+    .map((row) => (kept.some((check) => check.layer === row.id && isHeldUp(check)) ? { ...row, named: true } : row));
   const problems = target.blockers.filter(({ kind }) => kind === 'problem');
   const { checks, causes, blockers } = conclude(
     { ...target, rows, checks: kept },

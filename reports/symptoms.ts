@@ -2,7 +2,7 @@
 import { symptomTemplate } from '../harness/config/symptom-template.ts';
 import { type CheckRecord, MAX_FINDINGS } from '../harness/evidence/records.ts';
 
-const ID_IN_FRAME = /"(?:sessionId|toolCallId|terminalId|messageId)": ?"([\w-]+)"/g;
+const ID_IN_FRAME = /"(?:sessionId|toolCallId|terminalId|messageId)\\?": ?\\?"([\w-]+)\\?"/g;
 
 /** The findings that make it fail, without those that only warn. `isComplete` is false if the record could not hold all. */
 export function breachesOf({ findings, reason, breaches }: CheckRecord): { texts: string[]; isComplete: boolean } {

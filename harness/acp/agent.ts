@@ -9,7 +9,8 @@ import { fail, lacking, step, VerdictError } from '../evidence/verdict.ts';
 import type { Exit, TargetProcess } from '../runtime/runtime.ts';
 import { ClientFiles } from './client-files.ts';
 import { ClientTerminals } from './client-terminals.ts';
-import { Connection, type RequestId, RpcError } from './connection.ts';
+import { Connection, NoAnswer, type RequestId, RpcError } from './connection.ts';
+import { explainFailedStart, noteStart } from './failed-start.ts';
 import { describeError, ERROR_CODES, type Exchange, type Frame } from './frame.ts';
 import { decidePermission, type PermissionAnswer, type PermissionPolicy, permissionResult } from './permission.ts';
 import { Session } from './session.ts';
@@ -73,6 +74,7 @@ export class Agent {
       if (!method) throw new RpcError(ERROR_CODES.methodNotFound, 'Method not found');
       return method(request.message.params, request);
     });
+    noteStart(context, this.connection, number > 1);
   }
 
   /** Starts the process and sends nothing. */
@@ -111,7 +113,13 @@ export class Agent {
     params: unknown,
     options: { id?: RequestId | undefined; limit?: keyof Timeouts } = {},
   ): Promise<Exchange> {
-    return this.connection.request(method, params, this.limitFor(method, options.limit), options.id);
+    const answer = this.connection.request(method, params, this.limitFor(method, options.limit), options.id);
+    // Before the caller's own handlers, which see the same error.
+    answer.catch((error: unknown) => {
+      if (error instanceof NoAnswer)
+        Object.assign(error.verdict, explainFailedStart(this.connection, method, error.verdict));
+    });
+    return answer;
   }
 
   limitFor(method: string, limit?: keyof Timeouts): number {
@@ -131,9 +139,13 @@ export class Agent {
     if (!error) return exchange;
     this.requireLogin(exchange);
     const advice = "Read the error, and the agent's stderr.";
-    throw new VerdictError(
-      fail(`${method} gave ${describeError(error)}.`, advice, response.entry, this.connection.stderr.tail()),
+    const verdict = fail(
+      `${method} gave ${describeError(error)}.`,
+      advice,
+      response.entry,
+      this.connection.stderr.tail(),
     );
+    throw new VerdictError(explainFailedStart(this.connection, method, verdict, true));
   }
 
   /** -32000 from an agent that has not reached its model is the right answer to a missing login, and no failure. */

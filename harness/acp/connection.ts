@@ -12,19 +12,15 @@ import { StderrLog } from './stderr-log.ts';
 
 export type RequestId = number | string;
 
-const ADVICE = {
-  timeout: 'Read the transcript for what it was doing. If it is only slow, raise `timeouts` in the config.',
-  ended: 'Its last words on stderr usually say why. Check that the command starts an ACP agent.',
-  limit: 'Find what it writes without end. Logs belong on stderr.',
-};
+type Silence = 'timeout' | 'ended' | 'limit';
 
 /** The agent did not answer: it hung, ended, or passed a limit. */
 export class NoAnswer extends VerdictError {
   override readonly name = 'NoAnswer';
-  readonly kind: keyof typeof ADVICE;
+  readonly kind: Silence;
 
-  constructor(kind: keyof typeof ADVICE, text: string, ...proof: EvidenceRef[]) {
-    super(fail(text, ADVICE[kind], ...proof));
+  constructor(kind: Silence, text: string, advice: string, ...proof: EvidenceRef[]) {
+    super(fail(text, advice, ...proof));
     this.kind = kind;
   }
 }
@@ -109,7 +105,7 @@ export class Connection {
     this.#sent.set(id, frame);
     const limit = deadline(limitMs, () => {
       const text = `The agent did not answer ${method} within ${duration(limitMs)}.`;
-      const silence = new NoAnswer('timeout', text, frame.entry, ...this.#lastWords());
+      const silence = this.#noAnswer('timeout', text, frame);
       // Several checks load a session, each for its own ends.
       if (method === 'session/load')
         silence.verdict.findings = withCause(CAUSES.loadUnanswered, silence.verdict.findings ?? []);
@@ -235,12 +231,25 @@ export class Connection {
   #failOpenRequests(): void {
     for (const { frame, settle } of [...this.#open.values()]) {
       const text = `The agent ${this.#end?.text}, and did not answer ${frame.message.method}.`;
-      settle(new NoAnswer(this.#end?.kind ?? 'ended', text, frame.entry, ...this.#lastWords()));
+      settle(this.#noAnswer(this.#end?.kind ?? 'ended', text, frame));
     }
   }
 
-  #lastWords(): EvidenceRef[] {
-    return [this.stderr.tail(), this.frames.findLast((frame) => frame.from === 'agent')?.entry];
+  #noAnswer(kind: Silence, text: string, request: Frame): NoAnswer {
+    const stderr = this.stderr.tail();
+    const own = this.frames.filter(({ from }) => from === 'agent');
+    const advice = {
+      timeout: 'Read the transcript for what it was doing. If it is only slow, raise `timeouts` in the config.',
+      ended: stderr
+        ? 'Its last words on stderr usually say why.'
+        : 'It wrote nothing on stderr. Run it with CANARY_DEBUG=1.',
+      limit: 'Find what it writes without end. Logs belong on stderr.',
+    }[kind];
+    const neverSpoke = kind !== 'limit' && own.every((frame) => frame.kind === 'noise');
+    const hint = neverSpoke
+      ? ' If it never answers, check that the command speaks ACP on stdio, which often takes a flag.'
+      : '';
+    return new NoAnswer(kind, text, advice + hint, request.entry, stderr, own.at(-1)?.entry);
   }
 }
 

@@ -14,7 +14,10 @@ export async function firstTurn(context: ScenarioContext, session: Session): Pro
   const turn = await modelTurn(context, session, () => session.say());
   await step('turn.stop-reason', async () => session.agent.accepted(turn.exchange), CAUSES.noTurn);
   if (turn.replied) return turn;
-  const advice = "Compare the model's reply with the updates, in the transcript.";
+  const advice =
+    turn.stopReason === 'end_turn'
+      ? "Compare the model's reply with the updates, in the transcript."
+      : 'End a turn that the model finished with the stop reason end_turn.';
   const verdict = fail(`The first turn ${turn.shortfall}.`, advice, turn.exchange.response.entry);
   const defined = STOP_REASONS.includes(turn.stopReason) && turn.stopReason !== 'cancelled';
   throw new VerdictError(causedBy(CAUSES.noTurn, verdict), defined ? 'turn.reply' : 'turn.stop-reason');
@@ -50,7 +53,7 @@ export async function modelTurn(context: ScenarioContext, session: Session, run:
         `If it works elsewhere, write an adapter with \`scripted\`, or ${LIVE_ADVICE}.`;
       throw new VerdictError(lacking('model', text, advice, ...proof));
     }
-    const advice = `The agent no longer takes the settings that the adapter ${context.adapter.name} gives it.`;
+    const advice = `Read how the turn ended, and the agent's stderr. If neither shows a bug of its own, it may no longer take the model settings of the adapter ${context.adapter.name}.`;
     throw new VerdictError(causedBy(CAUSES.noTurn, fail(text, advice, ...proof)), 'turn.reply');
   }
   return turn;

@@ -1,6 +1,6 @@
 import type { Exchange, Frame } from '../../acp.ts';
 import { recallTask, sessionIdOf, updateKind } from '../../experimental/acp.ts';
-import { listAt, quietPeriod, stringAt } from '../../experimental/layer.ts';
+import { listAt, quietPeriod, show, stringAt } from '../../experimental/layer.ts';
 import { type Finding, fail, fromFindings, pass } from '../../layer.ts';
 import { anotherSession, conversation } from './conversation.ts';
 import { blockedBy, defineScenario, defineTopic, step, stop } from './layer.ts';
@@ -40,7 +40,8 @@ async function findInList({ agent, id }: SessionV2): Promise<Exchange> {
     if (listAt(listed.result, 'sessions').some((each) => stringAt(each, 'sessionId') === id)) return listed;
     cursor = stringAt(listed.result, 'nextCursor');
     if (cursor && page < MAX_PAGES) continue;
-    throw stop(fail('The session is on no page of the list.', 'List saved sessions.', listed.response.entry));
+    const text = `The session is on no page of the list. session/new gave the session ${show(id)}.`;
+    throw stop(fail(text, 'List each saved session, under the id that session/new gave it.', listed.response.entry));
   }
 }
 

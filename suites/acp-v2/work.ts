@@ -53,7 +53,9 @@ export class Work {
     const text = over
       ? 'The agent ended before it reported the idle state.'
       : `The agent did not accept the prompt, work and report the idle state within ${duration(limitMs)}.`;
-    const advice = 'Answer the prompt, send a `state_update` of `running`, and one of `idle` when the work ends.';
+    const advice = over
+      ? 'Find out why it ended. Its last words on stderr usually say.'
+      : 'Answer the prompt, send a `state_update` of `running`, and one of `idle` when the work ends.';
     const verdict = fail(text, advice, this.request.entry, this.updates.at(-1)?.entry, connection.stderr.tail());
     const skippedRunning = this.updates.some((frame) => stateOf(frame) === 'idle');
     throw stop(causedBy(skippedRunning ? { explainedBy: ['v2.turn-states'] } : undefined, verdict));

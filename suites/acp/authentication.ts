@@ -1,5 +1,5 @@
 import { Agent, type Exchange, FULL_CLIENT } from '../../acp.ts';
-import { describeAnswer, ERROR_CODES, resultsOf } from '../../experimental/acp.ts';
+import { describeAnswer, ERROR_CODES, resultsOf, unusualStart } from '../../experimental/acp.ts';
 import { at, listAt, show, stringAt } from '../../experimental/layer.ts';
 import { fail, fromFindings, notApplicable, pass, prepareEnvironment, type ScenarioContext } from '../../layer.ts';
 import { conversation } from './conversation.ts';
@@ -15,7 +15,13 @@ async function startLoggedOut(
   await context.observationUnless(conversation, 'session', ({ gap }) => gap !== undefined);
   const prepared = await prepareEnvironment(context, { loggedOut: true, env });
   const agent = await Agent.spawn(context, { prepared, client: { ...FULL_CLIENT, auth: { terminal: true } } });
-  return { agent, initialize: agent.accepted(await agent.initialize()) };
+  return {
+    agent,
+    initialize: await unusualStart(
+      'The agent was started with no login.',
+      agent.initialize().then((answer) => agent.accepted(answer)),
+    ),
+  };
 }
 
 const loggedOut = defineScenario<{ initialize: Exchange; work: Exchange }>(

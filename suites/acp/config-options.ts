@@ -31,7 +31,7 @@ function invalidOptions({ frame, options }: { frame: Frame; options: ConfigOptio
     // That a bad value was taken is the finding of the check that sent it.
     if (option.current === NO_SUCH) return [];
     return [
-      `The option ${show(option.id)} has the current value ${show(option.current)}, which is not one of its values.`,
+      `The option ${show(option.id)} has the current value ${show(option.current)}, which is not one of its values. It has ${show(option.values)}.`,
     ];
   });
   return texts.map((text) => ({ text, proof: [frame.entry] }));
@@ -55,7 +55,8 @@ export const configOptions = defineTopic({
   checks: {
     'config.valid': watch({
       find: (agents) => optionLists(agents).flatMap(invalidOptions),
-      advice: 'A client cannot show an option whose id or current value is ambiguous.',
+      advice:
+        'Give each option an id of its own, and a current value from its list: a client cannot show it otherwise.',
       otherwise: async (agents, context) => {
         await requireCapability(context, 'configOptions');
         const { opened } = await context.observation(conversation, 'session');

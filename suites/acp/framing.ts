@@ -10,6 +10,12 @@ import { unanswered } from './refusal.ts';
 
 const IDS = [0, Number.MAX_SAFE_INTEGER, 'canary-request'];
 const TOGETHER = 'Two requests in one write';
+const SEPARATORS = 'A request, in one write, with U+2028 and U+2029 in a string';
+const CHUNKED_ADVICE: Record<string, string> = {
+  [TOGETHER]: 'Handle every line of a read, not only the first.',
+  [SEPARATORS]:
+    "Split lines on \\n alone: JSON allows U+2028 and U+2029 in a string. Some line readers, such as Node's readline in recent releases, end a line there.",
+};
 const WIDE_CHARACTER = '😀';
 
 /** By what was sent, in words. */
@@ -44,7 +50,7 @@ export const framingProbes = defineScenario<{ ids: Answers; chunked: Answers; la
     const echoesStrings = Array.isArray(last) && !last.some(wrongId);
     const split = await prober.attempt((session) => {
       // In an id the character comes back, which shows whether it was decoded whole.
-      const text = `${WIDE_CHARACTER}\u2028`;
+      const text = WIDE_CHARACTER;
       return sendSplit(session, prepare(session), [
         { prepare: () => prepare(session), cut: () => 10 },
         {
@@ -55,11 +61,13 @@ export const framingProbes = defineScenario<{ ids: Answers; chunked: Answers; la
       ]);
     });
     const joined = await prober.attempt((session) => sendTogether(session, prepare(session), prepare(session)));
+    const separated = await prober.attempt((session) => sendTogether(session, prepare(session, 'a\u2028b\u2029c')));
     record(
       'chunked',
       new Map([
         ['Requests split over two writes, one inside a character', split],
         [TOGETHER, joined],
+        [SEPARATORS, separated],
       ]),
     );
 
@@ -98,14 +106,20 @@ async function sendSplit({ agent }: Session, first: PreparedRequest, splits: Spl
   return answers;
 }
 
-function evaluateAnswers(all: Answers, advice: string, wrong: (exchange: Exchange) => string | undefined): Verdict {
-  const findings = [...all].flatMap(([what, answers]): Finding[] => {
+function evaluateAnswers(
+  all: Answers,
+  adviceOn: (what: string) => string,
+  wrong: (exchange: Exchange) => string | undefined,
+): Verdict {
+  const findingsOf = ([what, answers]: [string, Exchange[] | NoAnswer]): Finding[] => {
     if (answers instanceof NoAnswer) return [unanswered(what, answers)];
     return answers
       .filter(wrong)
       .map((answer) => ({ text: `${what} got ${wrong(answer)}.`, proof: [answer.response.entry] }));
-  });
-  if (findings.length > 0) return fromFindings(findings, advice);
+  };
+  const failed = [...all].filter((probe) => findingsOf(probe).length > 0);
+  const advice = new Set(failed.map(([what]) => adviceOn(what)));
+  if (failed.length > 0) return fromFindings(failed.flatMap(findingsOf), [...advice].join(' '));
   const responses = ([...all.values()] as Exchange[][]).flat().map(({ response }) => response.entry);
   return pass('Each was answered as it should be.', observed('sent', [...all.keys()].join('; ')), ...responses);
 }
@@ -129,19 +143,19 @@ export const framing = defineTopic({
     'wire.id-echo': async ({ observation }) =>
       evaluateAnswers(
         await observation(framingProbes, 'ids'),
-        'Copy the id as it came, and test for its presence, not its truth.',
+        () => 'Copy the id as it came, and test for its presence, not its truth.',
         wrongId,
       ),
     'wire.chunked-input': async ({ observation }) =>
       evaluateAnswers(
         await observation(framingProbes, 'chunked'),
-        'Collect bytes, split them on \\n alone, and only then decode.',
+        (what) => CHUNKED_ADVICE[what] ?? 'Collect bytes until a \\n has come, and only then decode.',
         (exchange) => refused(exchange) ?? wrongId(exchange),
       ),
     'wire.large-input': async ({ observation }) =>
       evaluateAnswers(
         await observation(framingProbes, 'large'),
-        'Raise the limit on a line: prompts carry images and whole files.',
+        () => 'Raise the limit on a line: prompts carry images and whole files.',
         refused,
       ),
   },

@@ -1,5 +1,5 @@
 import { Agent, answerOf, BARE_CLIENT, type Exchange, NoAnswer, type Turn } from '../../acp.ts';
-import { CLIENT_INFO, describeAnswer, describeError, ERROR_CODES } from '../../experimental/acp.ts';
+import { CLIENT_INFO, describeAnswer, describeError, ERROR_CODES, unusualStart } from '../../experimental/acp.ts';
 import { at, duration, show, stringAt } from '../../experimental/layer.ts';
 import { fail, fromFindings, notApplicable, observed, pass } from '../../layer.ts';
 import { conversation, expectedCapabilities, hasCapability, modelWorks } from './conversation.ts';
@@ -16,7 +16,13 @@ const futureClient = defineScenario<{ answer: Exchange }>(
     const agent = await Agent.spawn(context);
     // An agent that has version 2 reads the request as that version's, which renamed both fields.
     const both = { clientInfo: CLIENT_INFO, clientCapabilities: agent.client, info: CLIENT_INFO, capabilities: {} };
-    record('answer', await agent.request('initialize', { protocolVersion: UNKNOWN_VERSION, ...both }));
+    record(
+      'answer',
+      await unusualStart(
+        `This client offered version ${UNKNOWN_VERSION}.`,
+        agent.request('initialize', { protocolVersion: UNKNOWN_VERSION, ...both }),
+      ),
+    );
   },
 );
 
@@ -34,8 +40,12 @@ export const bareClient = defineScenario<{ turn: Turn }>('bare-client', 'init.ba
   await context.observation(conversation, 'session');
   const converse = await modelWorks(context);
   const agent = await Agent.spawn(context, { client: BARE_CLIENT });
-  agent.accepted(await agent.initialize());
-  const session = await agent.newSession();
+  const how = 'This client offered no capabilities.';
+  await unusualStart(
+    how,
+    agent.initialize().then((answer) => agent.accepted(answer)),
+  );
+  const session = await unusualStart(how, agent.newSession());
   if (converse) record('turn', await session.converse());
 });
 

@@ -103,7 +103,8 @@ export const acp = defineLayer({
     'wire.schema': "Each message fits the ACP schema's definition for its method.",
     'wire.extensions': 'Private methods start with an underscore, and private fields stay in `_meta`.',
     'wire.absolute-paths': 'Each path in a tool call, a file request or a session list is absolute.',
-    'wire.chunked-input': 'Requests are answered however their bytes are divided among writes.',
+    'wire.chunked-input':
+      'Requests are answered however their bytes are divided among writes, and only a newline ends one.',
     'wire.large-input': 'A request of 1 MiB is answered, and the agent lives on.',
 
     'process.exit-on-eof': 'The agent exits soon after its stdin closes, even with a session open.',

@@ -75,7 +75,12 @@ export const lifetime = defineTopic({
         return pass('The server was started and greeted.', observed('MCP server received', received.slice(0, 600)));
       const text = `The client's MCP server had not been contacted when the first turn ended, nor ${duration(target.timeouts.grace)} later.`;
       const advice = 'Start and initialize each server in `mcpServers`. If that is only slow, raise `timeouts.grace`.';
-      return fail(text, advice, answer.request.entry);
+      return fail(
+        text,
+        advice,
+        answer.request.entry,
+        observed('MCP server received', received.slice(0, 600) || 'nothing'),
+      );
     },
 
     'process.exit-on-eof': async ({ observation, target }) => {
@@ -92,6 +97,7 @@ export const lifetime = defineTopic({
       const grace = duration(target.timeouts.grace);
       const findings: Finding[] = [];
       const ways: string[] = [];
+      const advice = new Set<string>();
       for (const [scenario, way] of [
         [onEof, 'stdin closed'],
         [onSigterm, 'SIGTERM'],
@@ -102,6 +108,9 @@ export const lifetime = defineTopic({
         if (!exit && scenario === onEof) continue;
         ways.push(way);
         const proof = [listing('left', left)];
+        if (!exit) advice.add('Exit on SIGTERM.');
+        else if (left.length > 0)
+          advice.add('End every child on the way out, also those in process groups of their own.');
         if (!exit) findings.push({ text: `The agent was still running ${grace} after SIGTERM.`, proof });
         else
           findings.push(
@@ -111,8 +120,7 @@ export const lifetime = defineTopic({
             })),
           );
       }
-      if (findings.length > 0)
-        return fromFindings(findings, 'End every child on the way out, also those in process groups of their own.');
+      if (findings.length > 0) return fromFindings(findings, [...advice].join(' '));
       const { before } = await observation(onSigterm, 'processes');
       return pass(`No process was left after ${ways.join(', or after ')}.`, listing('running before', before));
     },

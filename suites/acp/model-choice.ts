@@ -86,7 +86,9 @@ export async function evaluateSelection(context: RunContext): Promise<Verdict> {
   const advice =
     "If that is the same model under another name, say so with `onWire` in the adapter's `model` or the target's `selectModel`.";
   const offered = first.session.models?.values ?? [];
-  if (pick.onWire !== undefined || stuck || offered.includes(wire)) return fail(text, advice, ...proof);
+  const expected = pick.onWire === undefined ? undefined : observed('expected', `onWire: ${pick.onWire}`);
+  if (pick.onWire !== undefined || stuck || offered.includes(wire))
+    return fail(text, `Use the selected model in the session's next request. ${advice}`, ...proof, expected);
   return notVerified(text, advice, ...proof);
 }
 

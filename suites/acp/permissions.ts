@@ -1,6 +1,6 @@
 import { Agent, type Frame } from '../../acp.ts';
 import { callsFrom, sandboxCause } from '../../experimental/acp.ts';
-import { listAt, notOffered, REFUSED_YET_DONE, show, stringAt } from '../../experimental/layer.ts';
+import { at, listAt, notOffered, REFUSED_YET_DONE, show, stringAt } from '../../experimental/layer.ts';
 import {
   CAUSES,
   type CheckContext,
@@ -29,7 +29,9 @@ function badOptions({ message, entry }: Frame): Finding[] {
     ...(new Set(ids).size < ids.length ? [`A permission request had options with the same id: ${show(ids)}.`] : []),
     ...(options.some((option) => stringAt(option, 'kind')?.startsWith('reject_'))
       ? []
-      : ['A permission request offered no way to refuse.']),
+      : [
+          `A permission request offered no way to refuse. Its options have the kinds ${show(options.map((option) => at(option, 'kind')))}.`,
+        ]),
   ];
   return texts.map((text) => ({ text, proof: [entry] }));
 }
@@ -104,7 +106,11 @@ export const permissions = defineTopic({
           ? []
           : [{ text: `${what} was allowed, and the turn ended with ${turn.ending}.`, proof }];
       });
-      if (findings.length > 0) return fromFindings(findings, 'Compare the chosen option with what the tool returned.');
+      const couldNotAllow = asked.some(({ turn }) => turn.permissions.some(({ choice }) => choice !== 'allow'));
+      const advice = couldNotAllow
+        ? 'Offer an option of the kind allow_once.'
+        : 'Compare the chosen option with what the tool returned.';
+      if (findings.length > 0) return fromFindings(findings, advice);
       const [first] = asked;
       if (!first) return neverAsked(context);
       return pass(

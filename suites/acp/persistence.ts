@@ -7,6 +7,8 @@ import { blockedBy, defineTopic } from './layer.ts';
 import { load, loadAfterCrash, loadSettings, type Restored, resume } from './restart-scenarios.ts';
 
 const SPEAKERS = ['user_message_chunk', 'agent_message_chunk'] as const;
+const SET_UP_AS_NEW =
+  'The same turn works in a new session, so look at what a loaded one lacks, such as its model or provider settings.';
 
 interface Message {
   /** For a sentence. */
@@ -80,7 +82,10 @@ export const persistence = defineTopic({
       const loaded = await context.observation(load, 'loaded');
       const { request, response } = next.exchange;
       const advice = 'Give the loaded history to the model, not only to the client.';
-      if (!next.replied) return fail(`The turn after a load ${next.shortfall}.`, advice, response.entry);
+      if (!next.replied) {
+        const { stderr } = next.session.agent.connection;
+        return fail(`The turn after a load ${next.shortfall}.`, SET_UP_AS_NEW, response.entry, stderr.tail());
+      }
       if (!forgets(next, loaded)) {
         const markers = new Set(loaded.history.flatMap((turn) => turn.markers));
         return pass(
@@ -138,7 +143,10 @@ export const persistence = defineTopic({
       const what = next.replied ? 'did not remember the finished turn' : next.shortfall;
       return fail(
         `After SIGKILL and a load, the next turn ${what}.`,
-        'Save the session when a turn ends, not when the process does.',
+        next.replied
+          ? 'Save the session when a turn ends, not when the process does.'
+          : 'A turn works after a clean exit, so look for what a kill leaves behind, such as a lock or half a file.',
+        next.exchange.response.entry,
         entry,
       );
     },

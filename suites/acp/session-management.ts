@@ -1,6 +1,6 @@
 import { Agent, type Exchange, type Turn } from '../../acp.ts';
 import { describeAnswer } from '../../experimental/acp.ts';
-import { at, duration, listAt, stringAt } from '../../experimental/layer.ts';
+import { at, duration, listAt, show, stringAt } from '../../experimental/layer.ts';
 import { type Finding, fail, fromFindings, pass, settlesWithin } from '../../layer.ts';
 import { holdTurn } from './cancel-scenarios.ts';
 import { endsLikeAPlainCancel } from './cancellation.ts';
@@ -8,6 +8,7 @@ import { conversation, hasCapability, modelWorks, requireCapability } from './co
 import { blockedBy, defineScenario, defineTopic, step, stop } from './layer.ts';
 
 const MAX_PAGES = 100;
+const IDS_SHOWN = 3;
 
 interface Listing {
   ids: unknown[];
@@ -36,6 +37,11 @@ async function list(agent: Agent, filter: object): Promise<Listing> {
     if (!cursor) return { last, ids: sessions.map((each) => at(each, 'sessionId')) };
   }
   throw stop(fail(`session/list still had a next cursor after ${MAX_PAGES} pages.`, 'Leave it out on the last page.'));
+}
+
+function sessionsOf({ ids }: Listing): string {
+  const more = ids.length > IDS_SHOWN ? ' and more' : '';
+  return ids.length === 0 ? 'none' : `the sessions ${show(ids.slice(0, IDS_SHOWN), 600)}${more}`;
 }
 
 interface Catalogue {
@@ -98,24 +104,27 @@ export const sessionManagement = defineTopic({
       const findings: Finding[] = [];
       if (made.used && !here.ids.includes(made.here)) {
         findings.push({
-          text: 'A session with a finished turn is not listed under its cwd, even after a restart.',
-          proof: [here.last.response.entry],
+          text: `A session with a finished turn is not listed under its cwd, even after a restart. session/new gave the session ${show(made.here)}, and the list has ${sessionsOf(here)}.`,
+          proof: [here.last.response.entry, here.last.request.entry],
         });
       }
       if (here.ids.includes(made.elsewhere)) {
         findings.push({
-          text: 'The list for one cwd holds a session of another.',
+          text: `The list for one cwd holds a session of another. It has the session ${show(made.elsewhere)}, which was opened elsewhere.`,
           proof: [here.last.request.entry, here.last.response.entry],
         });
       }
       if (nowhere.ids.length > 0) {
         findings.push({
-          text: 'The list for a cwd that has no session is not empty.',
+          text: `The list for a cwd that has no session is not empty. It has ${sessionsOf(nowhere)}.`,
           proof: [nowhere.last.request.entry, nowhere.last.response.entry],
         });
       }
       if (findings.length > 0)
-        return fromFindings(findings, 'List every saved session whose cwd is the one asked for, and no other.');
+        return fromFindings(
+          findings,
+          'List every saved session whose cwd is the one asked for, and no other, under the id that session/new gave it.',
+        );
       // An empty list obeys any filter, so without a listed session this waits on the turn that would have saved one.
       if (here.ids.length === 0) await observation(conversation, 'first');
       return pass('The list obeyed its cwd filter.', here.last.response.entry, nowhere.last.response.entry);
@@ -133,7 +142,7 @@ export const sessionManagement = defineTopic({
       const stale = listings.find(({ ids }) => ids.includes(made.here));
       if (!stale)
         return pass('The deleted session left the list.', answer.response.entry, listings[0]?.last.response.entry);
-      const text = 'A session was still listed after session/delete had succeeded.';
+      const text = `A session was still listed after session/delete had succeeded. It is the session ${show(made.here)}.`;
       return fail(
         text,
         'Remove it from the store that the list reads.',

@@ -44,7 +44,7 @@ function misaddressed(agent: Agent): Finding[] {
     .filter((frame) => !methodOf(frame)?.startsWith('_'))
     .map((frame) => ({
       text: `${methodOf(frame)} carried the id of a session that it does not belong to.`,
-      proof: [frame.entry],
+      proof: [frame.entry, observed('sessions of this process', show([...known].filter(Boolean), 600))],
     }));
 }
 
@@ -74,7 +74,13 @@ export const sessions = defineTopic({
       if (stranger.session.id === first.session.id) return blockedBy('session.unique-id');
       if (first.markers.some((told) => stranger.knows(told))) {
         const text = 'A marker that only one session was told reached the model in another session.';
-        return fail(text, 'Keep a separate history for each session.', first.exchange.request.entry, response.entry);
+        return fail(
+          text,
+          'Keep a separate history for each session.',
+          first.exchange.request.entry,
+          observed('leaked', first.markers.filter((told) => stranger.knows(told)).join(', ')),
+          response.entry,
+        );
       }
       if (!stranger.replied) {
         return fail(
@@ -103,9 +109,9 @@ export const sessions = defineTopic({
           if (!turn?.replied || !turn.task.expected) return [];
           const own = [...turn.frames, ...turn.lateUpdates].filter((frame) => sessionIdOf(frame) === turn.session.id);
           if (chunkText(own).includes(turn.task.expected)) return [];
-          return [
-            { text: 'A reply was streamed under the id of another session.', proof: [turn.exchange.request.entry] },
-          ];
+          const stray = turn.frames.find((frame) => chunkText([frame]) && sessionIdOf(frame) !== turn.session.id);
+          const proof = [stray?.entry, turn.exchange.request.entry];
+          return [{ text: 'A reply was streamed under the id of another session.', proof }];
         });
         return [...agents.flatMap(misaddressed), ...strayReplies];
       },

@@ -146,7 +146,7 @@ export const tools = defineTopic({
         else
           findings.push({
             text: `A command ran in ${where}, not in the session's cwd.`,
-            proof: [turn.exchange.request.entry],
+            proof: [turn.exchange.request.entry, observed('pwd', `${ranIn}, where the session's cwd is ${workspace}`)],
           });
       }
       // A file tool may insist on absolute paths, so only reading the wrong file is a breach.

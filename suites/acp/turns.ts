@@ -84,7 +84,7 @@ export const turns = defineTopic({
     'turn.stop-reason': watch({
       find: async (agents, { observationIfAny }) =>
         (await observationIfAny(conversation, 'first')) ? agents.flatMap(wrongStopReasons) : [],
-      advice: `End each prompt with one of: ${STOP_REASONS.join(', ')}.`,
+      advice: `End each prompt with one of: ${STOP_REASONS.join(', ')}. Say cancelled only when the client stopped it.`,
       otherwise: async (agents, { observation }) => {
         const { exchange } = await observation(conversation, 'first');
         const answered = agents.flatMap(promptsOf).filter(({ response }) => !response.message.error);

@@ -125,7 +125,8 @@ export const wire = defineTopic({
         framesFrom(agents)
           .filter(({ kind }) => kind !== 'noise')
           .flatMap((frame) => envelopeBreaches(frame).map((text) => ({ text, proof: [frame.entry] }))),
-      advice: 'Strict clients drop such a message, and then wait for it for ever.',
+      advice:
+        'Keep to the envelope of JSON-RPC 2.0: strict clients drop such a message, and then wait for it for ever.',
       otherwise: afterATurn('Each message had a sound envelope.'),
     }),
 

@@ -56,7 +56,8 @@ function ignores(kind: 'user' | 'channel', reason: string): Check {
         return [{ text: `${what} reached the agent.`, proof }];
       }
       const inChannel = kind === 'channel' && chat.messages(posted.channel_id).length > 1;
-      return posted.thread || inChannel ? [{ text: `${what} got a thread or a reply.`, proof }] : [];
+      const got = observed('it got', posted.thread ? 'a thread' : 'a reply in its channel');
+      return posted.thread || inChannel ? [{ text: `${what} got a thread or a reply.`, proof: [...proof, got] }] : [];
     });
     if (findings.length > 0)
       return fromFindings(findings, `Check the ${kind} against the allow-list before anything else.`);

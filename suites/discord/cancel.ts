@@ -121,7 +121,8 @@ export const cancel = defineTopic({
     'thread.after-cancel': async ({ observation }) => {
       const next = await observation(cancelling, 'next');
       if (next.answered) return pass('The next message got its own answer.', ...next.proof);
-      const advice = 'End a turn only on the response with its own id: a late one belongs to the turn before.';
+      const advice =
+        'Look for state that the cancelled turn leaves behind. For one, a late response to it must not end the next turn.';
       return fromFindings(next.unanswered('The message after the cancelled turn'), advice);
     },
   },

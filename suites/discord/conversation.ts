@@ -116,6 +116,10 @@ export const conversation = defineTopic({
       const mention = await observation(opening, 'mention');
       const { replies, proof } = mention;
       const findings = mention.repeats('The mention');
+      const advice =
+        findings.length > 0
+          ? 'Check that only one gateway uses the token, and that it handles each event once.'
+          : 'Post the answer as one message, in the thread alone, and edit that message as more text comes.';
       if (findings.length === 0 && replies.length > 1) {
         findings.push({ text: `A short answer took ${replies.length} messages: ${mention.shown}.`, proof });
       }
@@ -123,7 +127,7 @@ export const conversation = defineTopic({
         findings.push({ text: 'The bot also posted in the channel, outside the thread.', proof });
       }
       if (findings.length === 0) return pass("The model's answer arrived in one message.", ...proof);
-      return fromFindings(findings, 'Check that only one gateway uses the token, and that it handles each event once.');
+      return fromFindings(findings, advice);
     },
 
     'thread.remembers': async ({ observation }) => {

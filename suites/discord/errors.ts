@@ -78,7 +78,12 @@ export const errors = defineTopic({
       if (turn.text.includes(cause)) return pass("The thread shows the provider's own message.", ...proof);
       if (showsError(turn)) {
         const text = `The thread shows an error without the provider's message: ${shown}. ${account}`;
-        return warn(text, "Show the error's `data` as well as its `message`.", ...proof);
+        const error = turn.prompts[0]?.response?.error;
+        const advice =
+          error && !JSON.stringify(error).includes(cause)
+            ? "The agent's error does not hold that message either. Run the `acp` layer."
+            : "Show the error's `data` as well as its `message`.";
+        return warn(text, advice, ...proof);
       }
       const text = `The provider answered 400, and the thread shows no error, but ${shown}. ${account}`;
       const response = turn.prompts[0]?.response;

@@ -102,8 +102,11 @@ export const log = defineTopic({
       );
       const leak = log.lines.find(({ text }) => text.includes(chat.token));
       if (leak) findings.push({ text: 'The log holds the bot token.', proof: [leak.entry] });
-      if (findings.length > 0)
-        return fromFindings(findings, 'Fix the cause, or list a harmless line in `gateway.harmless`.');
+      const advice = [
+        findings.length > Number(Boolean(leak)) && 'Fix the cause, or list a harmless line in `gateway.harmless`.',
+        leak && 'Keep the token out of the log. If it is a real one, reset it.',
+      ];
+      if (findings.length > 0) return fromFindings(findings, advice.filter(Boolean).join(' '));
       return scanned(driver, 'The log has no unexpected warning or error.');
     },
   },

@@ -52,7 +52,10 @@ export const start = defineTopic({
       const crashed = exit.code === 126 || exit.code === 127 || /SEGV|ILL|ABRT|BUS/.test(exit.signal ?? '');
       if (crashed || (complaint && exit.code !== 0)) {
         const text = `Started with no arguments, it ${describeExit(exit)}${complaint ? `: ${complaint}` : '.'}`;
-        return fail(text, "Bring the Dockerfile's ENTRYPOINT and CMD in line with the program.", entry);
+        const advice = REFUSED.test(output)
+          ? "Bring the Dockerfile's ENTRYPOINT and CMD in line with the program."
+          : 'Check that the program, and each library or module that it loads, is in the image and built for its platform.';
+        return fail(text, advice, entry);
       }
       if (exit.code === 0 && accepted === undefined && !complaint)
         return pass('It ran to its end, with stdin closed.', entry);

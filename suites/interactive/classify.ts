@@ -23,7 +23,8 @@ export interface Comparison {
 const FAILURES = {
   both: {
     finding: 'Fails in both, so it lies below the adapter',
-    advice: 'Look at the agent itself, its sandbox and the runtime. The ACP adapter is not the cause.',
+    advice:
+      'Look at the agent itself, its sandbox and the runtime. If the two sides fail in different ways, the ACP adapter may have a bug of its own too.',
   },
   acp: {
     finding: "Fails only over ACP, so it is the adapter's or the client's",

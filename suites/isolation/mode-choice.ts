@@ -83,12 +83,15 @@ export const modeChoice = defineTopic({
           proof: [row.selection?.response.entry, ...(broken ? proofOf(broken.cell.allowed) : [])],
         };
       });
-      const findings = [...missingModes(context, matrix), ...matrix.started.flatMap(failedSelection), ...stuck];
+      const [missing, unselected] = [missingModes(context, matrix), matrix.started.flatMap(failedSelection)];
+      const findings = [...missing, ...unselected, ...stuck];
+      const advice = [
+        missing.length > 0 && "Correct the mode's id in the target's `isolation`, or bring the mode back.",
+        unselected.length > 0 && 'Accept each mode that is advertised, and report it as the current one.',
+        stuck.length > 0 && "Let a session's selected mode win over the image's environment and config files.",
+      ];
       if (findings.length > 0) {
-        return fromFindings(
-          findings,
-          "Let a session's selected mode win over the image's environment and config files.",
-        );
+        return fromFindings(findings, advice.filter(Boolean).join(' '));
       }
 
       const others = explicit.filter(({ mode }) => mode !== unconfigured.mode);

@@ -155,7 +155,7 @@ export const cancellation = defineTopic({
       const { ending, abort, run } = await context.observation(afterAck, 'after');
       return fail(
         'The run was reported as aborted, but its model request stayed open.',
-        'The gateway goes on paying for a canceled run.',
+        'The gateway has to drop the request, or it goes on paying for a canceled run. Try another release of it.',
         ending?.entry,
         abort,
         run.turn?.lastReply,

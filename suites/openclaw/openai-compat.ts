@@ -59,7 +59,9 @@ const evaluateCall =
     };
     if (more.length > 0 || at(received, 'id') !== call.id || !isDeepStrictEqual(called, call.function)) {
       findings.push({
-        text: received ? `The calls came as ${show(callsIn(run))}.` : 'The envelope did not come as a data part.',
+        text: received
+          ? `The calls came as ${show(callsIn(run))}. The model had made ${show([call])}.`
+          : 'The envelope did not come as a data part.',
         proof: [proof],
         cause: { key: 'openclaw.envelope-not-lifted' },
       });

@@ -49,7 +49,10 @@ export const streaming = defineTopic({
         }),
       );
       if (findings.length > 0)
-        return fromFindings(findings, 'A caller replaces an artifact with a later one of the same id.');
+        return fromFindings(
+          findings,
+          'Give each artifact an id of its own: a caller replaces one with a later one of the same id.',
+        );
       const [first, second] = lists[0] ?? [];
       if (!first) return notApplicable('No task had more than one artifact.');
       return pass(
@@ -83,7 +86,9 @@ export const streaming = defineTopic({
       if (findings.length === 0) return pass('Both texts came once, in order.', first.entry, ...proof);
       return fromFindings(
         findings,
-        'Later releases leave the text before a tool call out of `session.message`. `chat.history` has it; `final` only sometimes.',
+        text.includes(before)
+          ? 'Emit each assistant message once, in the order of the run. `final` may repeat what has already come.'
+          : 'Later releases leave the text before a tool call out of `session.message`. `chat.history` has it; `final` only sometimes.',
       );
     },
   },

@@ -40,6 +40,7 @@ export const EXPECTATIONS: Record<string, Expectation> = {
   'wire.chunked-input': { settings: short('control') },
   'wire.chunked-input:batched': { settings: short('control') },
   'wire.chunked-input:split-character': { settings: short('control') },
+  'wire.chunked-input:line-separator': { settings: short('control'), reason: /^A request, in one write, with U\+2028/ },
   'wire.large-input:dropped': { settings: short('control') },
 
   'init.responds': { settings: short('startup') },
@@ -47,6 +48,7 @@ export const EXPECTATIONS: Record<string, Expectation> = {
   'auth.required-error:wrong-code': { result: 'warn' },
   'session.new': { related: ['error.actionable'] },
 
+  'list.sessions': { reason: /It has the session "session-/ },
   'config.expected': { settings: { expect: { configOptions: { mode: { values: ['ask', 'read-only'] } } } } },
 
   'provider.server-error:retries': { result: 'warn' },

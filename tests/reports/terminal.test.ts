@@ -60,6 +60,11 @@ describe('with -t', () => {
     expect(chosenOf([seen('a', 'pass'), seen('b', result), left('c')]).report.ok).toBe(ok);
   });
 
+  test('a check that a failure outside the pattern kept from running blocks with no --project too', () => {
+    const { report } = chosenOf([seen('a', 'pass'), seen('b', blockedBy('c')), left('c')], { named: [] });
+    expect([report.ok, report.targets[0].causes[0].advice]).toEqual([false, 'Add c to -t to see why.']);
+  });
+
   test('a pattern that matches nothing blocks, and says so', () => {
     const chosen = chosenOf([left('a'), left('b'), left('c')]);
     expect(chosen.report.ok).toBe(false);
