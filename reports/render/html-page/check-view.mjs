@@ -61,8 +61,7 @@ export function checkView(target, row, check) {
     ),
     cause && el('p', 'Blocked by ', checkLink(target, cause), '.'),
     advice && el('p', el('b', result === 'not-verified' ? 'Next: ' : 'Fix: '), prose(advice)),
-    sameCause.length > 0 &&
-      el('p', el('b', 'The same cause fails: '), joined(sameCause.map((each) => checkLink(target, each)))),
+    sameCause.length > 0 && el('p', el('b', 'Same cause: '), joined(sameCause.map((each) => checkLink(target, each)))),
     known.map((entry) => el('p', el('b', `${listed} ${entry.source}${versionsText(entry)}: `), prose(entry.reason))),
     repeated && el('p.note', repeated),
     check.models && el('p.note', `Seen with the ${check.models.join(' and the ')} model.`),

@@ -1,10 +1,12 @@
 // The words of the filter. One that names a result goes by the result, so "fail" finds no rule that only says "failure".
 
+import { blocksItself } from './results.mjs';
+
 /** @import { Cell } from './grid-groups.mjs' */
 
 /** @satisfies {Record<string, (cell: Cell) => unknown>} */
 export const RESULT_WORDS = {
-  blocking: ({ check }) => check?.blocking,
+  blocking: ({ check }) => blocksItself(check),
   fail: ({ mark }) => mark === 'fail' || mark === 'excused' || mark === 'known',
   known: ({ mark }) => mark === 'known',
   warning: ({ mark }) => mark === 'warn',

@@ -1,7 +1,7 @@
 // The grid's rows, as data: what needs attention, then the checklist, then each layer with all of its checks.
 
 import { matcherFor } from './filter.mjs';
-import { markOf, severity } from './results.mjs';
+import { blocksItself, markOf, severity } from './results.mjs';
 
 /** @import { Check, TargetReport } from '../../schema.ts' */
 /** @import { Place } from '../../page-address.mjs' */
@@ -48,7 +48,7 @@ function notable(layers) {
   const checks = layers.flatMap((layer) => layer.lines).sort(bySeverity);
   /** @param {(cell: Cell) => unknown} test */
   const where = (test) => checks.filter((line) => line.cells.some((cell) => cell && test(cell)));
-  const blocking = where(({ check }) => check?.blocking && !check.blockedBy);
+  const blocking = where(({ check }) => blocksItself(check));
   const excused = where(({ check }) => check?.result === 'fail').filter((line) => !blocking.includes(line));
   const changed = where(({ check }) => check?.baseline && check.baseline.kind !== 'already-broken');
   return [

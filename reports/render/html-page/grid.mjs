@@ -5,7 +5,7 @@ import { el, prose, withAttributes } from './dom.mjs';
 import { matcherFor } from './filter.mjs';
 import { groupsOf } from './grid-groups.mjs';
 import { cellAfterKey } from './grid-keys.mjs';
-import { differenceLabel, MARKS } from './results.mjs';
+import { blocksItself, differenceLabel, MARKS } from './results.mjs';
 
 /** @import { TargetReport } from '../../schema.ts' */
 /** @import { Child } from './dom.mjs' */
@@ -160,7 +160,7 @@ export class Grid {
     if (!cell) return this.#cell('td', {}, '');
     const { place, mark, check } = cell;
     const { glyph, label } = MARKS[mark];
-    const outcome = check?.blocking ? `${label}, blocks` : label;
+    const outcome = blocksItself(check) ? `${label}, blocks` : label;
     const difference = check && differenceLabel(check)?.toLowerCase();
     const words = difference ? `${outcome}, ${difference}` : outcome;
     const isNews = check?.baseline?.kind !== 'already-broken' || check.blocking;
@@ -169,7 +169,7 @@ export class Grid {
         ? glyph
         : [`${glyph} ${outcome}`, isNews && difference && el('small', difference)];
     const element = this.#cell(
-      ['td', mark, check?.blocking && 'blocks', check?.baseline?.kind].filter(Boolean).join('.'),
+      ['td', mark, blocksItself(check) && 'blocks', check?.baseline?.kind].filter(Boolean).join('.'),
       { place },
       `${name} on ${place.target}: ${words}`,
       text,

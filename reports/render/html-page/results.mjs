@@ -81,3 +81,11 @@ export function differenceLabel({ baseline, result }) {
   if (!baseline) return undefined;
   return baseline.kind === 'regression' && result === 'not-verified' ? 'Lost coverage' : DIFFERENCES[baseline.kind];
 }
+
+/**
+ * A check that only waits for another adds nothing to what blocks, unless the baseline could verify it.
+ * @param {Check | undefined} check
+ */
+export function blocksItself(check) {
+  return check?.blocking === true && (!check.blockedBy || check.baseline?.kind === 'regression');
+}

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { blockedBy, reportOf } from '../sample-run.ts';
 import { everything, groupsOf, open, rowsOf, sample, upgrade } from './pages.ts';
 
 test('failures are grouped by whether they block, and regressions are among the changes', async (context) => {
@@ -17,6 +18,13 @@ test('failures are grouped by whether they block, and regressions are among the 
       ['cancel.idle', 'Pass, fixed'],
     ]),
   );
+});
+
+test('a check that only waits for a failed one is not counted among what blocks', async (context) => {
+  const { page, visit } = await open(context, reportOf({ a: 'fail', b: blockedBy('a') }));
+  await visit({ view: 'checks' });
+  expect((await groupsOf(page)).Blocking).toEqual(['a']);
+  expect(await page.locator('.tally a').first().textContent()).toBe('1 blocking');
 });
 
 test('the filter finds results, layers and words, and is kept in the address', async (context) => {
