@@ -89,7 +89,8 @@ export class CanaryReporter implements Reporter {
       writeReport(this.#out, report);
       // The global setup shows its own error, and a table of nothing would bury it.
       if (!this.#provided().canaryError) log(renderTerminal(report, { out: this.#out, color, othersFailed, chosen }));
-      if (run.plan?.debug) log(`The homes are in ${run.plan.scratch.inside}. Remove that folder when you are done.\n`);
+      if (run.plan?.debug?.keepsHomes)
+        log(`The homes are in ${run.plan.scratch.inside}. Remove that folder when you are done.\n`);
     } catch (error) {
       process.exitCode ||= 1;
       log(renderTerminal(report, { color }));

@@ -29,7 +29,7 @@ const entry = z.strictObject({
 export const acceptedSchema = z.strictObject({
   schemaVersion: z.literal(
     ACCEPTED_VERSION,
-    `This agent-canary reads ${ACCEPTED_VERSION}. Upgrade it for a newer file.`,
+    `It must be ${ACCEPTED_VERSION}. If a newer agent-canary wrote the file, upgrade.`,
   ),
   knownFailures: z.array(entry),
 });

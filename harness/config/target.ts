@@ -144,8 +144,8 @@ export interface RunPlan {
   builtInAdapters?: string;
   /** The projects that `--project` asked for. */
   named?: string[];
-  /** `CANARY_DEBUG`: homes stay in `scratch.inside`, and transcripts are shown live and saved whole. */
-  debug?: boolean;
+  /** `CANARY_DEBUG`: transcripts are shown live and saved whole. The homes of processes stay in `scratch.inside`. */
+  debug?: { keepsHomes: boolean };
   /** The one shell command that repeats this run. */
   reproduce: string;
 }

@@ -45,12 +45,14 @@ export async function startRun(project: TestProject, { layers, loadBaselines }: 
     if (vitest.config.watch) rerunOnChange(vitest, watched, out);
 
     const id = randomBytes(6).toString('hex');
+    // A pod's homes go with the pod.
+    const keepsHomes = Boolean(variables.debug) && targets.some(({ image }) => !image);
     const reaper = await startReaper(
       id,
       [project, ...vitest.projects].map(({ tmpDir }) => tmpDir),
-      variables.debug,
+      keepsHomes,
     );
-    if (variables.debug) vitest.logger.error(`canary: debug: the homes are kept in ${reaper.scratch.inside}`);
+    if (keepsHomes) vitest.logger.error(`canary: debug: the homes are kept in ${reaper.scratch.inside}`);
     const reproduce = reproduceCommand(variables, {
       root,
       configFile,
@@ -69,7 +71,7 @@ export async function startRun(project: TestProject, { layers, loadBaselines }: 
       targets,
       canopy: config.canopy,
       reproduce,
-      debug: variables.debug,
+      debug: variables.debug ? { keepsHomes } : undefined,
       builtInAdapters: ADAPTER_CATALOG.folder,
     };
     await addVersions(plan, project);

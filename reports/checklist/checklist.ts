@@ -68,8 +68,9 @@ function standingOf(need: Need, results: Results): Standing {
   const open = unseen.filter(({ excusedBy }) => !excusedBy);
   if (failed.length > 0) {
     const known = failed.every(({ excusedBy }) => excusedBy);
+    const isOld = failed.some(({ excusedBy }) => excusedBy === 'already-broken');
     const rest = open.length > 0 ? `, and ${ids(open)} could not be verified` : '';
-    const text = `${ids(failed)} failed${known ? ' (known)' : ''}${rest}.`;
+    const text = `${ids(failed)} failed${known ? ` (${isOld ? 'already broken' : 'known'})` : ''}${rest}.`;
     return { checks, gap: { result: 'fail', text, excused: known && open.length === 0 } };
   }
   const [first] = need.extra ? [] : [...open, ...unseen];

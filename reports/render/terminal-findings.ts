@@ -18,7 +18,7 @@ export interface Style {
 
 const MAX_ITEMS = 8;
 const MAX_IDS = 6;
-const MAX_STDERR_LINES = 12;
+const MAX_STDERR_LINES = 30;
 
 export function findingLines(target: TargetReport, style: Style): string[] {
   const { causes, checks } = target;

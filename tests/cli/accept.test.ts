@@ -98,7 +98,7 @@ test.for([
   [fileOf([{ ...ENTRY, finding: '<any>.' }]), 'knownFailures[0].finding is "<any>.". That would match other failures'],
   [fileOf([{ ...ENTRY, versions: 'newest' }]), 'Give a semver range'],
   [fileOf([{ ...ENTRY, reasons: 'x' }]), 'Did you mean "reason"?'],
-  ['{ "schemaVersion": 2, "knownFailures": [] }', 'Upgrade it'],
+  ['{ "schemaVersion": 2, "knownFailures": [] }', 'If a newer agent-canary wrote the file, upgrade.'],
   ['[]', 'must hold { "schemaVersion"'],
 ])('a mistake in the file is named: %#', ([text, message]) => {
   expect(() => loadAccepted(makeFolder({ [ACCEPTED_FILE]: text }))).toThrow(message);

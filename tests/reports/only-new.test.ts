@@ -3,6 +3,7 @@ import { PROOF_OF_A_TURN } from '../../reports/baseline/only-new.ts';
 import { reportHeadline } from '../../reports/headline.ts';
 import { mergeReports } from '../../reports/merge/merge.ts';
 import { renderJunit } from '../../reports/render/junit.ts';
+import { renderMarkdown } from '../../reports/render/markdown.ts';
 import { reportSchema } from '../../reports/schema.ts';
 import { LAYERS } from '../../suites/layers.ts';
 import { runCanary } from '../support/run-canary.ts';
@@ -26,6 +27,7 @@ test('a failure that the baseline has too does not block, and every output says 
   expect(checkOf(report, ID)).toMatchObject({ result: 'fail', excusedBy: 'already-broken', blocking: false });
   expect(report.targets[0].causes).toMatchObject([{ status: 'already-broken', blocking: false }]);
   expect(reportHeadline(report).detail).toContain(GATE);
+  expect(renderMarkdown(report)).toContain(GATE);
   expect(renderJunit(report)).not.toContain('<failure');
 });
 

@@ -14,14 +14,15 @@ export function printStartCommand(context: ScenarioContext, prepared: PreparedEn
   const { target, redactor, transcript } = context;
   const { environment, command, env, model } = prepared;
   const isSecret: IsSecret = (text) => text.split(madeUpKey).some((piece) => redactor.text(piece) !== piece);
+  const scenario = transcript.file.replace(/^transcripts\/|\.jsonl$/g, '');
   const lines = target.image
     ? [
-        `# ${transcript.file}: the pod is removed with its home. This starts the image's agent with no network, and`,
+        `# ${scenario}: the pod is removed with its home. This starts the image's agent with no network, and`,
         "# without the adapter's settings or the scripted model:",
         imageCommand(target.image, target.command, target.env, isSecret),
       ]
     : [
-        `# ${transcript.file}: after the run, this starts the agent in the same home.`,
+        `# ${scenario}: after the run, this starts the agent in the same home.`,
         ...(model
           ? [`# For turns, first run this in another terminal: npx agent-canary model --port ${model.port}`]
           : []),
