@@ -46,6 +46,7 @@ export function describeSecurity({ options, capAdd, capDrop }: Security): string
 export interface Engine {
   /** In the form of DOCKER_HOST. `dockerAt` gives a client for it. */
   address: string;
+  kind: 'docker' | 'podman';
   /** Such as "Docker 28.2.2". */
   name: string;
   /** What it runs without emulation, such as `linux/amd64`. */

@@ -131,7 +131,7 @@ export async function resolveTargets(
 /** Running every layer twice on one thing would double the time, and compare nothing. */
 function sameness(baseline: Target, candidate: Target): string | undefined {
   const essence = ({ image, command, env, faults, gateway, adapterPath }: Target): unknown[] => [
-    [image && (image.resolved?.id ?? image.reference), command, env, adapterPath],
+    [image && (image.resolved?.id ?? image.reference), image?.resolved?.platform, command, env, adapterPath],
     [faults, gateway?.faults, gateway?.process, gateway?.settings],
   ];
   return isDeepStrictEqual(essence(baseline), essence(candidate)) ? 'It is the same as the candidate.' : undefined;

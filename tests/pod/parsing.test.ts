@@ -7,7 +7,7 @@ import { resolveSecurity } from '../../harness/plan/image/security.ts';
 import { isRunning } from '../../harness/runtime/docker/clean.ts';
 import { engineAddress } from '../../harness/runtime/docker/engine.ts';
 import { LABELS } from '../../harness/runtime/docker/labels.ts';
-import { progressReporter } from '../../harness/runtime/docker/registry.ts';
+import { progressReporter } from '../../harness/runtime/docker/pull-progress.ts';
 import { refuse } from '../../harness/runtime/pod/relay/names.mjs';
 import { rehome } from '../../harness/runtime/pod/variables.ts';
 import { presetOf } from '../../presets/index.ts';

@@ -27,7 +27,14 @@ export async function buildImage(engine: Engine, build: Build, log: (line: strin
   ];
   const { execa } = await import('execa');
   const building = execa('docker', ['build', ...options, context], {
-    env: { ...args, DOCKER_HOST: engine.address, DOCKER_CONTEXT: undefined, BUILDKIT_PROGRESS: 'plain' },
+    env: {
+      ...args,
+      DOCKER_HOST: engine.address,
+      DOCKER_CONTEXT: undefined,
+      BUILDKIT_PROGRESS: 'plain',
+      // On Podman, buildx builds in a container of its own, and the image never reaches the engine.
+      ...(engine.kind === 'podman' && { DOCKER_BUILDKIT: '0' }),
+    },
     stdin: 'ignore',
     all: true,
     buffer: false,

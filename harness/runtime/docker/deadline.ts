@@ -7,9 +7,22 @@ import { reasonOf } from './connection.mjs';
 export const ENGINE_LIMIT_MS = 120_000;
 
 /** A GET with options that Dockerode's own methods lack. At the limit, its connection is closed too. */
-export async function ask<T>(docker: Docker, path: string, limitMs: number, authconfig?: object): Promise<T> {
+export async function ask<T>(
+  docker: Docker,
+  path: string,
+  limitMs: number,
+  { query, authconfig }: { query?: Record<string, string>; authconfig?: object } = {},
+): Promise<T> {
   const stop = new AbortController();
-  const request = { path, method: 'GET', statusCodes: { 200: true }, authconfig, abortSignal: stop.signal };
+  // The modem appends `options` to a path that ends in "?", and cuts the last character off any other query.
+  const request = {
+    path: `${path}?`,
+    options: query,
+    method: 'GET',
+    statusCodes: { 200: true },
+    authconfig,
+    abortSignal: stop.signal,
+  };
   const answer = new Promise<T>((resolve, reject) => {
     docker.modem.dial(request, (error, found) => (error ? reject(error) : resolve(found as T)));
   });

@@ -1,14 +1,12 @@
 import { createHash } from 'node:crypto';
-import { readFileSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type Docker from 'dockerode';
 import { HarnessError } from '../../base/errors.ts';
+import { type Environment, homeOf, statOf } from '../../base/user-paths.ts';
 import type { Engine } from '../../config/image.ts';
+import { dockerFolder, readClientConfig } from './client-config.ts';
 import { dockerAt, reasonOf } from './connection.mjs';
 import { ask } from './deadline.ts';
-
-type Environment = Record<string, string | undefined>;
 
 const ANSWER_LIMIT_MS = 60_000;
 
@@ -16,14 +14,16 @@ const ANSWER_LIMIT_MS = 60_000;
 export function engineAddress(env: Environment): { address: string; source: string } {
   const host = env.DOCKER_HOST?.trim();
   if (host) return { address: host, source: 'DOCKER_HOST' };
-  const folder = env.DOCKER_CONFIG || join(env.HOME ?? homedir(), '.docker');
-  const context = env.DOCKER_CONTEXT || readJson<{ currentContext?: string }>(folder, 'config.json')?.currentContext;
+  const folder = dockerFolder(env);
+  const context =
+    env.DOCKER_CONTEXT || readClientConfig<{ currentContext?: string }>(folder, 'config.json')?.currentContext;
   if (!context || context === 'default') {
     const address = process.platform === 'win32' ? 'npipe:////./pipe/docker_engine' : 'unix:///var/run/docker.sock';
     return { address, source: 'the default' };
   }
   const meta = ['contexts', 'meta', createHash('sha256').update(context).digest('hex'), 'meta.json'];
-  const address = readJson<{ Endpoints?: { docker?: { Host?: string } } }>(folder, ...meta)?.Endpoints?.docker?.Host;
+  const address = readClientConfig<{ Endpoints?: { docker?: { Host?: string } } }>(folder, ...meta)?.Endpoints?.docker
+    ?.Host;
   if (address) return { address, source: `the Docker context "${context}"` };
   throw new HarnessError(`There is no Docker context "${context}". Run \`docker context use\`, or set DOCKER_HOST.`);
 }
@@ -40,21 +40,30 @@ export async function findEngine(env: Environment = process.env, limitMs = Infin
     const limit = Math.min(limitMs, ANSWER_LIMIT_MS);
     const { Version, Os, Arch, Components } = await ask<Docker.DockerVersion>(docker, '/version', limit);
     if (!Version) throw new Error('something else answers there');
-    const maker = Components?.some(({ Name }) => /podman/i.test(Name)) ? 'Podman' : 'Docker';
-    return { address, name: `${maker} ${Version}`, platform: `${Os}/${Arch}` };
+    const isPodman = Components?.some(({ Name }) => /podman/i.test(Name));
+    const name = `${isPodman ? 'Podman' : 'Docker'} ${Version}`;
+    return { address, kind: isPodman ? 'podman' : 'docker', name, platform: `${Os}/${Arch}` };
   } catch (error) {
     const fix =
       (error as NodeJS.ErrnoException).code === 'EACCES'
         ? 'Give your user access to that socket, usually by joining the docker group.'
-        : 'Start Docker, or set DOCKER_HOST to an engine that is running.';
+        : howToStart(env, address);
     throw new HarnessError(`No container engine answers at ${address} (${source}): ${reasonOf(error)}. ${fix}`);
   }
 }
 
-function readJson<T>(...path: string[]): T | undefined {
-  try {
-    return JSON.parse(readFileSync(join(...path), 'utf8').replace(/^\uFEFF/, ''));
-  } catch {
-    return undefined;
-  }
+/** Podman, colima and rootless Docker listen elsewhere than the default. One that is found is only named, never used. */
+function howToStart(env: Environment, tried: string): string {
+  const sockets = [
+    ...(env.XDG_RUNTIME_DIR
+      ? ['docker.sock', 'podman/podman.sock'].map((name) => join(env.XDG_RUNTIME_DIR ?? '', name))
+      : []),
+    ...['.docker/run', '.colima/default', '.config/colima/default', '.rd'].map((folder) =>
+      join(homeOf(env), folder, 'docker.sock'),
+    ),
+  ];
+  const other = sockets.find((path) => `unix://${path}` !== tried && statOf(path)?.isSocket());
+  return other
+    ? `Start Docker, or set DOCKER_HOST=unix://${other} to use the engine there.`
+    : 'Start Docker, or set DOCKER_HOST to an engine that is running. Podman serves one after `systemctl --user start podman.socket` or `podman machine start`.';
 }

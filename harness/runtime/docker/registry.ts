@@ -1,69 +1,77 @@
 import { createInterface } from 'node:readline';
 import type { Readable } from 'node:stream';
 import type Docker from 'dockerode';
-import { HarnessError, messageOf } from '../../base/errors.ts';
+import { HarnessError } from '../../base/errors.ts';
 import { normalisePlatform, type Reference } from '../../base/image-reference.ts';
 import { deadline } from '../../base/running-time.mjs';
-import { within } from '../../base/wait.ts';
+import type { Engine } from '../../config/image.ts';
 import { reasonOf } from './connection.mjs';
 import { ask } from './deadline.ts';
+import { type PullEvent, progressReporter } from './pull-progress.ts';
+import { findRegistryLogin, type RegistryLogin } from './registry-login.ts';
 
 // The engine makes every request, so its mirrors, proxy and certificates apply, also when it is remote.
 
-const DOCKER_HUB = 'https://index.docker.io/v1/';
 const ANSWER_LIMIT_MS = 60_000;
 /** A pull may take any time, as long as the engine keeps reporting on it. */
 const SILENCE_LIMIT_MS = 180_000;
-const PROGRESS_EVERY_MS = 2000;
 
-interface Distribution {
-  Descriptor: { digest: string };
-  Platforms?: Record<string, string>[];
-}
+type Platform = Record<string, string>;
 
-interface PullEvent {
-  status?: string;
-  id?: string;
-  error?: string;
-  progressDetail?: { current?: number; total?: number };
+/** What a name stands for in its registry. */
+export interface Manifest {
+  /** Podman does not tell it. */
+  digest?: string;
+  /** What Podman tells instead: the manifests that a list holds. */
+  members?: string;
+  /** False when the engine tells too little to know it from another, as Podman does of a manifest that is no list. */
+  isExact: boolean;
+  /** Empty when the engine does not tell. */
+  platforms: string[];
 }
 
 /** One image in its registry, reached with the user's own login. */
 export class RemoteImage {
   readonly #docker: Docker;
+  readonly #kind: Engine['kind'];
   readonly #reference: Reference;
   readonly #name: string;
   readonly #limitMs: number;
-  #login: Promise<Record<string, string> | undefined> | undefined;
+  #login: Promise<RegistryLogin | undefined> | undefined;
 
-  constructor(docker: Docker, reference: Reference, limitMs = Infinity) {
-    const { repository, tag = 'latest', digest } = reference;
+  constructor(docker: Docker, { kind }: Engine, reference: Reference, limitMs = Infinity) {
     this.#docker = docker;
+    this.#kind = kind;
     this.#reference = reference;
-    this.#name = digest ? `${repository}@${digest}` : `${repository}:${tag}`;
+    this.#name = nameOf(reference);
     this.#limitMs = Math.min(limitMs, ANSWER_LIMIT_MS);
   }
 
   /** What the name stands for now. Throws a HarnessError with the cause and the fix. */
-  async describe(): Promise<{ digest: string; platforms: string[] }> {
-    const authconfig = await this.#loginFor();
-    const answer = ask<Distribution>(this.#docker, `/distribution/${this.#name}/json`, this.#limitMs, authconfig);
-    const { Descriptor, Platforms } = await answer.catch((error: unknown) => this.#explain(error));
-    // BuildKit lists its attestations as images for the platform unknown/unknown.
-    const images = (Platforms ?? []).filter(({ os }) => os && os !== 'unknown');
-    const platforms = images.map(({ os, architecture, variant = '' }) =>
-      normalisePlatform(`${os}/${architecture}/${variant}`),
-    );
-    return { digest: Descriptor.digest, platforms: [...new Set(platforms)] };
+  manifest(): Promise<Manifest> {
+    return this.#manifestOf(this.#reference).catch((error: unknown) => this.#explain(error));
   }
 
-  /** Gives the digest that was pulled, which differs from `describe`'s if the tag has just moved. */
-  async pull(platform: string, log: (line: string) => void): Promise<string | undefined> {
-    log(`Pulling ${this.#name} for ${platform}`);
+  /** False also when the registry cannot be asked. */
+  async holdsOneOf(digests: string[]): Promise<boolean> {
+    return (await Promise.all(digests.map((digest) => this.#manifestAt(digest)))).some(Boolean);
+  }
+
+  /** Which of an image's digests is that of `manifest`. */
+  async digestAmong(digests: string[], manifest: Manifest): Promise<string | undefined> {
+    const known = manifest.digest ?? this.#reference.digest;
+    if (known) return digests.find((digest) => digest === known);
+    const theirs = await Promise.all(digests.map((digest) => this.#manifestAt(digest)));
+    return digests.find((_, index) => theirs[index] && theirs[index].members === manifest.members);
+  }
+
+  /** Gives the digest that was pulled, if the engine tells. It differs from `manifest`'s if the tag has just moved. */
+  async pull(platform: string | undefined, log: (line: string) => void): Promise<string | undefined> {
+    log(`Pulling ${this.#name}${platform ? ` for ${platform}` : ''}`);
     const stop = new AbortController();
     const silence = deadline(SILENCE_LIMIT_MS, () => stop.abort());
     try {
-      const options = { platform, authconfig: await this.#loginFor(), abortSignal: stop.signal };
+      const options = { ...(platform && { platform }), authconfig: await this.#loginFor(), abortSignal: stop.signal };
       const events = (await this.#docker.pull(this.#name, options)) as Readable;
       const progress = progressReporter((text) => log(`Pulling ${this.#name}: ${text}`));
       let digest: string | undefined;
@@ -86,26 +94,38 @@ export class RemoteImage {
     }
   }
 
-  /** From ~/.docker/config.json and its credential helpers, as `docker pull` would. */
-  #loginFor(): Promise<Record<string, string> | undefined> {
-    const registry = this.#reference.registry ?? DOCKER_HUB;
-    const find = async (): Promise<Record<string, string> | undefined> => {
-      const { getAuthConfig } = await import('testcontainers/build/container-runtime/auth/get-auth-config.js');
-      const found = await within(this.#limitMs, getAuthConfig(registry));
-      return found && { ...found, serveraddress: registry };
-    };
-    this.#login ??= find().catch((error: unknown) => {
-      throw new HarnessError(
-        `Could not read your login for ${registry}: ${messageOf(error)}. Check ~/.docker/config.json and its credential helper.`,
+  #manifestAt(digest: string): Promise<Manifest | undefined> {
+    return this.#manifestOf({ ...this.#reference, digest }).catch(() => undefined);
+  }
+
+  async #manifestOf(reference: Reference): Promise<Manifest> {
+    const authconfig = await this.#loginFor();
+    const get = <T>(path: string): Promise<T> => ask<T>(this.#docker, path, this.#limitMs, { authconfig });
+    if (this.#kind === 'docker') {
+      const { Descriptor, Platforms } = await get<{ Descriptor: { digest: string }; Platforms?: Platform[] }>(
+        `/distribution/${nameOf(reference)}/json`,
       );
-    });
+      return { digest: Descriptor.digest, isExact: true, platforms: platformsOf(Platforms ?? []) };
+    }
+    // Podman has no /distribution. Its own route takes only a name with a registry.
+    const { manifests } = await get<{ manifests?: { digest: string; platform?: Platform }[] }>(
+      `/v4.0.0/libpod/manifests/${reference.registry ? '' : 'docker.io/'}${nameOf(reference)}/json`,
+    );
+    const members = manifests?.map(({ digest }) => digest).join();
+    const platforms = platformsOf(manifests?.map(({ platform = {} }) => platform) ?? []);
+    return { members, isExact: Boolean(members || reference.digest), platforms };
+  }
+
+  #loginFor(): Promise<RegistryLogin | undefined> {
+    this.#login ??= findRegistryLogin(this.#kind, this.#reference.registry, process.env, this.#limitMs);
     return this.#login;
   }
 
   async #explain(error: unknown): Promise<never> {
+    if (error instanceof HarnessError) throw error;
     const { registry, tag, digest } = this.#reference;
     const reason = reasonOf(error).replace(/\s+/g, ' ');
-    const login = `\`docker login${registry ? ` ${registry}` : ''}\``;
+    const login = `\`${this.#kind} login${registry ? ` ${registry}` : ''}\``;
     const where = registry ?? 'Docker Hub';
     const fail = (cause: string, fix: string): never => {
       throw new HarnessError(`${cause} (${reason}). ${fix}`, { cause: error });
@@ -131,23 +151,16 @@ export class RemoteImage {
   }
 }
 
-/** Lines, and not a bar that redraws itself, because they also go to CI logs. */
-export function progressReporter(
-  log: (text: string) => void,
-  now = (): number => performance.now(),
-): (event: PullEvent) => void {
-  const layers = new Map<string, { received: number; done: boolean }>();
-  let loggedAt = now();
-  return ({ id, status = '', progressDetail }) => {
-    if (!id || status.startsWith('Pulling from')) return;
-    const layer = layers.get(id) ?? { received: 0, done: false };
-    layers.set(id, layer);
-    if (status === 'Downloading') layer.received = progressDetail?.current ?? layer.received;
-    layer.done = status === 'Pull complete' || status === 'Already exists';
-    if (now() - loggedAt < PROGRESS_EVERY_MS) return;
-    loggedAt = now();
-    const all = [...layers.values()];
-    const megabytes = Math.round(all.reduce((sum, { received }) => sum + received, 0) / 1e6);
-    log(`${all.filter(({ done }) => done).length} of ${all.length} layers, ${megabytes} MB received`);
-  };
+function nameOf({ repository, tag = 'latest', digest }: Reference): string {
+  return digest ? `${repository}@${digest}` : `${repository}:${tag}`;
+}
+
+function platformsOf(listed: Platform[]): string[] {
+  // BuildKit lists its attestations as images for the platform unknown/unknown.
+  const images = listed.filter(({ os }) => os && os !== 'unknown');
+  return [
+    ...new Set(
+      images.map(({ os, architecture, variant = '' }) => normalisePlatform(`${os}/${architecture}/${variant}`)),
+    ),
+  ];
 }

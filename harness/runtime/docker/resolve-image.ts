@@ -1,18 +1,10 @@
 import type Docker from 'dockerode';
 import { HarnessError, messageOf } from '../../base/errors.ts';
-import {
-  isImageId,
-  normalisePlatform,
-  parseReference,
-  type Reference,
-  satisfiesPlatform,
-} from '../../base/image-reference.ts';
-import type { Engine, ImageConfig, ResolvedImage } from '../../config/image.ts';
-import { dockerAt, statusOf } from './connection.mjs';
-import { ask, ENGINE_LIMIT_MS, engineCall } from './deadline.ts';
-import { RemoteImage } from './registry.ts';
-
-type Inspected = Docker.ImageInspectInfo & { Variant?: string; Metadata?: { LastTagTime?: string } };
+import { isImageId, parseReference, type Reference, satisfiesPlatform } from '../../base/image-reference.ts';
+import type { Engine, ResolvedImage } from '../../config/image.ts';
+import { dockerAt } from './connection.mjs';
+import { findLocalImage, hasPulledSibling, type LocalImage, markPulled } from './local-image.ts';
+import { type Manifest, RemoteImage } from './registry.ts';
 
 export interface ResolveOptions {
   /** Normalised. The default is the engine's own, or whatever a local image is for. */
@@ -33,14 +25,15 @@ export async function resolveImage(
 ): Promise<ResolvedImage> {
   const { platform: chosen, log = () => {} } = options;
   const docker = await dockerAt(engine.address);
-  const inspect = (name: string): Promise<Inspected | undefined> => inspectImage(docker, name, chosen);
-  const settle = (image: Inspected, remote?: { digest: string; platforms?: string[] }): ResolvedImage => {
-    const platform = platformOf(image);
+  const settle = (
+    { id, platform, config }: LocalImage,
+    remote?: Pick<ResolvedImage, 'digest' | 'platforms'>,
+  ): ResolvedImage => {
     if (chosen && !satisfiesPlatform(platform, chosen)) throw wrongPlatform(reference, [platform], chosen);
-    return { reference, id: image.Id, ...remote, platform, config: configOf(image), engine };
+    return { reference, id, ...remote, platform, config, engine };
   };
 
-  const here = await inspect(reference);
+  const here = await findLocalImage(docker, reference, chosen);
   const parts = isImageId(reference) ? undefined : parseReference(reference);
   if (!parts) {
     if (here) return settle(here);
@@ -48,84 +41,73 @@ export async function resolveImage(
       `The engine has no image with the id ${reference}. \`docker images\` lists those that it has.`,
     );
   }
-  if (here && (options.preferLocal || !(await wasPulled(docker, here, parts)))) return settle(here);
+  if (here && options.preferLocal) return settle(here);
+  const remote = new RemoteImage(docker, engine, parts, options.limitMs);
+  if (here && !parts.digest && !(await wasPulled(docker, engine, here, parts, remote))) {
+    if (parts.registry && givesBuildsADigest(engine, here)) {
+      log(`${parts.registry} does not confirm this engine's ${reference}, so it is tested as a local build.`);
+    }
+    return settle(here);
+  }
 
-  const remote = new RemoteImage(docker, parts, options.limitMs);
-  let found: Awaited<ReturnType<RemoteImage['describe']>>;
+  let manifest: Manifest;
   try {
-    found = await remote.describe();
+    manifest = await remote.manifest();
   } catch (error) {
     if (!here) throw error;
     if (parts.digest) return settle(here, { digest: parts.digest });
-    // The containerd image store gives a digest even to an image that was built on it.
-    const [digest] = digestsOf(here, parts);
-    if (!parts.registry && digest === here.Id) return settle(here);
-    const copy = digest ? `${parts.repository}@${digest}` : here.Id;
+    const copy = here.digests[0] ? `${parts.repository}@${here.digests[0]}` : here.id;
     throw new HarnessError(
       `${messageOf(error)} The engine has a copy, which may be out of date. To test that, name it ${copy}.`,
     );
   }
 
+  const { platforms } = manifest;
   // With no choice made, an image for a single platform is tried as it is: the engine may be able to emulate it.
-  const wanted = chosen ?? (found.platforms.length === 1 ? found.platforms[0] : undefined) ?? engine.platform;
-  if (found.platforms.length > 0 && !found.platforms.some((platform) => satisfiesPlatform(platform, wanted))) {
-    throw wrongPlatform(reference, found.platforms, wanted);
+  const wanted = chosen ?? (platforms.length > 1 ? engine.platform : platforms[0]);
+  const fits = (platform: string): boolean => !wanted || satisfiesPlatform(platform, wanted);
+  if (wanted && platforms.length > 0 && !platforms.some(fits)) throw wrongPlatform(reference, platforms, wanted);
+
+  let image = here && (await findLocalImage(docker, reference, wanted));
+  let digest = image && fits(image.platform) && manifest.isExact && (await remote.digestAmong(image.digests, manifest));
+  if (!digest) {
+    const reported = await remote.pull(wanted, log);
+    image = await findLocalImage(docker, reference, wanted);
+    digest = await remote.digestAmong(reported ? [reported] : (image?.digests ?? []), manifest);
   }
-  if (here && digestsOf(here, parts).includes(found.digest) && satisfiesPlatform(platformOf(here), wanted)) {
-    return settle(here, found);
-  }
-  const digest = (await remote.pull(wanted, log)) ?? found.digest;
-  const pulled = await inspect(reference);
-  if (!pulled || digest !== found.digest) {
+  if (!image || !digest) {
     throw new HarnessError(`${reference} changed while it was being pulled. Run again, or name it by its digest.`);
   }
-  return settle(pulled, found);
+  if (platforms.length > 0 && !fits(image.platform)) {
+    throw new HarnessError(
+      `${engine.name} shows only the ${image.platform} image of ${reference}, although ${wanted} was pulled. Use Docker 28.1 or later, or remove the image and run again.`,
+    );
+  }
+  if (!parts.digest && !image.isMarkedPulled && givesBuildsADigest(engine, image))
+    await markPulled(docker, image, parts);
+  return settle(image, { digest, platforms: platforms.length > 0 ? platforms : [image.platform] });
 }
 
-function inspectImage(docker: Docker, name: string, platform: string | undefined): Promise<Inspected | undefined> {
-  // An engine that keeps several platforms under one name needs to be told which. The others ignore this.
-  const [os, architecture, variant] = platform?.split('/') ?? [];
-  const query = platform ? `?${new URLSearchParams({ platform: JSON.stringify({ os, architecture, variant }) })}` : '';
-  const inspecting = ask<Inspected>(docker, `/images/${name}/json${query}`, ENGINE_LIMIT_MS);
-  const unlessMissing = (error: unknown): undefined => {
-    if (statusOf(error) !== 404) throw error;
-  };
-  return engineCall(`look up ${name}`, inspecting.catch(unlessMissing));
+/** The containerd store, where the id is a digest, and Podman give one to images that no registry has seen. */
+function givesBuildsADigest({ kind }: Engine, { id, digests }: LocalImage): boolean {
+  return digests.length > 0 && (kind === 'podman' || digests.includes(id));
 }
 
 /** A pull must never replace an image that the user built or loaded under the same name. */
-async function wasPulled(docker: Docker, image: Inspected, reference: Reference): Promise<boolean> {
-  if (digestsOf(image, reference).length > 0) return true;
-  if (Date.parse(image.Metadata?.LastTagTime ?? '') > 0) return false;
-  // Of the platforms of one manifest, the classic image store notes the digest only on the first that was pulled.
-  const siblings = docker.listImages({ filters: { reference: [reference.repository] } });
-  return (await engineCall('list its images', siblings)).some((sibling) => digestsOf(sibling, reference).length > 0);
-}
-
-function digestsOf({ RepoDigests }: { RepoDigests?: string[] }, { repository }: Reference): string[] {
-  const own = (RepoDigests ?? []).map(parseReference).filter((name) => name?.repository === repository);
-  return own.flatMap((name) => name?.digest ?? []);
-}
-
-function platformOf({ Os, Architecture, Variant = '' }: Inspected): string {
-  return normalisePlatform(`${Os}/${Architecture}/${Variant}`);
+async function wasPulled(
+  docker: Docker,
+  engine: Engine,
+  image: LocalImage,
+  reference: Reference,
+  remote: RemoteImage,
+): Promise<boolean> {
+  if (givesBuildsADigest(engine, image)) return image.isMarkedPulled || remote.holdsOneOf(image.digests);
+  if (image.digests.length > 0) return true;
+  return engine.kind === 'docker' && !image.wasTagged && hasPulledSibling(docker, reference);
 }
 
 function wrongPlatform(reference: string, platforms: string[], wanted: string): HarnessError {
   return new HarnessError(
     `${reference} is for ${platforms.join(' and ')}, not ${wanted}. Set the target's platform (or CANARY_PLATFORM) to ${platforms.length > 1 ? 'one of those' : 'that'}, or build the image for ${wanted}.`,
   );
-}
-
-function configOf({ Config }: Inspected): ImageConfig {
-  const variables = (Config?.Env ?? []).map((entry) => /^([^=]*)=?(.*)$/s.exec(entry)?.slice(1) ?? []);
-  return {
-    env: Object.fromEntries(variables),
-    entrypoint: [Config?.Entrypoint ?? []].flat(),
-    cmd: Config?.Cmd ?? [],
-    user: Config?.User ?? '',
-    workingDir: Config?.WorkingDir ?? '',
-    labels: Config?.Labels ?? {},
-    healthcheck: (Config as { Healthcheck?: Docker.HealthConfig } | undefined)?.Healthcheck?.Test ?? [],
-  };
 }
