@@ -3,7 +3,7 @@ import { HarnessError } from '../base/errors.ts';
 import type { Adapter } from '../config/adapter.ts';
 import type { Target } from '../config/target.ts';
 import type { LayerRecord } from '../evidence/records.ts';
-import { holdVolumes } from '../runtime/docker/hold-volumes.ts';
+import { holdVolumes } from '../runtime/docker/volumes.ts';
 import { startReaper } from '../runtime/reaper/reaper.ts';
 import { LayerRun } from './layer-run.ts';
 import type { AnyScenario } from './scenario.ts';

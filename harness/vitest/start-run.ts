@@ -9,7 +9,7 @@ import { loadConfig } from '../plan/load-config.ts';
 import { findProjectRoot } from '../plan/project-root.ts';
 import { reproduceCommand } from '../plan/reproduce.ts';
 import { resolveTargets } from '../plan/resolve-targets.ts';
-import { holdVolumes } from '../runtime/docker/hold-volumes.ts';
+import { holdVolumes } from '../runtime/docker/volumes.ts';
 import { startReaper } from '../runtime/reaper/reaper.ts';
 import { addVersions } from './target-versions.ts';
 import type { Wiring } from './vitest-config.ts';

@@ -49,7 +49,7 @@ export async function awaitHealthy(
 export async function stockHealth(context: ScenarioContext, environment: PodEnvironment): Promise<Entry | undefined> {
   if (healthcheckOf(context).length === 0) return undefined;
   const { target } = context;
-  const container = await environment.createContainer({ env: target.env, create: { OpenStdin: true } });
+  const container = await environment.createContainer({ env: target.env, openStdin: true });
   const { stdout, stderr, exited } = await container.start();
   const output = Promise.all([textOf(stdout), textOf(stderr)]).then((texts) => texts.join('').trim());
   let exit: Exit | undefined;

@@ -31,7 +31,7 @@ export async function watchStockStart(
   try {
     const container = await ImageContainer.create(group, image, {
       security,
-      create: { Healthcheck: { Test: ['NONE'] } },
+      healthcheck: 'none',
     });
     const started = await container.start().catch((error: unknown) => {
       if (error instanceof HarnessError && CANNOT_EXECUTE.test(error.message)) return error.message;

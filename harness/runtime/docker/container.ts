@@ -2,29 +2,21 @@ import { randomBytes } from 'node:crypto';
 import { posix } from 'node:path';
 import type { Readable } from 'node:stream';
 import type Docker from 'dockerode';
-import { DEFAULT_SECURITY, type ResolvedImage, type Security } from '../../config/image.ts';
 import { textOf } from '../output.ts';
 import type { Exit } from '../runtime.ts';
 import { type Files, packFiles, unpackFirst } from './archive.ts';
 import { dockerAt, statusOf } from './connection.mjs';
+import type { ContainerSettings, ContainerSpec } from './container-spec.ts';
+import { createContainer } from './create-container.ts';
 import { engineCall } from './deadline.ts';
 import type { Group } from './labels.ts';
 import { execExit, exitOf, KILLED, splitOutput } from './output.ts';
 
-/** Whatever is left out is as the image has it. */
-export interface ContainerOptions {
-  /** Replaces the entrypoint, and with it the image's command. */
-  entrypoint?: readonly string[];
-  command?: readonly string[];
-  /** Added to the image's own. */
-  env?: Record<string, string>;
-  workingDir?: string;
-  user?: string;
-  security?: Security;
+export interface ContainerOptions extends ContainerSettings {
+  /** Ends its name, and must be the only one in its group. */
+  role?: string;
   /** Copied in before the first start. */
   files?: Files;
-  /** For what a pod adds. The network is `none` unless this says otherwise. */
-  create?: Docker.ContainerCreateOptions;
 }
 
 /** One life of a container, from its start to its exit. */
@@ -48,35 +40,28 @@ export class ImageContainer {
   readonly handle: Docker.Container;
   readonly #docker: Docker;
   readonly #reference: string;
+  #firstStart: (() => Promise<unknown>) | undefined;
   #exited: Promise<Exit> | undefined;
 
-  private constructor(docker: Docker, handle: Docker.Container, reference: string) {
+  private constructor(docker: Docker, id: string, reference: string) {
     this.#docker = docker;
-    this.handle = handle;
+    this.handle = docker.getContainer(id);
     this.#reference = reference;
   }
 
   /** Makes it without starting it. It is removed with its group. */
-  static async create(group: Group, image: ResolvedImage, options: ContainerOptions = {}): Promise<ImageContainer> {
-    const { entrypoint, command, env = {}, security = DEFAULT_SECURITY, create } = options;
-    const docker = await dockerAt(group.engine);
-    const handle = await engineCall(
+  static async create(
+    group: Group,
+    image: ContainerSpec['image'] & { reference: string },
+    options: ContainerOptions = {},
+  ): Promise<ImageContainer> {
+    const name = `${group.name}-${options.role ?? randomBytes(3).toString('hex')}`;
+    const created = await engineCall(
       `make a container of ${image.reference}`,
-      docker.createContainer({
-        name: `${group.name}-${randomBytes(3).toString('hex')}`,
-        Image: image.id,
-        platform: image.platform,
-        Labels: group.labels,
-        Entrypoint: entrypoint && [...entrypoint],
-        Cmd: command && [...command],
-        Env: Object.entries(env).map(([name, value]) => `${name}=${value}`),
-        WorkingDir: options.workingDir,
-        User: options.user,
-        ...create,
-        HostConfig: { NetworkMode: 'none', ...confinement(security), ...create?.HostConfig },
-      }),
+      createContainer(group.engine, { ...options, name, labels: group.labels, image }),
     );
-    const container = new ImageContainer(docker, handle, image.reference);
+    const container = new ImageContainer(await dockerAt(group.engine), created.id, image.reference);
+    container.#firstStart = () => created.start();
     if (options.files) await container.write(options.files);
     return container;
   }
@@ -87,7 +72,9 @@ export class ImageContainer {
     const attaching: Promise<unknown> = this.handle.attach({ stream: true, stdout: true, stderr: true });
     const attached = (await engineCall(what, attaching)) as Readable;
     const output = splitOutput(this.#docker, attached);
-    await engineCall(what, this.handle.start()).catch((error: unknown) => {
+    const starting = this.#firstStart?.() ?? this.handle.start();
+    this.#firstStart = undefined;
+    await engineCall(what, starting).catch((error: unknown) => {
       attached.destroy();
       throw error;
     });
@@ -144,18 +131,5 @@ export class ImageContainer {
 function unless(...statuses: number[]): (error: unknown) => undefined {
   return (error) => {
     if (!statuses.includes(statusOf(error) ?? 0)) throw error;
-  };
-}
-
-/** Two options are the `docker` command's own, and mean nothing to the engine as they are written. */
-function confinement({ options, capAdd, capDrop, seccompProfile }: Security): Docker.HostConfig {
-  const systemPaths = 'systempaths=unconfined';
-  return {
-    CapAdd: capAdd,
-    CapDrop: capDrop,
-    SecurityOpt: options
-      .filter((option) => option !== systemPaths)
-      .map((option) => (seccompProfile && option.startsWith('seccomp=') ? `seccomp=${seccompProfile}` : option)),
-    ...(options.includes(systemPaths) && { MaskedPaths: [], ReadonlyPaths: [] }),
   };
 }

@@ -44,7 +44,7 @@ export async function resolveImage(
   if (here && options.preferLocal) return settle(here);
   const remote = new RemoteImage(docker, engine, parts, options.limitMs);
   if (here && !parts.digest && !(await wasPulled(docker, engine, here, parts, remote))) {
-    if (parts.registry && givesBuildsADigest(engine, here)) {
+    if (parts.registry && parts.registry !== 'localhost' && givesBuildsADigest(engine, here)) {
       log(`${parts.registry} does not confirm this engine's ${reference}, so it is tested as a local build.`);
     }
     return settle(here);
@@ -101,6 +101,8 @@ async function wasPulled(
   reference: Reference,
   remote: RemoteImage,
 ): Promise<boolean> {
+  // Podman's name for what has no registry.
+  if (engine.kind === 'podman' && reference.registry === 'localhost') return false;
   if (givesBuildsADigest(engine, image)) return image.isMarkedPulled || remote.holdsOneOf(image.digests);
   if (image.digests.length > 0) return true;
   return engine.kind === 'docker' && !image.wasTagged && hasPulledSibling(docker, reference);

@@ -11,6 +11,8 @@ export interface ShellContainer {
   container: ImageContainer;
   /** The shell's, in the container's pid namespace. */
   pid: number;
+  /** The child for which the shell waits. Killing it stops the container. */
+  idlePid: number;
   /** Settles when the container has stopped, or the engine no longer tells. Never rejects. */
   exited: Promise<Exit>;
   /** Whether the program `env` is on the image's PATH. */
@@ -19,19 +21,25 @@ export interface ShellContainer {
   home: { path: string; real: string } | undefined;
 }
 
-/** `read` waits for ever on an open stdin, and needs no program besides the shell. */
-const SCRIPT =
-  'cd "$HOME" 2>/dev/null || cd /; printf "%s\\n" $$ "$HOME" "$(pwd -P)" "$(command -v env)"; read -r line';
+/**
+ * It needs no program besides the shell. A child that stops itself never ends, and while the shell waits for it, it
+ * also reaps the container's orphans, as process 1 must.
+ */
+const SCRIPT = [
+  'cd "$HOME" 2>/dev/null || cd /',
+  `/bin/sh -c 'while :; do kill -STOP $$; done' & printf "%s\\n" $$ $! "$HOME" "$(pwd -P)" "$(command -v env)"`,
+  'wait $!',
+].join('; ');
 
 export async function startShell(
   group: Group,
   image: ResolvedImage,
-  options: Pick<ContainerOptions, 'security' | 'create'> = {},
+  options: Pick<ContainerOptions, 'security' | 'network' | 'volumes' | 'pidNamespaceOf'> = {},
 ): Promise<ShellContainer> {
   const container = await ImageContainer.create(group, image, {
     ...options,
     entrypoint: ['/bin/sh', '-c', SCRIPT],
-    create: { OpenStdin: true, Healthcheck: { Test: ['NONE'] }, ...options.create },
+    healthcheck: 'none',
   });
   const { stdout, stderr, exited } = await container.start().catch((error: unknown) => {
     throw whyNoShell(image, messageOf(error));
@@ -41,14 +49,15 @@ export async function startShell(
     let text = '';
     for await (const chunk of stdout) {
       text += chunk;
-      if (text.split('\n').length > 4) return text.split('\n');
+      if (text.split('\n').length > 5) return text.split('\n');
     }
     throw whyNoShell(image, `The shell of ${image.reference} exited at once: ${(await errors).trim()}`);
   };
-  const [pid, path = '', real = '/', env] = await engineCall(`start ${image.reference}`, greeting());
+  const [pid, idlePid, path = '', real = '/', env] = await engineCall(`start ${image.reference}`, greeting());
   return {
     container,
     pid: Number(pid),
+    idlePid: Number(idlePid),
     exited,
     hasEnv: Boolean(env),
     home: path && real !== '/' ? { path: path.replace(/\/+$/, ''), real } : undefined,

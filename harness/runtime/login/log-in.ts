@@ -6,6 +6,7 @@ import { resolvedImageOf } from '../../config/target-image.ts';
 import type { Files } from '../docker/archive.ts';
 import { ImageContainer } from '../docker/container.ts';
 import { Group, LABELS, type RunScope } from '../docker/labels.ts';
+import { createVolume } from '../docker/volumes.ts';
 import { textOf } from '../output.ts';
 import { openPod } from '../pod/open-pod.ts';
 import { runToEnd } from '../run-to-end.ts';
@@ -92,20 +93,14 @@ async function save(run: RunScope, target: Target, volume: LoginVolume, files: F
   const image = resolvedImageOf(target);
   const group = new Group(image.engine.address, run, 'save-login');
   const script = 'find "$1" -mindepth 1 -delete && cp -R "$0/." "$1" && chown -R "$2" "$1" && chmod -R go= "$1"';
-  // With no run label, it outlives this command.
-  const options = {
-    NoCopy: true,
-    Labels: { [LABELS.login]: volume.purpose },
-    DriverConfig: { Name: 'local', Options: {} },
-  };
   try {
+    // With no run label, it outlives this command.
+    await createVolume(group.engine, volume.name, { [LABELS.login]: volume.purpose });
     const container = await ImageContainer.create(group, image, {
       entrypoint: ['/bin/sh', '-c', script, INCOMING_PATH, LOGIN_PATH, owner],
       user: '0:0',
       files,
-      create: {
-        HostConfig: { Mounts: [{ Type: 'volume', Source: volume.name, Target: LOGIN_PATH, VolumeOptions: options }] },
-      },
+      volumes: { [LOGIN_PATH]: volume.name },
     });
     const { stderr, exited } = await container.start();
     const errors = await textOf(stderr, 1000);

@@ -1,5 +1,4 @@
 import type { Duplex } from 'node:stream';
-import type Docker from 'dockerode';
 import { HarnessError } from '../../base/errors.ts';
 import type { EnvironmentPaths } from '../../config/adapter.ts';
 import type { ResolvedImage } from '../../config/image.ts';
@@ -28,9 +27,9 @@ export interface Pod {
   relay: RelayClient;
   shell: ShellContainer;
   /** Puts a container on the pod's network and volumes. */
-  joined: Docker.HostConfig;
-  /** The id of the sidecar's container. */
-  sidecarId: string;
+  joined: Pick<ContainerOptions, 'network' | 'volumes'>;
+  /** The target's first container, which owns the pod's network and processes. */
+  owner: ShellContainer;
   /** The user's proxy and CA settings, in a pod that has a network. */
   network: Record<string, string>;
 }
@@ -85,7 +84,7 @@ export class PodEnvironment implements TargetEnvironment {
       workingDir: rehome(image.config.workingDir, imageHome, home),
       ...options,
       env: { ...rehomeAll(image.config.env, imageHome, home), HOME: home, ...network, ...options.env },
-      create: { ...options.create, HostConfig: { ...joined, ...options.create?.HostConfig } },
+      ...joined,
     });
     this.#containers.push(container);
     return container;

@@ -1,12 +1,12 @@
-import type Docker from 'dockerode';
 import { HarnessError, messageOf } from '../../base/errors.ts';
 import type { EnvironmentPaths } from '../../config/adapter.ts';
 import { describeSecurity, type ResolvedImage, type Security } from '../../config/image.ts';
 import { Group, type RunScope } from '../docker/labels.ts';
 import { type ShellContainer, startShell } from '../docker/shell-container.ts';
+import { createVolume } from '../docker/volumes.ts';
 import type { Runtime } from '../runtime.ts';
 import { type Pod, PodEnvironment } from './pod-environment.ts';
-import { greetRelay, startSidecar, VOLUME_PATH } from './sidecar.ts';
+import { greetRelay, startSidecar, TARGET_STOPPED, VOLUME_PATH } from './sidecar.ts';
 import { carryUsersNetwork } from './users-network.ts';
 import type { ClearedEnvironment } from './variables.ts';
 
@@ -76,7 +76,7 @@ export class PodRuntime implements Runtime {
     const trouble = await relay
       .call<boolean>("look for the target's container", { call: 'runs', args: [shell.pid] })
       .then(
-        (runs) => (runs ? undefined : "the target's container has stopped"),
+        (runs) => (runs ? undefined : TARGET_STOPPED),
         (error: unknown) => `the pod's sidecar does not answer (${messageOf(error)})`,
       );
     if (trouble && shell === this.#watched) relay.stop(trouble);
@@ -105,8 +105,16 @@ export class PodRuntime implements Runtime {
     await Promise.all(this.#environments.map((environment) => environment.endProcesses('kill')));
     pod.options = { ...pod.options, ...next };
     this.#watched = undefined;
-    // Only an idle shell is left in the old container, so the new one need not wait for it.
-    [, pod.shell] = await bothSettled(pod.shell.container.remove(), startTarget(pod));
+    const { group, options, joined, owner } = pod;
+    // Only an idle shell is left in the old container. The first stays, since the pod ends with it.
+    [, pod.shell] = await bothSettled(
+      pod.shell === owner ? Promise.resolve() : pod.shell.container.remove(),
+      startShell(group, options.image, {
+        security: options.security,
+        ...joined,
+        pidNamespaceOf: owner.container.handle.id,
+      }),
+    );
     await meet(pod);
     this.#watch(pod.shell);
   }
@@ -130,6 +138,7 @@ export class PodRuntime implements Runtime {
     this.#watched = undefined;
     // What an environment fails to end or delete goes with the containers, and their removal is checked.
     await Promise.allSettled(this.#environments.map((environment) => environment.close()));
+    this.#pod.relay.stop('the pod is closed');
     await this.#pod.group.remove();
     this.cleanup = 'Verified: the engine lists no container, volume or network of the pod';
     if (lost) throw new HarnessError(`The pod ended before its checks did: ${lost}.`);
@@ -139,24 +148,23 @@ export class PodRuntime implements Runtime {
 async function startPod(group: Group, options: PodOptions): Promise<Pod> {
   const { security } = options;
   const sealed = options.network === 'sealed';
-  // The engine makes the volume with its first container, so there is no moment at which it lacks our labels.
-  const volume = {
-    Type: 'volume',
-    Source: group.name,
-    Target: VOLUME_PATH,
-    VolumeOptions: { NoCopy: true, Labels: group.labels },
-  } as Docker.MountSettings;
-  const borrowed = Object.entries(options.volumes ?? {}).map(
-    ([Target, Source]): Docker.MountSettings => ({ Type: 'volume', Source, Target }),
-  );
-
+  await createVolume(group.engine, group.name, group.labels);
+  const own = { [VOLUME_PATH]: group.name };
+  const volumes = { ...own, ...options.volumes };
   const guest = options.network.startsWith('container:') ? options.network : undefined;
-  const network = guest ?? (sealed ? 'none' : 'bridge');
-  const { id, relay } = await startSidecar(group, { image: options.sidecar, network, security, volume });
-  const joined = { NetworkMode: guest ?? `container:${id}`, Mounts: [volume, ...borrowed] };
-  const starting = startTarget({ group, options, joined, sidecarId: id });
-  const [, shell] = await bothSettled(greetRelay(relay, sealed), starting);
-  const pod = { options, group, relay, shell, joined, sidecarId: id, network: {} };
+  const shell = await startShell(group, options.image, {
+    security,
+    volumes,
+    network: guest ?? (sealed ? 'none' : 'bridge'),
+  });
+  const network = guest ?? `container:${shell.container.handle.id}`;
+  const relay = await startSidecar(group, shell, {
+    image: options.sidecar,
+    security,
+    joined: { network, volumes: own },
+  });
+  await greetRelay(relay, sealed);
+  const pod = { options, group, relay, shell, owner: shell, joined: { network, volumes }, network: {} };
   await meet(pod);
   return pod;
 }
@@ -165,18 +173,6 @@ async function startPod(group: Group, options: PodOptions): Promise<Pod> {
 async function bothSettled<A, B>(first: Promise<A>, second: Promise<B>): Promise<[A, B]> {
   await Promise.allSettled([first, second]);
   return [await first, await second];
-}
-
-function startTarget({
-  group,
-  options,
-  joined,
-  sidecarId,
-}: Omit<Pod, 'relay' | 'shell' | 'network'>): Promise<ShellContainer> {
-  return startShell(group, options.image, {
-    security: options.security,
-    create: { HostConfig: { ...joined, PidMode: `container:${sidecarId}` } },
-  });
 }
 
 function meet({ relay, shell }: Pod): Promise<void> {

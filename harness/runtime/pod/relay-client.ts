@@ -7,6 +7,10 @@ import { ENGINE_LIMIT_MS } from '../docker/deadline.ts';
 import { ended, textOf } from '../output.ts';
 import { Channels, splice } from './relay/channels.mjs';
 
+export function sidecarStopped(said: string): string {
+  return `the pod's sidecar has stopped${said ? ` (${said})` : ''}`;
+}
+
 /** The host's end of the one stream that joins it to the sidecar. */
 export class RelayClient {
   /** Why the pod has ended, once it has. */
@@ -19,7 +23,12 @@ export class RelayClient {
   /** The only ports of this machine that the pod may reach, each with the number of its users. */
   readonly #fakes = new Map<number, number>();
 
-  constructor(stdin: Writable, { stdout, stderr }: { stdout: Readable; stderr: Readable }) {
+  /** `onLost` gets the last words of a relay that ended unasked, and gives the reason. */
+  constructor(
+    stdin: Writable,
+    { stdout, stderr }: { stdout: Readable; stderr: Readable },
+    onLost: (said: string) => string | Promise<string> = sidecarStopped,
+  ) {
     this.#stdin = stdin;
     this.#channels = new Channels(
       'host',
@@ -35,9 +44,9 @@ export class RelayClient {
     this.stopped = new Promise((resolve) => {
       this.#markStopped = resolve;
     });
-    void ended(stdout).then(() =>
-      this.stop(complaints.then((said) => `the pod's sidecar has stopped${said ? ` (${said.trim()})` : ''}`)),
-    );
+    void ended(stdout).then(() => {
+      if (!this.lost) this.stop(complaints.then((said) => onLost(said.trim())));
+    });
   }
 
   /** Ends every call and channel, and tells the relay to end the pod. The first reason stands. */

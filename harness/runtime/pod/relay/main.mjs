@@ -1,12 +1,12 @@
 // The sidecar's program. It serves the host over its stdin and stdout, and stops the pod when the host is gone.
-import { chmodSync, existsSync, readFileSync } from 'node:fs';
+import { chmodSync, chownSync, existsSync, readFileSync } from 'node:fs';
 import { systemTable } from '../../process/process-table.mjs';
 import { Channels, splice } from './channels.mjs';
 import { onSilence } from './heartbeat.mjs';
 import { Names } from './names.mjs';
 import { lookAfter, SidecarEnvironment } from './sidecar-environment.mjs';
 
-const [volume = '', holderPidFile = '', engineBeatFile = ''] = process.argv.slice(2);
+const [volume = '', idlePid = '', engineBeatFile = ''] = process.argv.slice(2);
 const names = new Names();
 /** @type {Map<string, SidecarEnvironment>} */
 const environments = new Map();
@@ -35,6 +35,8 @@ const pod = {
     const [uid = 0, gid = 0] = [/^Uid:\s+(\d+)/m, /^Gid:\s+(\d+)/m].map((line) => Number(line.exec(status)?.[1]));
     const root = `/proc/${pid}/root`;
     if (!existsSync(`${root}${volume}`)) throw new Error("this engine hides the target's files from the sidecar");
+    // Podman gives a new volume to the user of its first container.
+    chownSync(volume, 0, 0);
     chmodSync(volume, 0o755);
     /** @type {import('./sidecar-environment.mjs').Surroundings} */
     const met = {
@@ -91,5 +93,5 @@ onSilence(process.stdin, engineBeatFile, (reason) => {
   console.error(reason);
   process.exit();
 });
-// The sidecar's first process owns the pod's pid namespace, so the target ends with it.
-process.on('exit', () => process.kill(Number(readFileSync(holderPidFile, 'utf8')), 'SIGKILL'));
+// The target's first process waits for that one. It owns the pod's pid namespace, so all else ends with it.
+process.on('exit', () => process.kill(Number(idlePid), 'SIGKILL'));

@@ -27,7 +27,7 @@ export function refuse(query) {
   return { name: labels.join('.').toLowerCase(), answer };
 }
 
-/** The pod's names. Its containers share the sidecar's /etc/hosts and /etc/resolv.conf. */
+/** The pod's names. Its containers share one /etc/hosts and /etc/resolv.conf. */
 export class Names {
   /** @type {Set<string>} */
   #refused = new Set();
