@@ -3,6 +3,15 @@ import { configDefaults, defineConfig } from 'vitest/config';
 /** It keeps dozens of processes busy for minutes. Beside it, a real agent can miss a limit that it otherwise meets. */
 const CROWD = 'acp/faults.test.ts';
 
+/** Also run on each further engine of the test bed. */
+const ON_EVERY_ENGINE = [
+  'pod/contract.test.ts',
+  'pod/resolve-image.test.ts',
+  'pod/cleanup.test.ts',
+  'pod/engine-doctor.test.ts',
+];
+const furtherEngines = process.env.TESTBED_ENGINES?.split(' ').slice(1) ?? [];
+
 const shared = {
   root: import.meta.dirname,
   // Many tests start a whole Vitest run. These limits only catch a hang; speed is measured in bench/.
@@ -25,6 +34,10 @@ export default defineConfig({
     ...shared,
     projects: [
       { test: { ...shared, name: 'tests', include: ['**/*.test.ts'], exclude: [...configDefaults.exclude, CROWD] } },
+      ...furtherEngines.map((name) => {
+        const DOCKER_HOST = process.env.DOCKER_HOST?.replace(/[^/]+$/, `${name}.sock`);
+        return { test: { ...shared, name, include: ON_EVERY_ENGINE, env: { ...shared.env, DOCKER_HOST } } };
+      }),
       { test: { ...shared, name: 'alone', include: [CROWD], sequence: { groupOrder: 1 } } },
     ],
   },

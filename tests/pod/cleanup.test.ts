@@ -24,13 +24,13 @@ async function startPodRun(then = 'exit') {
   });
   const events = execa(
     'docker',
-    ['events', '--since', since, '--filter', `label=${mark}`, '--format', '{{.ID}} {{.Action}}'],
+    ['events', '--since', since, '--filter', `label=${mark}`, '--format', '{{.Actor.ID}} {{.Action}}'],
     { reject: false },
   );
   const agentStarted = new Promise((resolve) => {
     createInterface({ input: events.stdout }).on(
       'line',
-      (line) => line.includes('exec_start') && resolve(line.split(' ')[0]),
+      (line) => / exec(_start|$)/.test(line) && resolve(line.split(' ')[0]),
     );
   });
   const ended = run.done.then(({ output, check }) => {

@@ -8,7 +8,7 @@ import { isRunning } from '../../harness/runtime/docker/clean.ts';
 import { engineAddress } from '../../harness/runtime/docker/engine.ts';
 import { LABELS } from '../../harness/runtime/docker/labels.ts';
 import { progressReporter } from '../../harness/runtime/docker/pull-progress.ts';
-import { refuse } from '../../harness/runtime/pod/relay/names.mjs';
+import { answerQuery } from '../../harness/runtime/pod/relay/names.mjs';
 import { rehome } from '../../harness/runtime/pod/variables.ts';
 import { presetOf } from '../../presets/index.ts';
 import { makeFolder } from '../support/run-canary.ts';
@@ -95,7 +95,8 @@ test.for([
   expect(rehome(text, '/home/node', '/p')).toBe(expected);
 });
 
-test('any packet is refused as the question that it asks, or is ignored', () => {
+test('any packet is answered as the question that it asks, or is ignored', () => {
+  const refuse = (query) => answerQuery(query, () => undefined);
   const label = fc.stringMatching(/^[a-zA-Z0-9-]{1,63}$/);
   fc.assert(
     fc.property(fc.array(label, { maxLength: 4 }), fc.uint8Array(), fc.nat(), (labels, noise, cut) => {
@@ -106,6 +107,8 @@ test('any packet is refused as the question that it asks, or is ignored', () => 
       expect([...answer]).toEqual([7, 9, 0x81, 0x83, 0, 1, 0, 0, 0, 0, 0, 0, ...query.subarray(12)]);
       expect(refuse(query.subarray(0, cut % query.length))).toBeUndefined();
       refuse(Buffer.from(noise));
+      const known = answerQuery(query, () => '127.0.1.2').answer;
+      expect([known[3], known[7], ...known.subarray(-4)]).toEqual([0x80, 1, 127, 0, 1, 2]);
     }),
     { seed: 3 },
   );

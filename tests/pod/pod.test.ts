@@ -12,6 +12,7 @@ import {
   bridgeAddress,
   CONTROL_IMAGE,
   docker,
+  IS_PODMAN,
   labelled,
   needsTestBed,
   unique,
@@ -106,6 +107,8 @@ describe("the image's home and variables", () => {
 
 describe('the network', () => {
   test('a sealed pod cannot reach a server beside the engine, which a pod with a network can', async () => {
+    // Podman makes its bridge with the first container on it.
+    const [sealed, live] = [await openEnvironment(), await openEnvironment({ network: 'normal' })];
     const gateway = await bridgeAddress();
     const asked = [];
     const server = createServer((request, response) => response.end(String(asked.push(request.url))));
@@ -113,7 +116,6 @@ describe('the network', () => {
     onTestFinished(() => void server.close().closeAllConnections());
     const origin = `http://${gateway}:${server.address().port}`;
 
-    const [sealed, live] = [await openEnvironment(), await openEnvironment({ network: 'normal' })];
     expect(await get(sealed, `${origin}/sealed`)).toBe('ENETUNREACH');
     expect(await get(live, `${origin}/live`)).toBe('1');
     expect(asked).toEqual(['/live']);
@@ -133,7 +135,11 @@ describe('the network', () => {
   });
 
   test('names are refused and recorded, but for those that a fake is exposed under', async () => {
-    const environment = await openEnvironment();
+    // Debian's official images come with public name servers. A build step would write only the engine's own file.
+    const files = { 'resolv.conf': 'nameserver 192.0.2.1' };
+    const pod = await bed.startPod(await bed.build(`FROM ${CONTROL_IMAGE}\nCOPY resolv.conf /etc/`, { files }));
+    onTestFinished(() => pod.close());
+    const environment = await pod.open('test');
     for (const host of ['chat.test', 'cdn.test']) {
       await environment.expose(await serve((_request, response) => response.end(host)), { host, port: 443 });
     }
@@ -141,7 +147,7 @@ describe('the network', () => {
     expect(await get(environment, 'http://cdn.test:443')).toBe('cdn.test');
     expect(await get(environment, 'http://Telemetry.invalid')).toBe('ENOTFOUND');
     await sh(environment, 'getent hosts "$(hostname)" localhost 127.0.0.9');
-    expect(await environment.pod.refusedHosts()).toEqual(['telemetry.invalid']);
+    expect(await pod.refusedHosts()).toEqual(['telemetry.invalid']);
   });
 
   test('a fake sees the target drop a request, and dialling a closed port is an error', async () => {
@@ -183,7 +189,7 @@ describe('the containers', () => {
       events += bytes;
     });
     await run(environment, ['true'], { env: { API_KEY: 'made-up-secret' } });
-    await eventually(() => expect(events).toMatch(/exec_create: \/bin\/sh.*exec_die/s));
+    await eventually(() => expect(events).toMatch(IS_PODMAN ? /exec_die/ : /exec_create: \/bin\/sh.*exec_die/s));
     expect(containers.map(({ Mounts }) => Mounts.map(({ Type }) => Type))).toEqual([['volume'], ['volume']]);
     expect(containers.flatMap(({ NetworkSettings }) => Object.keys(NetworkSettings.Ports))).toEqual([]);
     expect(events + JSON.stringify(await containersOf('inspected'))).not.toContain('made-up-secret');
@@ -192,7 +198,10 @@ describe('the containers', () => {
   test('security options decide whether a user namespace can be made, and are described', async () => {
     const security = { options: ['seccomp=unconfined'], capAdd: [], capDrop: ['ALL'] };
     const [confined, open] = [await openEnvironment(), await openEnvironment({ security })];
-    expect((await run(confined, ['unshare', '-U', 'true'])).stderr).toContain('Operation not permitted');
+    // Podman's default profile allows it.
+    expect((await run(confined, ['unshare', '-U', 'true'])).stderr).toMatch(
+      IS_PODMAN ? /^$/ : /Operation not permitted/,
+    );
     expect(await run(open, ['unshare', '-U', 'true'])).toMatchObject({ code: 0 });
     expect((await sh(open, 'grep CapBnd /proc/self/status')).stdout).toMatch(/\t0+\n/);
     expect(confined.pod.description).toContain("the engine's default security options");
@@ -287,21 +296,30 @@ describe('the containers', () => {
     ['sidecar', 'rm --force'],
     ["target's container", 'kill'],
     ["target's container", 'rm --force'],
-  ])('a pod whose %s gets `docker %s` ends its processes and says so, without hanging', async ([which, how]) => {
-    const pod = await bed.startPod(CONTROL_IMAGE, { label: 'killed' });
-    const environment = await pod.open('test');
-    const child = await environment.spawn(['sleep', '300']);
-    const victim = (await containersOf('killed')).find(
-      ({ Name }) => Name.endsWith('-sidecar') === (which === 'sidecar'),
-    );
-    const killing = docker(...how.split(' '), victim.Id);
-    await expect(text(child.stdout)).resolves.toBe('');
-    await child.exited;
-    // Already now, since a check that sees the exit is judged at once.
-    expect(await pod.outage()).toContain(`${which} has stopped`);
-    await expect(environment.spawn(['true'])).rejects.toThrow(HarnessError);
-    await killing;
-    await expect(pod.close()).rejects.toThrow(new RegExp(`The pod ended before its checks did.*${which} has stopped`));
-    expect((await labelled(`agent-canary.run=${(await bed.run()).id}`)).join()).not.toContain('-killed-');
-  });
+  ])(
+    'a pod whose %s gets `docker %s` ends its processes and says so, without hanging',
+    async ([which, how], { skip }) => {
+      skip(
+        IS_PODMAN && which !== 'sidecar' && how !== 'kill',
+        'Podman refuses to remove a container that another has joined',
+      );
+      const pod = await bed.startPod(CONTROL_IMAGE, { label: 'killed' });
+      const environment = await pod.open('test');
+      const child = await environment.spawn(['sleep', '300']);
+      const victim = (await containersOf('killed')).find(
+        ({ Name }) => Name.endsWith('-sidecar') === (which === 'sidecar'),
+      );
+      const killing = docker(...how.split(' '), victim.Id);
+      await expect(text(child.stdout)).resolves.toBe('');
+      await child.exited;
+      // Already now, since a check that sees the exit is judged at once.
+      expect(await pod.outage()).toContain(`${which} has stopped`);
+      await expect(environment.spawn(['true'])).rejects.toThrow(HarnessError);
+      await killing;
+      await expect(pod.close()).rejects.toThrow(
+        new RegExp(`The pod ended before its checks did.*${which} has stopped`),
+      );
+      expect((await labelled(`agent-canary.run=${(await bed.run()).id}`)).join()).not.toContain('-killed-');
+    },
+  );
 });

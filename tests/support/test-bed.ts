@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import { basename } from 'node:path';
 import { execa } from 'execa';
 import { afterAll } from 'vitest';
 import { DEFAULT_SECURITY } from '../../harness/config/image.ts';
@@ -14,6 +15,9 @@ export const CONTROL_IMAGE = 'agent-canary-test/control';
 export function needsTestBed(context) {
   needs(context, process.env.TESTBED_REGISTRY, 'the test bed: run this through scripts/testbed');
 }
+
+export const ENGINE = basename(process.env.DOCKER_HOST ?? '', '.sock');
+export const IS_PODMAN = ENGINE.startsWith('podman');
 
 export const docker = async (...args) => (await execa('docker', args)).stdout;
 export const unique = () => randomBytes(5).toString('hex');

@@ -31,6 +31,13 @@ export function statusOf(error) {
   return /** @type {{ statusCode?: number } | undefined} */ (error)?.statusCode;
 }
 
+/** For `catch`: passes over these answers. @param {number[]} statuses @returns {(error: unknown) => undefined} */
+export function unlessStatus(...statuses) {
+  return (error) => {
+    if (!statuses.includes(statusOf(error) ?? 0)) throw error;
+  };
+}
+
 /** The engine's own words, without Dockerode's "(HTTP code 500) server error -". @param {unknown} error @returns {string} */
 export function reasonOf(error) {
   const text = error instanceof Error ? error.message || String(/** @type {any} */ (error).code) : String(error);

@@ -5,7 +5,7 @@ import type Docker from 'dockerode';
 import { textOf } from '../output.ts';
 import type { Exit } from '../runtime.ts';
 import { type Files, packFiles, unpackFirst } from './archive.ts';
-import { dockerAt, statusOf } from './connection.mjs';
+import { dockerAt, unlessStatus } from './connection.mjs';
 import type { ContainerSettings, ContainerSpec } from './container-spec.ts';
 import { createContainer } from './create-container.ts';
 import { engineCall } from './deadline.ts';
@@ -62,7 +62,7 @@ export class ImageContainer {
     );
     const container = new ImageContainer(await dockerAt(group.engine), created.id, image.reference);
     container.#firstStart = () => created.start();
-    if (options.files) await container.write(options.files);
+    if (options.files && Object.keys(options.files).length > 0) await container.write(options.files);
     return container;
   }
 
@@ -88,7 +88,7 @@ export class ImageContainer {
   /** `clean` is `docker stop`: the image's stop signal, and SIGKILL after `graceMs`. */
   async stop(how: 'clean' | 'kill', graceMs = 10_000): Promise<void> {
     const stopping = how === 'clean' ? this.handle.stop({ t: Math.ceil(graceMs / 1000) }) : this.handle.kill();
-    await engineCall(`stop ${this.#reference}`, stopping.catch(unless(304, 404, 409)));
+    await engineCall(`stop ${this.#reference}`, stopping.catch(unlessStatus(304, 404, 409)));
     await this.#exited;
   }
 
@@ -107,7 +107,7 @@ export class ImageContainer {
   async read(path: string): Promise<Buffer | undefined> {
     for (let links = 0, next = path; links < MAX_LINKS; links++) {
       const archive = this.handle.getArchive({ path: next }).then((stream) => unpackFirst(stream as Readable));
-      const found = await engineCall(`read ${path} in ${this.#reference}`, archive.catch(unless(404)));
+      const found = await engineCall(`read ${path} in ${this.#reference}`, archive.catch(unlessStatus(404)));
       if (!found?.link) return found?.content;
       next = posix.resolve('/', posix.dirname(next), found.link);
     }
@@ -123,13 +123,7 @@ export class ImageContainer {
   }
 
   async remove(): Promise<void> {
-    const removal = this.handle.remove({ force: true, v: true }).catch(unless(404, 409));
+    const removal = this.handle.remove({ force: true, v: true }).catch(unlessStatus(404, 409));
     await engineCall(`remove a container of ${this.#reference}`, removal);
   }
-}
-
-function unless(...statuses: number[]): (error: unknown) => undefined {
-  return (error) => {
-    if (!statuses.includes(statusOf(error) ?? 0)) throw error;
-  };
 }

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import type Docker from 'dockerode';
 import { normalisePlatform, parseReference, type Reference } from '../../base/image-reference.ts';
 import type { ImageConfig } from '../../config/image.ts';
-import { statusOf } from './connection.mjs';
+import { unlessStatus } from './connection.mjs';
 import { ask, ENGINE_LIMIT_MS, engineCall } from './deadline.ts';
 
 type Inspected = Docker.ImageInspectInfo & { Variant?: string; Metadata?: { LastTagTime?: string } };
@@ -33,11 +33,14 @@ export function platformQuery(platform: string): Record<string, string> {
 /** The image of that name, for `platform` if the engine has that one. */
 export async function findLocalImage(docker: Docker, name: string, platform?: string): Promise<LocalImage | undefined> {
   const inspect = (query?: Record<string, string>): Promise<Inspected | undefined> => {
-    const inspecting = ask<Inspected>(docker, `/images/${name}/json`, ENGINE_LIMIT_MS, { query });
-    const unlessMissing = (error: unknown): undefined => {
-      if (statusOf(error) !== 404) throw error;
-    };
-    return engineCall(`look up ${name}`, inspecting.catch(unlessMissing));
+    // Podman takes a whole id only with its prefix.
+    const inspecting = ask<Inspected>(
+      docker,
+      `/images/${name.replace(/^(?=[\da-f]{64}$)/, 'sha256:')}/json`,
+      ENGINE_LIMIT_MS,
+      { query },
+    );
+    return engineCall(`look up ${name}`, inspecting.catch(unlessStatus(404)));
   };
   const whole = await inspect();
   if (!whole) return undefined;
@@ -57,6 +60,16 @@ export async function findLocalImage(docker: Docker, name: string, platform?: st
 /** The mark moves with each pull of the name, so it keeps no old image from being pruned. */
 export async function markPulled(docker: Docker, { id }: LocalImage, reference: Reference): Promise<void> {
   await engineCall('tag an image', docker.getImage(id).tag({ repo: PULLED_REPOSITORY, tag: markOf(reference) }));
+}
+
+/** The classic store gives a list's digest to one platform at a time. The image keeps a tag, since a target may use it. */
+export async function releaseDigest(
+  docker: Docker,
+  image: LocalImage,
+  { repository, digest }: Reference,
+): Promise<void> {
+  await markPulled(docker, image, { repository, tag: image.id });
+  await engineCall('untag an image', docker.getImage(`${repository}@${digest}`).remove());
 }
 
 /** Of the platforms of one manifest list, the classic store notes the digest only on the first that was pulled. */

@@ -110,7 +110,11 @@ export class RemoteImage {
     // Podman has no /distribution. Its own route takes only a name with a registry.
     const { manifests } = await get<{ manifests?: { digest: string; platform?: Platform }[] }>(
       `/v4.0.0/libpod/manifests/${reference.registry ? '' : 'docker.io/'}${nameOf(reference)}/json`,
-    );
+    ).catch((error: unknown) => {
+      // That is its answer for a single OCI manifest, which it did find.
+      if (/single images as manifest lists/i.test(reasonOf(error))) return { manifests: undefined };
+      throw error;
+    });
     const members = manifests?.map(({ digest }) => digest).join();
     const platforms = platformsOf(manifests?.map(({ platform = {} }) => platform) ?? []);
     return { members, isExact: Boolean(members || reference.digest), platforms };

@@ -3,7 +3,7 @@ import { HarnessError, messageOf } from '../../base/errors.ts';
 import { isImageId, parseReference, type Reference, satisfiesPlatform } from '../../base/image-reference.ts';
 import type { Engine, ResolvedImage } from '../../config/image.ts';
 import { dockerAt } from './connection.mjs';
-import { findLocalImage, hasPulledSibling, type LocalImage, markPulled } from './local-image.ts';
+import { findLocalImage, hasPulledSibling, type LocalImage, markPulled, releaseDigest } from './local-image.ts';
 import { type Manifest, RemoteImage } from './registry.ts';
 
 export interface ResolveOptions {
@@ -71,6 +71,7 @@ export async function resolveImage(
   let image = here && (await findLocalImage(docker, reference, wanted));
   let digest = image && fits(image.platform) && manifest.isExact && (await remote.digestAmong(image.digests, manifest));
   if (!digest) {
+    if (image && parts.digest && !givesBuildsADigest(engine, image)) await releaseDigest(docker, image, parts);
     const reported = await remote.pull(wanted, log);
     image = await findLocalImage(docker, reference, wanted);
     digest = await remote.digestAmong(reported ? [reported] : (image?.digests ?? []), manifest);

@@ -34,7 +34,7 @@ const SCRIPT = [
 export async function startShell(
   group: Group,
   image: ResolvedImage,
-  options: Pick<ContainerOptions, 'security' | 'network' | 'volumes' | 'pidNamespaceOf'> = {},
+  options: Pick<ContainerOptions, 'security' | 'network' | 'volumes' | 'files' | 'pidNamespaceOf'> = {},
 ): Promise<ShellContainer> {
   const container = await ImageContainer.create(group, image, {
     ...options,

@@ -27,7 +27,7 @@ export interface Pod {
   relay: RelayClient;
   shell: ShellContainer;
   /** Puts a container on the pod's network and volumes. */
-  joined: Pick<ContainerOptions, 'network' | 'volumes'>;
+  joined: Pick<ContainerOptions, 'network' | 'volumes' | 'files'>;
   /** The target's first container, which owns the pod's network and processes. */
   owner: ShellContainer;
   /** The user's proxy and CA settings, in a pod that has a network. */
@@ -85,6 +85,7 @@ export class PodEnvironment implements TargetEnvironment {
       ...options,
       env: { ...rehomeAll(image.config.env, imageHome, home), HOME: home, ...network, ...options.env },
       ...joined,
+      files: { ...joined.files, ...options.files },
     });
     this.#containers.push(container);
     return container;

@@ -1,6 +1,7 @@
 import { type Duplex, PassThrough, Readable, Writable } from 'node:stream';
 import type Docker from 'dockerode';
 import { HarnessError } from '../../base/errors.ts';
+import { unlessStatus } from '../docker/connection.mjs';
 import { engineCall } from '../docker/deadline.ts';
 import { execExit, exitOf, KILLED } from '../docker/output.ts';
 import { ended, textOf } from '../output.ts';
@@ -32,7 +33,8 @@ export async function startProcess(
   );
   const stream = await engineCall(what, exec.start({ Tty: terminal, hijack: terminal, stdin: terminal }));
   const resize = ({ columns, rows }: TerminalSize): Promise<void> =>
-    engineCall('resize a terminal', exec.resize({ w: columns, h: rows })).then(() => {});
+    // Podman answers 201, which Dockerode takes for a failure.
+    engineCall('resize a terminal', exec.resize({ w: columns, h: rows }).catch(unlessStatus(201))).then(() => {});
 
   // Until the shell is released, only the engine can write here, to say why it did not start.
   let complaint = '';

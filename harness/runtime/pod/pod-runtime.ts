@@ -6,6 +6,7 @@ import { type ShellContainer, startShell } from '../docker/shell-container.ts';
 import { createVolume } from '../docker/volumes.ts';
 import type { Runtime } from '../runtime.ts';
 import { type Pod, PodEnvironment } from './pod-environment.ts';
+import { RESOLV_CONF } from './relay/names.mjs';
 import { greetRelay, startSidecar, TARGET_STOPPED, VOLUME_PATH } from './sidecar.ts';
 import { carryUsersNetwork } from './users-network.ts';
 import type { ClearedEnvironment } from './variables.ts';
@@ -152,8 +153,12 @@ async function startPod(group: Group, options: PodOptions): Promise<Pod> {
   const own = { [VOLUME_PATH]: group.name };
   const volumes = { ...own, ...options.volumes };
   const guest = options.network.startsWith('container:') ? options.network : undefined;
+  // Podman leaves a container with no network the name servers of its image.
+  const files =
+    sealed && options.image.engine.kind === 'podman' ? { '/etc/resolv.conf': { content: RESOLV_CONF } } : undefined;
   const shell = await startShell(group, options.image, {
     security,
+    files,
     volumes,
     network: guest ?? (sealed ? 'none' : 'bridge'),
   });
@@ -164,7 +169,7 @@ async function startPod(group: Group, options: PodOptions): Promise<Pod> {
     joined: { network, volumes: own },
   });
   await greetRelay(relay, sealed);
-  const pod = { options, group, relay, shell, owner: shell, joined: { network, volumes }, network: {} };
+  const pod = { options, group, relay, shell, owner: shell, joined: { network, volumes, files }, network: {} };
   await meet(pod);
   return pod;
 }

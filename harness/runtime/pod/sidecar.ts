@@ -64,6 +64,12 @@ export async function startSidecar(
   );
   const { exited } = await container.start();
 
+  let reason: Promise<string> | undefined;
+  const onLost = (said: string): Promise<string> => {
+    reason ??= afterRelay(target, said);
+    return reason;
+  };
+
   const startRelay = async (): Promise<RelayClient> => {
     const exec = await container.handle.exec({
       Cmd: ['node', `${PROGRAM_PATH}/${RELAY_FOLDER}/main.mjs`, VOLUME_PATH, String(target.idlePid), ENGINE_BEAT_PATH],
@@ -72,9 +78,12 @@ export async function startSidecar(
       AttachStderr: true,
     });
     const stream = await exec.start({ hijack: true, stdin: true });
-    const relay = new RelayClient(stream, splitOutput(docker, stream), (said) => afterRelay(target, said));
-    // The engine can leave the stream of a killed container open.
-    void exited.then(() => stream.destroy());
+    const relay = new RelayClient(stream, splitOutput(docker, stream), onLost);
+    // The engine can leave the stream of a killed container open, and Podman even the relay running.
+    void exited.then(async () => {
+      if (!relay.lost) relay.stop(await onLost(''));
+      stream.destroy();
+    });
     // A relay that has stopped is reported by whatever needs it next.
     const beating = setInterval(() => relay.call('beat', { call: 'beat' }).catch(() => {}), BEAT_MS).unref();
     void relay.stopped.then(() => clearInterval(beating));

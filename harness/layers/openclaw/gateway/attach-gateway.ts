@@ -4,13 +4,13 @@ import { DEFAULT_SECURITY, DEFAULT_SIDECAR, type Engine } from '../../../config/
 import type { ScenarioContext } from '../../../engine/scenario.ts';
 import { redactOutput } from '../../../evidence/redact-output.ts';
 import { fail, observed, type Verdict } from '../../../evidence/verdict.ts';
-import { dockerAt } from '../../../runtime/docker/connection.mjs';
+import { dockerAt, unlessStatus } from '../../../runtime/docker/connection.mjs';
 import { engineCall } from '../../../runtime/docker/deadline.ts';
 import { findEngine } from '../../../runtime/docker/engine.ts';
 import { resolveImage } from '../../../runtime/docker/resolve-image.ts';
 import type { PodEnvironment } from '../../../runtime/pod/pod-environment.ts';
 import { PodRuntime } from '../../../runtime/pod/pod-runtime.ts';
-import { type ContainerSettings, readSettings, unlessMissing } from './container-settings.ts';
+import { type ContainerSettings, readSettings } from './container-settings.ts';
 import type { Gateway } from './gateway.ts';
 import { adviceForError } from './gotchas.ts';
 import { startModel } from './model.ts';
@@ -26,7 +26,7 @@ export async function attachGateway(context: ScenarioContext, name: string): Pro
   const engine = await findEngine();
   const container = (await dockerAt(engine.address)).getContainer(encodeURIComponent(name.trim()));
   const inspect = (): Promise<Docker.ContainerInspectInfo | undefined> =>
-    engineCall(`inspect ${name}`, container.inspect().catch(unlessMissing));
+    engineCall(`inspect ${name}`, container.inspect().catch(unlessStatus(404)));
   const info = await inspect();
   if (!info)
     throw new HarnessError(`There is no container "${name}" to attach to. Give a name or id from \`docker ps\`.`);

@@ -6,7 +6,7 @@ import { HarnessError, messageOf } from '../../../base/errors.ts';
 import { at, listAt, stringAt } from '../../../base/json.ts';
 import { secretsIn } from '../../../evidence/named-secrets.ts';
 import { unpackFirst } from '../../../runtime/docker/archive.ts';
-import { statusOf } from '../../../runtime/docker/connection.mjs';
+import { unlessStatus } from '../../../runtime/docker/connection.mjs';
 import { engineCall } from '../../../runtime/docker/deadline.ts';
 import { CONFIG_PATH } from './config-file.ts';
 import { NAMES } from './gateway.ts';
@@ -69,7 +69,7 @@ async function readConfig(container: Docker.Container, env: Variables): Promise<
   ];
   for (const path of paths.flatMap((each) => each || [])) {
     const archive = container.getArchive({ path }).then((stream) => unpackFirst(stream as Readable));
-    const content = (await engineCall(`read ${path}`, archive.catch(unlessMissing)))?.content;
+    const content = (await engineCall(`read ${path}`, archive.catch(unlessStatus(404))))?.content;
     if (!content?.length) continue;
     try {
       return JSON5.parse(content.toString());
@@ -82,8 +82,4 @@ async function readConfig(container: Docker.Container, env: Variables): Promise<
 
 function loopbackPort(url = ''): number | undefined {
   return Number(/^http:\/\/(?:127\.0\.0\.1|localhost):(\d+)/i.exec(url)?.[1]) || undefined;
-}
-
-export function unlessMissing(error: unknown): undefined {
-  if (statusOf(error) !== 404) throw error;
 }

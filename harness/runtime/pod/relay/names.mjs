@@ -4,14 +4,19 @@ import { appendFileSync, writeFileSync } from 'node:fs';
 import { hostname } from 'node:os';
 
 const HEADER_BYTES = 12;
+const TYPE_A = 1;
+/** The host name that an engine gives a container. On Podman, each container of a pod has its own. */
+const CONTAINER_NAME = /^[\da-f]{12}$/;
+export const RESOLV_CONF = 'nameserver 127.0.0.1\n';
 /** A target can make up any number of names. */
 const MAX_NAMES = 1000;
 
 /**
- * The name that a DNS query asks about, and the answer that there is no such name.
- * @param {Buffer} query @returns {{ name: string, answer: Buffer } | undefined}
+ * The name that a DNS query asks about, and the answer: its address, or that there is no such name.
+ * @param {Buffer} query @param {(name: string) => string | undefined} addressOf
+ * @returns {{ name: string, answer: Buffer } | undefined}
  */
-export function refuse(query) {
+export function answerQuery(query, addressOf) {
   const labels = [];
   let at = HEADER_BYTES;
   for (let size = query[at]; size !== 0; size = query[at]) {
@@ -21,32 +26,40 @@ export function refuse(query) {
   }
   // The root label, the type and the class end the question.
   if (query.length < at + 5) return undefined;
-  const answer = Buffer.from(query.subarray(0, at + 5));
-  // A response, with recursion available and the code NXDOMAIN, to one question and with no records.
-  answer.set([0x81, 0x83, 0, 1, 0, 0, 0, 0, 0, 0], 2);
-  return { name: labels.join('.').toLowerCase(), answer };
+  const name = labels.join('.').toLowerCase();
+  const address = addressOf(name);
+  // A pointer to the question's name, type A, class IN, no time to live, and four bytes.
+  const record =
+    address && query.readUInt16BE(at + 1) === TYPE_A
+      ? [0xc0, HEADER_BYTES, 0, TYPE_A, 0, 1, 0, 0, 0, 0, 0, 4, ...address.split('.').map(Number)]
+      : [];
+  const answer = Buffer.concat([query.subarray(0, at + 5), Buffer.from(record)]);
+  // A response to one question, with recursion available, and the code NXDOMAIN unless the name is ours.
+  answer.set([0x81, address ? 0x80 : 0x83, 0, 1, 0, record.length > 0 ? 1 : 0, 0, 0, 0, 0], 2);
+  return { name, answer };
 }
 
-/** The pod's names. Its containers share one /etc/hosts and /etc/resolv.conf. */
+/** The pod's names. Its containers share one /etc/hosts and /etc/resolv.conf, except in a sealed pod of Podman. */
 export class Names {
   /** @type {Set<string>} */
   #refused = new Set();
   /** @type {Map<string, string>} */
   #addresses = new Map();
 
-  /** Becomes the pod's only name server, and refuses every name. @returns {Promise<void>} */
+  /** Becomes the pod's only name server, and refuses every name but those of the fakes. @returns {Promise<void>} */
   async seal() {
+    /** @param {string} name */
+    const known = (name) => (CONTAINER_NAME.test(name) ? '127.0.0.1' : this.#addresses.get(name));
     const server = createSocket('udp4', (query, client) => {
-      const refusal = refuse(query);
-      if (!refusal) return;
-      const { name, answer } = refusal;
-      // A name in /etc/hosts is still asked about here, for its IPv6 address.
-      const isOwn = ['', 'localhost', hostname()].includes(name) || this.#addresses.has(name) || name.endsWith('.arpa');
+      const answered = answerQuery(query, known);
+      if (!answered) return;
+      const { name, answer } = answered;
+      const isOwn = ['', 'localhost', hostname()].includes(name) || known(name) || name.endsWith('.arpa');
       if (!isOwn && this.#refused.size < MAX_NAMES) this.#refused.add(name);
       server.send(answer, client.port, client.address, () => {});
     });
     await once(server.bind(53, '127.0.0.1'), 'listening');
-    writeFileSync('/etc/resolv.conf', 'nameserver 127.0.0.1\n');
+    writeFileSync('/etc/resolv.conf', RESOLV_CONF);
     appendFileSync('/etc/hosts', `127.0.0.1 ${hostname()}\n`);
   }
 
