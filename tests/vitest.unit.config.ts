@@ -22,7 +22,7 @@ export default defineConfig({
       'model/{adapters,any-json,apis,attachments,classification,serve,tool-mapping}.test.ts',
       'openclaw/{gateway-parts,readers}.test.ts',
       'package/{manual,schemas,shipped}.test.ts',
-      'pod/{channels,parsing}.test.ts',
+      'pod/{channels,parsing,registry-login}.test.ts',
       'reports/{baseline,merge,progress}.test.ts',
       'rollback/health.test.ts',
       'suite/{check,check-list,wait}.test.ts',

@@ -19,6 +19,7 @@ import {
 } from './runtime-options.ts';
 
 interface Options extends RuntimeOptions {
+  engine?: boolean;
   live?: boolean;
   scripted?: boolean;
   report?: string;
@@ -35,10 +36,20 @@ export function define(command: Command): void {
     .addOption(new Option('--scripted', 'give it the same task on the scripted model, for free').conflicts('live'))
     .option('--report <path>', 'also write a Markdown report that is safe to share', reportPath)
     .option('--require <level>', '"ready": fail unless a runtime is ready, and none is left unverified', level)
+    .addOption(
+      new Option('--engine', 'examine the container engine instead: a pod, emulation and a sandbox').conflicts([
+        'runtime',
+        'live',
+        'scripted',
+        'simulate',
+        'report',
+      ]),
+    )
     .action(run);
 }
 
 async function run(options: Options): Promise<void> {
+  if (options.engine) return (await import('./doctor-engine.ts')).doctorEngine(options);
   const { runtime: words = ['all'], timeout: limitMs } = options;
   const mode = (options.live && 'live') || (options.scripted && 'scripted') || 'probe';
   const file = options.report === undefined ? undefined : userPath(options.report, typedIn(), process.env);

@@ -27,7 +27,10 @@ export const SUBCOMMANDS: Record<string, Subcommand> = {
     summary: "Work the agent's own CLI yourself, and record the steps for the next report",
     load: () => import('./interactive.ts'),
   },
-  doctor: { summary: 'Say why an installed agent CLI cannot do real work', load: () => import('./doctor.ts') },
+  doctor: {
+    summary: 'Say why an installed agent CLI, or the container engine, cannot do real work',
+    load: () => import('./doctor.ts'),
+  },
   probe: { summary: 'Find one agent CLI and ask for its version', load: () => import('./probe.ts') },
   test: { summary: "Give one agent CLI the doctor's task, and show its output", load: () => import('./test.ts') },
   'shadow-selftest': {

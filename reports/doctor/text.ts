@@ -1,4 +1,5 @@
 // For the user's own terminal. Unlike the JSON and the Markdown, it shows local paths and a line of redacted output.
+import type { EngineStep } from '../../harness/layers/doctor/engine/examine-engine.ts';
 import type { DoctorResult } from '../../harness/layers/doctor/examine.ts';
 import type { DoctorReport } from '../../harness/layers/doctor/report-schema.ts';
 import type { Task } from '../../harness/layers/doctor/task.ts';
@@ -6,6 +7,7 @@ import { oneLine } from '../render/plain-text.ts';
 import { MODES } from './wording.ts';
 
 const MARKS = { READY: '[+]', DEGRADED: '[!]', UNAVAILABLE: '[-]', UNVERIFIED: '[?]' };
+const STEP_MARKS = { pass: '[+]', warn: '[!]', fail: '[-]', 'not-verified': '[?]' };
 const LONGEST_DETAIL = 300;
 const LINES_SHOWN = 12;
 
@@ -33,6 +35,15 @@ function runtimeLines({ report, probe, task, left, install }: DoctorResult): str
     ...left.flatMap((thing) => detail('left', thing)),
     ...detail('scripted', comparison?.summary),
   ];
+}
+
+export function engineText(steps: EngineStep[]): string {
+  return steps
+    .flatMap(({ id, result, text, fix }) => [
+      `${STEP_MARKS[result]} ${id}: ${oneLine(text)}`,
+      ...detail('next', fix, 2000),
+    ])
+    .join('\n');
 }
 
 export function probeText(

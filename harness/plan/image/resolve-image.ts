@@ -47,19 +47,13 @@ export class ImageResolver {
     const { reference, build } = settings.image
       ? { reference: checkReference(settings.image, where('image')), build: undefined }
       : this.#buildOf(selected, platform);
-    const sidecarName = checkReference(
-      this.#context.env.CANARY_SIDECAR_IMAGE?.trim() || DEFAULT_SIDECAR,
-      'CANARY_SIDECAR_IMAGE',
-    );
+    // A mistyped name is refused before any pull.
+    this.#sidecarName();
 
     try {
-      const name = build ? await buildImage(await this.#findEngine(), build, log) : reference;
+      const name = build ? await buildImage(await this.findEngine(), build, log) : reference;
       const resolved = { ...(await this.resolve(name, { platform, preferLocal: build !== undefined })), reference };
-      const sidecar = await this.resolve(sidecarName, { preferLocal: true }).catch((error: unknown) => {
-        throw new HarnessError(
-          `A pod needs an image with Node for its sidecar, and CANARY_SIDECAR_IMAGE can name any that you have. ${messageOf(error)}`,
-        );
-      });
+      const sidecar = await this.resolveSidecar();
       const { env, entrypoint, cmd } = resolved.config;
       return {
         reference,
@@ -80,14 +74,28 @@ export class ImageResolver {
     const key = JSON.stringify([name, options]);
     const image =
       this.#images.get(key) ??
-      this.#findEngine().then((engine) =>
+      this.findEngine().then((engine) =>
         resolveImage(engine, name, { ...options, log, limitMs: this.#context.limitMs }),
       );
     this.#images.set(key, image);
     return image;
   }
 
-  #findEngine(): Promise<Engine> {
+  /** For the engine's own platform, even if the copy that it has is for another. */
+  async resolveSidecar(): Promise<ResolvedImage> {
+    const [name, { platform }] = [this.#sidecarName(), await this.findEngine()];
+    return this.resolve(name, { platform, preferLocal: true }).catch((error: unknown) => {
+      throw new HarnessError(
+        `A pod needs an image with Node for its sidecar, and CANARY_SIDECAR_IMAGE can name any that you have. ${messageOf(error)}`,
+      );
+    });
+  }
+
+  #sidecarName(): string {
+    return checkReference(this.#context.env.CANARY_SIDECAR_IMAGE?.trim() || DEFAULT_SIDECAR, 'CANARY_SIDECAR_IMAGE');
+  }
+
+  findEngine(): Promise<Engine> {
     this.#engine ??= findEngine(this.#context.env, this.#context.limitMs);
     return this.#engine;
   }

@@ -99,7 +99,9 @@ export class RemoteImage {
   }
 
   async #manifestOf(reference: Reference): Promise<Manifest> {
-    const authconfig = await this.#loginFor();
+    const login = await this.#loginFor();
+    // Podman's own route reads a login only from a table of them.
+    const authconfig = login && this.#kind === 'podman' ? { [login.serveraddress]: login } : login;
     const get = <T>(path: string): Promise<T> => ask<T>(this.#docker, path, this.#limitMs, { authconfig });
     if (this.#kind === 'docker') {
       const { Descriptor, Platforms } = await get<{ Descriptor: { digest: string }; Platforms?: Platform[] }>(

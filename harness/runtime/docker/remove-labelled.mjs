@@ -16,7 +16,7 @@ const LIMIT_MS = 45_000;
 /** An engine finishes making a container whose client has died, so that one can appear after the first look. */
 const STRAGGLER_MS = 1500;
 
-/** @param {string} engine @param {string} label `name` or `name=value`. @returns {Promise<Item[]>} Containers come first. */
+/** @param {string} engine @param {string} label `name` or `name=value`. @returns {Promise<Item[]>} In an order in which they can be removed. */
 export async function findLabelled(engine, label) {
   const docker = await dockerAt(engine);
   const filters = { label: [label] };
@@ -27,6 +27,9 @@ export async function findLabelled(engine, label) {
   ]);
   /** @type {(kind: Item['kind'], name: string, labels: Item['labels'] | undefined, remove: Item['remove']) => Item} */
   const item = (kind, name, labels, remove) => ({ kind, name, labels: labels ?? {}, running: false, remove });
+  // Podman removes no container that another has joined.
+  const isJoined = (/** @type {string[] | undefined} */ names) => Number(names?.[0]?.endsWith('-target'));
+  containers.sort((a, b) => isJoined(a.Names) - isJoined(b.Names));
   return [
     ...containers.map(({ Id, Names, Labels, State }) => ({
       // `v` takes the nameless volumes that an image declares.

@@ -41,7 +41,7 @@ export async function resolveImage(
       `The engine has no image with the id ${reference}. \`docker images\` lists those that it has.`,
     );
   }
-  if (here && options.preferLocal) return settle(here);
+  if (here && options.preferLocal && (!chosen || satisfiesPlatform(here.platform, chosen))) return settle(here);
   const remote = new RemoteImage(docker, engine, parts, options.limitMs);
   if (here && !parts.digest && !(await wasPulled(docker, engine, here, parts, remote))) {
     if (parts.registry && parts.registry !== 'localhost' && givesBuildsADigest(engine, here)) {

@@ -4,6 +4,7 @@ import { textOf } from '../output.ts';
 import type { Exit } from '../runtime.ts';
 import { type ContainerOptions, ImageContainer } from './container.ts';
 import { engineCall } from './deadline.ts';
+import { installEmulation } from './emulation.ts';
 import { Group, type RunScope } from './labels.ts';
 
 /** A container in which only an idle shell runs, as the image's own user. Commands are started beside it. */
@@ -34,7 +35,7 @@ const SCRIPT = [
 export async function startShell(
   group: Group,
   image: ResolvedImage,
-  options: Pick<ContainerOptions, 'security' | 'network' | 'volumes' | 'files' | 'pidNamespaceOf'> = {},
+  options: Omit<ContainerOptions, 'entrypoint' | 'healthcheck'> = {},
 ): Promise<ShellContainer> {
   const container = await ImageContainer.create(group, image, {
     ...options,
@@ -81,10 +82,10 @@ export async function withPristineImage<T>(
 function whyNoShell({ reference, platform, engine }: ResolvedImage, reason: string): HarnessError {
   if (/exec format error/i.test(reason)) {
     return new HarnessError(
-      `${reference} is for ${platform}, and this ${engine.platform} engine cannot run its programs (exec format error). Use an image for ${engine.platform}, or install emulation (QEMU binfmt) on the engine.`,
+      `${reference} is for ${platform}, and this ${engine.platform} engine cannot run its programs (exec format error). ${installEmulation(engine)} Or use an image for ${engine.platform}.`,
     );
   }
-  if (/\/bin\/sh.*no such file/i.test(reason)) {
+  if (/\/bin\/sh.*(no such file|not found)/i.test(reason)) {
     return new HarnessError(
       `${reference} has no /bin/sh, which the canary needs to start commands in it. Test a variant that has a shell, or add a static busybox as /bin/sh.`,
     );

@@ -157,6 +157,7 @@ async function startPod(group: Group, options: PodOptions): Promise<Pod> {
   const files =
     sealed && options.image.engine.kind === 'podman' ? { '/etc/resolv.conf': { content: RESOLV_CONF } } : undefined;
   const shell = await startShell(group, options.image, {
+    role: 'target',
     security,
     files,
     volumes,
