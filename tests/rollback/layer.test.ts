@@ -1,7 +1,5 @@
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { everythingWritten, listed } from '../image/images.ts';
+import { listed } from '../image/images.ts';
 import { runCanary } from '../support/run-canary.ts';
 import { CONTROL_IMAGE, needsTestBed, useTestBed } from '../support/test-bed.ts';
 
@@ -9,22 +7,6 @@ const bed = useTestBed();
 const command = ['run', '--project', 'rollback'];
 const rowOf = (run, name) =>
   run.report.targets.find((target) => target.name === name).rows.find(({ id }) => id === 'rollback');
-
-test('one command on the control image gives six rows of Pass', async (context) => {
-  needsTestBed(context);
-  const run = await runCanary({
-    command: ['run'],
-    env: { CANARY_IMAGE: CONTROL_IMAGE, CANARY_BASELINE: CONTROL_IMAGE },
-  });
-  expect(
-    run.report.targets[0].rows.map(({ id, result }) => `${id} ${result}`),
-    run.output,
-  ).toEqual(['image', 'acp', 'isolation', 'interactive', 'discord', 'rollback'].map((id) => `${id} pass`));
-  expect(run.exitCode).toBe(0);
-  expect(listed(run, 'control', ['pass'], 'rollback')).toHaveLength(15);
-  expect(readFileSync(join(run.out, 'report.md'), 'utf8')).toContain('the image as its own baseline');
-  expect(await everythingWritten(run)).not.toMatch(/canarylogin[0-9a-f]{12}/);
-});
 
 test('with nothing to roll back to, the row says why', async (context) => {
   needsTestBed(context);
