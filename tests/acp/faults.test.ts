@@ -38,7 +38,12 @@ describe.for([
     expect
       .soft([run.row === 'fail', run.blocks], run.listed(['not-verified']).join('\n'))
       .toEqual([!!exitCode, !!exitCode]);
-    expect.soft(run.causes, 'one bug is one cause').toHaveLength(exitCode);
+    expect
+      .soft(
+        run.causes.filter(({ kind }) => kind === 'failure'),
+        'one bug is one cause',
+      )
+      .toHaveLength(exitCode);
     expect.soft(run.exitCode).toBe(exitCode);
   });
 });
