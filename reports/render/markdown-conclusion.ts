@@ -74,7 +74,7 @@ function readiness(report: Report, target: TargetReport, room: Room): string {
   const isWhole = target.rows.every((row) => row.ran || row.result === 'not-applicable');
   const excused = target.checks.some((check) => check.excusedBy);
   const scope = isWhole ? '' : `, if that gate needs only ${titles(ran, room)}`;
-  return `yes${scope}.${excused ? ' This accepts the causes and declared gaps above.' : ''}`;
+  return `yes${scope}.${excused ? ' This accepts the causes and any declared gaps above.' : ''}`;
 }
 
 function titles(rows: Row[], room: Room): string {
