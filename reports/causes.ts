@@ -95,7 +95,9 @@ function symptomsOf(check: Check, all: Check[]): Symptom[] {
   const root = rootCause(check, all);
   const isLost = isLostCoverage(check);
   if (!isLost && (!check.blocking || root.result === 'fail')) return [];
-  return [{ ...obstacleOf(check, root), check, blocking: check.blocking, onBaseline: isLost ? false : undefined }];
+  const obstacle = obstacleOf(check, root);
+  const summary = isLost ? `Lost coverage of ${check.id}: ${obstacle.summary}` : obstacle.summary;
+  return [{ ...obstacle, summary, check, blocking: check.blocking, onBaseline: isLost ? false : undefined }];
 }
 
 /** What kept a check from a verdict, where no failure accounts for it. */
@@ -105,8 +107,7 @@ function obstacleOf(check: Check, root: Check): CauseKeyRecord & { id: string } 
   const { reason: summary, advice } = root.result === 'fail' ? check : root;
   if (root.noTurn && root.gap) return { id: `no-turn:${root.gap.kind}`, side: 'agent', summary, advice };
   if (root.trouble) return { id: `${check.layer}:trouble`, side: 'runtime', summary, advice };
-  if (!isLostCoverage(check)) return { id: `${check.layer}:not-verified`, summary, advice };
-  return { id: `${check.layer}:lost-coverage`, summary: `Lost coverage of ${check.id}: ${summary}`, advice };
+  return { id: `${check.layer}:${isLostCoverage(check) ? 'lost-coverage' : 'not-verified'}`, summary, advice };
 }
 
 function wasOnBaseline({ baseline, causeKeys }: Check, key: string = ''): boolean | undefined {

@@ -76,6 +76,12 @@ test('each fault fails its own checks and no others', { timeout: 900_000 }, asyn
     expect.soft(unexplained, name).toEqual([]);
   }
   expect(run.check('rollback.session', 'new-format').result).toBe('warn');
+  // The baseline's crash is not the candidate's, though both read alike.
+  const { causes } = run.report.targets.find(({ name }) => name === 'both-fail-turns');
+  expect(causes.map(({ checks, summary }) => [checks, summary.split(',')[0]])).toEqual([
+    [['baseline.turn'], 'On the baseline'],
+    [['upgrade.turn'], 'On the candidate'],
+  ]);
   // The way back is tried, and works, after a candidate that is unwell.
   expect(run.check('rollback.health', 'candidate-unwell').result).toBe('pass');
   expect(run.check('upgrade.health', 'spoils-home').reason).toContain('The healthcheck passed');
