@@ -4,7 +4,7 @@ import { configDefaults, defineConfig } from 'vitest/config';
 const CROWD = 'acp/faults.test.ts';
 
 /** Also run on each further engine of the test bed. */
-const ON_EVERY_ENGINE = ['pod/{cleanup,contract,engine-doctor,resolve-image,six-rows}.test.ts'];
+const ON_EVERY_ENGINE = ['pod/{cleanup,contract,engine-doctor,resolve-image,six-rows,stock-start}.test.ts'];
 const furtherEngines = process.env.TESTBED_ENGINES?.split(' ').slice(1) ?? [];
 
 const shared = {

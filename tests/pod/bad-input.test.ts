@@ -80,7 +80,7 @@ describe('in the test bed', () => {
       config: { targets },
     });
     expectNotVerified(run, 'tag', `${open} has no ${targets.tag.image}`, 'Check the tag');
-    expectNotVerified(run, 'secret', `${locked} refused to give`, `docker login ${locked}`);
+    expectNotVerified(run, 'secret', `${locked} refused to give`, ` login ${locked}`);
     expectNotVerified(run, 'foreign', `is for linux/s390x and linux/ppc64le, not ${OWN}`, 'CANARY_PLATFORM');
     expectNotVerified(run, 'chosen', `is for ${OWN}, not linux/s390x`);
     expectNotVerified(run, 'garbled', 'exec format error', 'emulation');

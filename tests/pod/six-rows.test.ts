@@ -16,6 +16,7 @@ test('one command on the control image gives six rows of Pass', async (context) 
     run.output,
   ).toEqual(['image', 'acp', 'isolation', 'interactive', 'discord', 'rollback'].map((id) => `${id} pass`));
   expect(run.exitCode).toBe(0);
+  expect(run.check('image.healthcheck').result).toBe('pass');
   expect(listed(run, 'control', ['pass'], 'rollback')).toHaveLength(15);
   expect(readFileSync(join(run.out, 'report.md'), 'utf8')).toContain('the image as its own baseline');
   expect(await everythingWritten(run)).not.toMatch(/canarylogin[0-9a-f]{12}/);

@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import { HarnessError } from '../../base/errors.ts';
 import { pollUntil, within } from '../../base/wait.ts';
-import type { ResolvedImage, Security } from '../../config/image.ts';
+import type { Engine, ResolvedImage, Security } from '../../config/image.ts';
 import { ImageContainer } from '../../runtime/docker/container.ts';
 import { Group, type RunScope } from '../../runtime/docker/labels.ts';
 import { Capture } from '../../runtime/output.ts';
@@ -44,7 +44,7 @@ export async function watchStockStart(
     let exit: Exit | undefined;
     let asleep = 0;
     const hasEndedOrIdles = async (): Promise<boolean> => {
-      asleep = isAsleep(await statesIn(container)) ? asleep + 1 : 0;
+      asleep = isAsleep(await statesIn(container, image.engine)) ? asleep + 1 : 0;
       exit = await within(SAMPLE_MS, over, () => undefined);
       return exit !== undefined || asleep >= IDLE_SAMPLES;
     };
@@ -56,9 +56,10 @@ export async function watchStockStart(
 }
 
 /** The state of each process, as `ps` writes it. */
-async function statesIn({ handle }: ImageContainer): Promise<string[]> {
+async function statesIn({ handle }: ImageContainer, { kind }: Engine): Promise<string[]> {
   const table: { Processes?: string[][] } | undefined = await handle
-    .top({ ps_args: '-eo pid,stat' })
+    // Given options for `ps`, Podman runs it inside, where it finds itself running.
+    .top({ ps_args: kind === 'podman' ? 'pid,state' : '-eo pid,stat' })
     .catch(() => undefined);
   return table?.Processes?.map(([, state = '']) => state) ?? [];
 }

@@ -1,11 +1,12 @@
 import { createHash } from 'node:crypto';
 import type Docker from 'dockerode';
 import { normalisePlatform, parseReference, type Reference } from '../../base/image-reference.ts';
-import type { ImageConfig } from '../../config/image.ts';
-import { unlessStatus } from './connection.mjs';
+import type { Engine, ImageConfig } from '../../config/image.ts';
+import { dockerAt, unlessStatus } from './connection.mjs';
 import { ask, ENGINE_LIMIT_MS, engineCall } from './deadline.ts';
 
 type Inspected = Docker.ImageInspectInfo & { Variant?: string; Metadata?: { LastTagTime?: string } };
+type WithHealthcheck = { Healthcheck?: Docker.HealthConfig };
 
 /** A further tag that says "this image came from a registry", on engines that keep no such record. */
 const PULLED_REPOSITORY = 'agent-canary-pulled';
@@ -31,7 +32,12 @@ export function platformQuery(platform: string): Record<string, string> {
 }
 
 /** The image of that name, for `platform` if the engine has that one. */
-export async function findLocalImage(docker: Docker, name: string, platform?: string): Promise<LocalImage | undefined> {
+export async function findLocalImage(
+  { address, kind }: Engine,
+  name: string,
+  platform?: string,
+): Promise<LocalImage | undefined> {
+  const docker = await dockerAt(address);
   const inspect = (query?: Record<string, string>): Promise<Inspected | undefined> => {
     // Podman takes a whole id only with its prefix.
     const inspecting = ask<Inspected>(
@@ -46,11 +52,19 @@ export async function findLocalImage(docker: Docker, name: string, platform?: st
   if (!whole) return undefined;
   // The id in an answer for one platform is its manifest's, from which no container can be made.
   const { Os, Architecture, Variant = '', Config } = (platform && (await inspect(platformQuery(platform)))) || whole;
+  // Podman leaves the healthcheck out of the answer that it gives in Docker's form.
+  const { Healthcheck } =
+    kind === 'podman'
+      ? await engineCall(
+          `look up ${name}`,
+          ask<WithHealthcheck>(docker, `/v4.0.0/libpod/images/${whole.Id}/json`, ENGINE_LIMIT_MS),
+        )
+      : ((Config ?? {}) as WithHealthcheck);
   const reference = parseReference(name);
   return {
     id: whole.Id,
     platform: normalisePlatform(`${Os}/${Architecture}/${Variant}`),
-    config: configOf(Config),
+    config: { ...configOf(Config), healthcheck: Healthcheck?.Test ?? [] },
     digests: reference ? digestsOf(whole, reference) : [],
     isMarkedPulled: Boolean(reference && whole.RepoTags?.some((tag) => tag.endsWith(`:${markOf(reference)}`))),
     wasTagged: Date.parse(whole.Metadata?.LastTagTime ?? '') > 0,
@@ -87,7 +101,7 @@ function digestsOf({ RepoDigests }: { RepoDigests?: string[] }, { repository }: 
   return own.flatMap((name) => name?.digest ?? []);
 }
 
-function configOf(Config: Inspected['Config'] | undefined): ImageConfig {
+function configOf(Config: Inspected['Config'] | undefined): Omit<ImageConfig, 'healthcheck'> {
   const variables = (Config?.Env ?? []).map((entry) => /^([^=]*)=?(.*)$/s.exec(entry)?.slice(1) ?? []);
   return {
     env: Object.fromEntries(variables),
@@ -96,6 +110,5 @@ function configOf(Config: Inspected['Config'] | undefined): ImageConfig {
     user: Config?.User ?? '',
     workingDir: Config?.WorkingDir ?? '',
     labels: Config?.Labels ?? {},
-    healthcheck: (Config as { Healthcheck?: Docker.HealthConfig } | undefined)?.Healthcheck?.Test ?? [],
   };
 }

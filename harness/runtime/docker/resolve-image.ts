@@ -33,7 +33,7 @@ export async function resolveImage(
     return { reference, id, ...remote, platform, config, engine };
   };
 
-  const here = await findLocalImage(docker, reference, chosen);
+  const here = await findLocalImage(engine, reference, chosen);
   const parts = isImageId(reference) ? undefined : parseReference(reference);
   if (!parts) {
     if (here) return settle(here);
@@ -68,12 +68,12 @@ export async function resolveImage(
   const fits = (platform: string): boolean => !wanted || satisfiesPlatform(platform, wanted);
   if (wanted && platforms.length > 0 && !platforms.some(fits)) throw wrongPlatform(reference, platforms, wanted);
 
-  let image = here && (await findLocalImage(docker, reference, wanted));
+  let image = here && (await findLocalImage(engine, reference, wanted));
   let digest = image && fits(image.platform) && manifest.isExact && (await remote.digestAmong(image.digests, manifest));
   if (!digest) {
     if (image && parts.digest && !givesBuildsADigest(engine, image)) await releaseDigest(docker, image, parts);
     const reported = await remote.pull(wanted, log);
-    image = await findLocalImage(docker, reference, wanted);
+    image = await findLocalImage(engine, reference, wanted);
     digest = await remote.digestAmong(reported ? [reported] : (image?.digests ?? []), manifest);
   }
   if (!image || !digest) {
