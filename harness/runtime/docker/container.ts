@@ -11,6 +11,7 @@ import { createContainer } from './create-container.ts';
 import { engineCall } from './deadline.ts';
 import type { Group } from './labels.ts';
 import { execExit, exitOf, KILLED, splitOutput } from './output.ts';
+import { removeContainer } from './remove-labelled.mjs';
 
 export interface ContainerOptions extends ContainerSettings {
   /** Ends its name, and must be the only one in its group. */
@@ -123,7 +124,7 @@ export class ImageContainer {
   }
 
   async remove(): Promise<void> {
-    const removal = this.handle.remove({ force: true, v: true }).catch(unlessStatus(404, 409));
+    const removal = removeContainer(this.handle).catch(unlessStatus(404, 409));
     await engineCall(`remove a container of ${this.#reference}`, removal);
   }
 }

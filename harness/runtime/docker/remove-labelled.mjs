@@ -16,6 +16,13 @@ const LIMIT_MS = 45_000;
 /** An engine finishes making a container whose client has died, so that one can appear after the first look. */
 const STRAGGLER_MS = 1500;
 
+/** With the nameless volumes that its image declares. @param {import('dockerode').Container} container @returns {Promise<unknown>} */
+export async function removeContainer(container) {
+  // Even with `force`, Podman first gives it ten seconds to stop.
+  await container.kill().catch(() => {});
+  return container.remove({ force: true, v: true });
+}
+
 /** @param {string} engine @param {string} label `name` or `name=value`. @returns {Promise<Item[]>} In an order in which they can be removed. */
 export async function findLabelled(engine, label) {
   const docker = await dockerAt(engine);
@@ -32,10 +39,7 @@ export async function findLabelled(engine, label) {
   containers.sort((a, b) => isJoined(a.Names) - isJoined(b.Names));
   return [
     ...containers.map(({ Id, Names, Labels, State }) => ({
-      // `v` takes the nameless volumes that an image declares.
-      ...item('container', Names?.[0]?.slice(1) ?? Id, Labels, () =>
-        docker.getContainer(Id).remove({ force: true, v: true }),
-      ),
+      ...item('container', Names?.[0]?.slice(1) ?? Id, Labels, () => removeContainer(docker.getContainer(Id))),
       running: State === 'running',
     })),
     ...(Volumes ?? []).map(({ Name, Labels }) => item('volume', Name, Labels, () => docker.getVolume(Name).remove())),
