@@ -9,7 +9,7 @@ rootless_uid=1000
 install_newer_engines() {
   [ ! -e "$newer_root/installed" ] || return 0
   echo "Installing Docker and Podman from Debian $newer_suite" >&2
-  bootstrap $newer_suite "$newer_root" ca-certificates,catatonit,docker.io,iproute2,podman,procps,uidmap
+  bootstrap $newer_suite "$newer_root" ca-certificates,catatonit,docker.io,iproute2,netavark,podman,procps,uidmap
   chroot "$newer_root" useradd --uid $rootless_uid --create-home rootless
   # The sockets are in the cache, which is usually under /root.
   chmod 755 "$newer_root/root"

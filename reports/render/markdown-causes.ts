@@ -1,35 +1,14 @@
 // The lines under the verdict: what is wrong, whether it is new, whose it is and what to do.
-import { otherBlockers } from '../blockers.ts';
-import { checksOf, urgency } from '../causes.ts';
+import { checksOf } from '../causes.ts';
 import { repeatText } from '../check-text.mjs';
-import type { Cause, Report, TargetReport } from '../schema.ts';
-import { looseProblems } from '../verdict.ts';
+import type { Report } from '../schema.ts';
+import { type SharedCause, sharedProblems } from '../shared-causes.ts';
 import { count, statusLabel } from '../wording.ts';
 import { brief, limited, names, type Room } from './markdown-room.ts';
 import { bullets } from './markdown-text.ts';
 
 /** A matrix's usual size, so that a cause names all its targets unless room is short. */
 const TARGETS_PER_ITEM = 2;
-
-interface Sighting {
-  target: TargetReport;
-  cause: Cause;
-}
-
-/** One cause with every target that has it, the most urgent first. */
-export type SharedCause = [Sighting, ...Sighting[]];
-
-export function sharedCauses(targets: TargetReport[]): SharedCause[] {
-  const sightings = targets.flatMap((target) => target.causes.map((cause) => ({ target, cause })));
-  const groups = new Map<string, SharedCause>();
-  for (const sighting of sightings.sort((a, b) => urgency(a.cause) - urgency(b.cause))) {
-    const key = `${sighting.cause.side} ${sighting.cause.id}`;
-    const group = groups.get(key);
-    if (group) group.push(sighting);
-    else groups.set(key, [sighting]);
-  }
-  return [...groups.values()];
-}
 
 /** A numbered list. With several targets, each line names those that it is about. */
 export function causeList(shared: SharedCause[], isMatrix: boolean, room: Room): string[] {
@@ -44,15 +23,9 @@ export function causeList(shared: SharedCause[], isMatrix: boolean, room: Room):
 
 /** What blocks and is no cause. `said` is the verdict's own text, which may have the only one already. */
 export function problemList(report: Report, said: string, room: Room): string[] {
-  const targetsOf = new Map<string, string[]>(looseProblems(report).map(({ message }) => [message, []]));
-  for (const target of report.targets) {
-    for (const { message } of otherBlockers(target)) {
-      targetsOf.set(message, [...(targetsOf.get(message) ?? []), target.name]);
-    }
-  }
-  const untold = [...targetsOf].filter(([message]) => !said.includes(message));
+  const untold = sharedProblems(report).filter(({ message }) => !said.includes(message));
   return bullets(
-    limited(untold, Math.max(room.items, 1), ([message, targets]) => {
+    limited(untold, Math.max(room.items, 1), ({ message, targets }) => {
       const where = report.targets.length > 1 && targets.length > 0 ? ` ${names(targets, room)}` : '';
       return `**Blocks**${where}: ${brief(message, { ...room, text: room.text * 2 })}`;
     }),

@@ -2,8 +2,8 @@
 import { type Headline, targetHeadline } from '../headline.ts';
 import { STANDARD_ROWS } from '../rows.ts';
 import type { Report, TargetReport } from '../schema.ts';
+import type { SharedCause } from '../shared-causes.ts';
 import { resultLabel } from '../wording.ts';
-import type { SharedCause } from './markdown-causes.ts';
 import { leavesModelOpen, MODEL_NOT_PROVEN } from './markdown-conclusion.ts';
 import { brief, cut, limited, names, notShown, type Room } from './markdown-room.ts';
 import { factLine, reproducer } from './markdown-target.ts';

@@ -1,7 +1,8 @@
 import { reportHeadline } from '../headline.ts';
 import type { Report } from '../schema.ts';
+import { sharedCauses } from '../shared-causes.ts';
 import { title } from '../wording.ts';
-import { causeList, problemList, sharedCauses } from './markdown-causes.ts';
+import { causeList, problemList } from './markdown-causes.ts';
 import { matrixSections } from './markdown-matrix.ts';
 import { brief, ROOMS, type Room } from './markdown-room.ts';
 import { emptySections, targetSections } from './markdown-target.ts';

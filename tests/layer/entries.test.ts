@@ -5,9 +5,9 @@ import { REPO } from '../support/run-canary.ts';
 
 /** A released name has to keep working, so add one only with a need for it, and remove none. */
 const PUBLIC = {
-  'layer.ts': `Attempted Check CheckContext Entry Evidence EvidenceRef Exit Finding PreparedEnvironment Recorder
-    RunContext RunResult Scenario ScenarioContext Target TargetEnvironment Verdict attempt defineLayer describeLayer fail
-    fromFindings marker notApplicable notVerified observed pass pollUntil prepareEnvironment runCommand settlesWithin warn`,
+  'layer.ts': `Attempted CAUSES CauseKey Check CheckContext Entry Evidence EvidenceRef Exit Finding PreparedEnvironment Recorder
+    RunContext RunResult Scenario ScenarioContext Target TargetEnvironment Verdict attempt causedBy defineLayer
+    describeLayer fail fromFindings marker notApplicable notVerified observed pass pollUntil prepareEnvironment runCommand settlesWithin warn`,
   'acp.ts': `Agent BARE_CLIENT Exchange FULL_CLIENT Frame NoAnswer PermissionPolicy Session Step Task ToolIntent Turn
     answerOf firstTurn missingTool newTask sayTask toolTask`,
 };

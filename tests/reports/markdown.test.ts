@@ -119,6 +119,18 @@ describe('a matrix', () => {
     expect(text).toMatch(SECTIONS);
   });
 
+  test('says a failed check once for one agent, and apart for two', () => {
+    const targetOf = (name, command) => ({
+      ...merge([fullReport({ name, results: { 'turn.reply': 'fail' } })]).targets[0],
+      command,
+    });
+    const targets = [targetOf('a-amd64', 'a'), targetOf('a-arm64', 'a'), targetOf('b-amd64', 'b')];
+    expect(renderMarkdown({ ...merge(reports.slice(0, 1)), targets }).match(/(?<=^\d+\. .*) On .*/gm)).toEqual([
+      ' On `a-amd64`, `a-arm64`.',
+      ' On `b-amd64`.',
+    ]);
+  });
+
   test('of any size fits in a comment', () => {
     const one = merge(reports.slice(0, 1));
     const targets = Array.from({ length: 1000 }, (_, index) => ({
