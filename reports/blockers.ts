@@ -72,6 +72,8 @@ function whyUnverified({ id, title, named }: Row, unverified: Check[], all: Chec
 
 /** Says why a row that was asked for, or else the first that ran, had nothing to judge. */
 function whyNothing(rows: Row[], checks: Check[]): string[] {
+  if (checks.some(({ result }) => result === 'fail'))
+    return ['The checks that ran have only failures that are excused.'];
   const row = rows.find(({ named }) => named) ?? rows.find(({ ran }) => ran);
   if (row?.result !== 'not-applicable') return [];
   const reason = checks.find((check) => check.layer === row.id)?.reason ?? row.reason;

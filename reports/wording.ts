@@ -52,13 +52,16 @@ export function baselineSummary({ baseline, checks }: TargetReport): string {
   const lost = checks.filter(
     (check) => check.result === 'not-verified' && check.baseline?.kind === 'regression',
   ).length;
+  const differing = checks.filter(
+    (check) => check.baseline?.kind === 'already-broken' && check.baseline.differs,
+  ).length;
   const compared = (baseline?.compared ?? 0) + lost;
   if (!compared) return 'No check was compared.';
   const parts = [
     count(regressions - lost, 'regression'),
     ...(lost > 0 ? [`lost coverage of ${count(lost, 'check')}`] : []),
     `${fixes} ${fixes === 1 ? 'fix' : 'fixes'}`,
-    `${broken} already broken`,
+    `${broken} already broken${differing > 0 ? ` (${differing} in a new way)` : ''}`,
   ];
   return `Of ${count(compared, 'check')} compared: ${parts.join(', ')}.`;
 }

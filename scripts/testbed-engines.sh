@@ -57,10 +57,12 @@ start_docker-containerd() {
 }
 
 configure_podman() {
+  local files processes
+  files=$(ulimit -Hn) processes=$(ulimit -Hu | sed s/unlimited/-1/)
   install_newer_engines
   # Podman's default limits can be higher than this machine lets anyone set.
   cat >"$newer_root/etc/containers/containers.conf" <<TOML
-containers = { default_ulimits = ["nofile=$(ulimit -Hn)", "nproc=$(ulimit -Hu | sed s/unlimited/-1/)"] }
+containers = { default_ulimits = ["nofile=$files:$files", "nproc=$processes:$processes"] }
 engine = { cgroup_manager = "cgroupfs", events_logger = "file" }
 network = { firewall_driver = "none" }
 TOML

@@ -44,5 +44,7 @@ jobs:
 
       - uses: OWNER/agent-canary@REF
         env:
+          # The target in canary.config.ts whose settings apply to the image.
+          CANARY_TARGET: bot
           CANARY_IMAGE: canary-candidate:pr
           CANARY_PR: ${{ github.event.pull_request.number }}

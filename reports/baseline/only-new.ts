@@ -30,7 +30,11 @@ export function excuseIfOld(check: Evaluated, before: Evaluated, all: Evaluated[
   const fresh = texts.find((text) => !old.some((pattern) => pattern.test(text)));
   if (fresh) return blocks(`the baseline does not have this: ${fresh}`, true);
   if (!isComplete) return blocks('it has more findings than the report holds, so not all could be compared.');
-  if (!completedATurn(check.layer, all)) return blocks('nothing in its layer shows that the target completes a turn.');
+  if (!completedATurn(check.layer, all)) {
+    const proof = PROOF_OF_A_TURN.get(check.layer)?.[0];
+    const hint = all.some(({ id, skipped }) => id === proof && skipped) ? ` Add ${proof} to -t.` : '';
+    return blocks(`nothing in its layer shows that the target completes a turn.${hint}`);
+  }
   return { ...check, baseline: { ...baseline, excuses: true } };
 }
 

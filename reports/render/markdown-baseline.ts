@@ -21,7 +21,14 @@ export function againstBaseline(target: TargetReport, room: Room): string[] {
     `Baseline: ${names([baseline.name], room)}. ${baselineSummary(target)}`,
     ...bullets([
       ...listed('Regressions accepted in the config', accepted),
-      ...listed('Fixed', ofKind('fix')),
+      ...listed(
+        'Fixed',
+        ofKind('fix').filter(({ result }) => result !== 'warn'),
+      ),
+      ...listed(
+        'Now only a warning',
+        ofKind('fix').filter(({ result }) => result === 'warn'),
+      ),
       ...listed('Other differences', room.extras ? ofKind('changed') : []),
       ...limited(baseline.notes, room.items, (note) => `Not compared: ${brief(note, room)}`),
     ]),

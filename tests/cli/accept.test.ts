@@ -50,6 +50,12 @@ test('after accept the same faults do not block, and another fault of the same c
   expect(blocking.sort()).toEqual(['cancel.stop-reason', 'list.sessions', 'turn.failure-visible']);
 });
 
+test('an agent that cannot complete a turn is not accepted', () => {
+  const crash = { ...fails('It exited.'), causeKeys: [{ key: 'agent.no-turn', summary: 'It exited.' }] };
+  const { entries, outcomes } = accept(on('1.2.3', { ...SLOW, b: crash }));
+  expect([entries, outcomes.map(({ isFatal }) => isFatal)]).toEqual([[ENTRY], [undefined, true]]);
+});
+
 test('each finding that fails gets an entry for this target and version', () => {
   const report = on('1.2.3', { a: { ...fails('No answer in 10 s.', 'Minor.'), breaches: 1 }, b: KNOWN, c: 'warn' });
   expect(accept(report).entries).toEqual([ENTRY]);

@@ -6,7 +6,7 @@ import { needs } from '../support/needs.ts';
 import { publishImage } from '../support/publish-image.ts';
 import { makeFolder } from '../support/run-canary.ts';
 import { runCli } from '../support/run-cli.ts';
-import { IS_PODMAN, needsTestBed, unique, useTestBed } from '../support/test-bed.ts';
+import { CONTROL_IMAGE, IS_PODMAN, needsTestBed, unique, useTestBed } from '../support/test-bed.ts';
 
 const bed = useTestBed();
 const [OWN, OTHER, EMULATOR] =
@@ -46,6 +46,19 @@ test('with the fix in the config a sandbox starts, and a platform that is asked 
   const { exitCode, results, emulation } = await examine({ CANARY_PLATFORM: OTHER }, config);
   expect([exitCode, ...results]).toEqual([emulates ? 0 : 1, 'pass', 'pass', emulates ? 'pass' : 'fail', 'pass']);
   if (!emulates) expect(emulation.fix).toContain('qemu-user-static');
+});
+
+test("a target's own image and options are tried, and with /proc unmasked nothing is left to fix", async (context) => {
+  needsTestBed(context);
+  const mine = { image: CONTROL_IMAGE, security: { options: ['seccomp=unconfined', 'systempaths=unconfined'] } };
+  const { pod, sandbox } = await examine({ CANARY_TARGET: 'mine' }, { targets: { mine } });
+  expect(pod.text).toContain(CONTROL_IMAGE);
+  expect(sandbox).toEqual({ id: 'sandbox', result: 'pass', text: 'A sandbox starts with `bwrap`.' });
+});
+
+test('a mistyped platform is refused', async () => {
+  const { exitCode, stderr } = await runCli(['doctor', '--engine'], { env: { CANARY_PLATFORM: 'linux/amd46' } });
+  expect([exitCode, stderr]).toEqual([2, expect.stringContaining('CANARY_PLATFORM is "linux/amd46"')]);
 });
 
 test.for([

@@ -77,6 +77,12 @@ function describe({ target, check, change }: Outcome, { targets }: Report): stri
 function stillBlocking(report: Report, outcomes: Outcome[]): string[] {
   const partial = outcomes.filter(({ isPartial }) => isPartial);
   return [
+    ...outcomes
+      .filter(({ isFatal }) => isFatal)
+      .map(
+        ({ target, check }) =>
+          `${target}: ${check.id} shows that the agent cannot start or complete a turn. That is never accepted: fix it.`,
+      ),
     ...partial.map(
       ({ target, check }) =>
         `${target}: ${check.id} has findings that the report does not hold, or that have no fixed words. Write a \`knownFailures\` entry for it in the config.`,

@@ -5,6 +5,7 @@ import { isKnownFailure } from '../../../reports/verdict.ts';
 import { COMPONENTS, type Component, matchVersions, rangesOf, type Versions, versionIn } from '../../base/versions.ts';
 import { type AcceptedFailure, isForTarget } from '../../config/accepted-failures.ts';
 import { hasOnlyPlaceholders, templatePattern } from '../../config/symptom-template.ts';
+import { CAUSES } from '../../evidence/causes.ts';
 
 export interface AcceptOptions {
   /** The project's folder. */
@@ -20,8 +21,11 @@ export interface Outcome {
   change: 'added' | 'extended' | 'none';
   /** It has findings that no entry could be made for, so it goes on blocking. */
   isPartial: boolean;
+  /** It keeps the target from every turn, so nothing that is accepted with it would prove anything. */
+  isFatal?: true;
 }
 
+const FATAL = [CAUSES.noStart, CAUSES.noSession, CAUSES.noTurn].map(({ key }) => key);
 /** These drive the agent's own CLI, and the others the program that speaks ACP. */
 const CLI_LAYERS = ['interactive', 'doctor'];
 const CLI_FIRST: Component[] = ['cli', 'agent'];
@@ -41,6 +45,9 @@ export function acceptFailures(
     const [name = ''] = target.name.split('@');
     const failures = target.checks.filter((check) => check.result === 'fail' && !isKnownFailure(check));
     return failures.map((check): Outcome => {
+      if (check.causes?.some((id) => FATAL.includes(id))) {
+        return { target: target.name, check, change: 'none', isPartial: false, isFatal: true };
+      }
       const { texts, isComplete } = breachesOf(check);
       const changes = texts.map((text) => {
         const finding = templateOf(text, check, options.root);

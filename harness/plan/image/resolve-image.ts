@@ -14,7 +14,8 @@ import { resolveImage } from '../../runtime/docker/resolve-image.ts';
 import type { Selected } from '../select-targets.ts';
 import { resolveSecurity } from './security.ts';
 
-const PLATFORM = /^linux\/[a-z\d]+(\/v[\d.]+)?$/;
+/** The processors for which Go, and so an engine, has a name on Linux. */
+const PLATFORM = /^linux\/(386|amd64|arm|arm64|loong64|mips(64)?(le)?|ppc64(le)?|riscv64|s390x)(\/v[\d.]+)?$/;
 
 interface Context {
   root: string;

@@ -24,17 +24,22 @@ export interface ContainerSettings {
 export interface ContainerSpec extends ContainerSettings {
   name: string;
   labels: Record<string, string>;
-  image: Pick<ResolvedImage, 'id'> & Partial<Pick<ResolvedImage, 'platform'>>;
+  image: Pick<ResolvedImage, 'id'> & Partial<Pick<ResolvedImage, 'platform' | 'engine'>>;
 }
 
-/** The `docker` command's own option, which it turns into two lists of paths. */
-export const UNMASK_PATHS = 'systempaths=unconfined';
+const UNMASK_PATHS = 'systempaths=unconfined';
 
-/** The engine takes a seccomp profile's content, where the `docker` command takes its path. */
-export function securityOptionsOf({ options, seccompProfile }: Security): string[] {
-  return options
-    .filter((option) => option !== UNMASK_PATHS)
-    .map((option) => (seccompProfile && option.startsWith('seccomp=') ? `seccomp=${seccompProfile}` : option));
+/** Docker's engine has no such option: the `docker` command turns it into two empty lists of paths. */
+export function unmasksByPathLists({ security, image }: ContainerSpec): boolean {
+  return image.engine?.kind !== 'podman' && Boolean(security?.options.includes(UNMASK_PATHS));
+}
+
+/** As the engine takes them. For one, it wants a seccomp profile's content, where the `docker` command takes its path. */
+export function securityOptionsOf({ security, image }: ContainerSpec): string[] {
+  return (security?.options ?? []).flatMap((option) => {
+    if (option === UNMASK_PATHS) return image.engine?.kind === 'podman' ? 'unmask=ALL' : [];
+    return security?.seccompProfile && option.startsWith('seccomp=') ? `seccomp=${security.seccompProfile}` : option;
+  });
 }
 
 /** A container that exists and has not run yet. */

@@ -1,10 +1,10 @@
 import { DEFAULT_SECURITY } from '../../config/image.ts';
 import { dockerAt } from './connection.mjs';
-import { type ContainerSpec, type CreatedContainer, securityOptionsOf, UNMASK_PATHS } from './container-spec.ts';
+import { type ContainerSpec, type CreatedContainer, securityOptionsOf, unmasksByPathLists } from './container-spec.ts';
 
 /** Through Testcontainers, unless the container needs one of the three settings that its API lacks. */
 export async function createContainer(engine: string, spec: ContainerSpec): Promise<CreatedContainer> {
-  if (spec.pidNamespaceOf || spec.openStdin || spec.security?.options.includes(UNMASK_PATHS)) {
+  if (spec.pidNamespaceOf || spec.openStdin || unmasksByPathLists(spec)) {
     return createWithDockerode(engine, spec);
   }
   return (await import('./testcontainers.ts')).createWithTestcontainers(engine, spec);
@@ -32,8 +32,8 @@ async function createWithDockerode(engine: string, spec: ContainerSpec): Promise
       Binds: Object.entries(volumes).map(([path, name]) => `${name}:${path}`),
       CapAdd: security.capAdd,
       CapDrop: security.capDrop,
-      SecurityOpt: securityOptionsOf(security),
-      ...(security.options.includes(UNMASK_PATHS) && { MaskedPaths: [], ReadonlyPaths: [] }),
+      SecurityOpt: securityOptionsOf(spec),
+      ...(unmasksByPathLists(spec) && { MaskedPaths: [], ReadonlyPaths: [] }),
     },
   });
 }

@@ -40,7 +40,7 @@ export async function createWithTestcontainers(engine: string, spec: ContainerSp
     .withBindMounts(Object.entries(volumes).map(([target, source]) => ({ source, target })))
     .withAddedCapabilities(...security.capAdd)
     .withDroppedCapabilities(...security.capDrop)
-    .withSecurityOpt(...securityOptionsOf(security))
+    .withSecurityOpt(...securityOptionsOf(spec))
     // Ryuk needs a published port and the engine's socket mounted. The reaper does its work.
     .withAutoCleanup(false)
     .withWaitStrategy(Wait.forAll([]));
