@@ -89,7 +89,11 @@ export class ImageContainer {
   /** `clean` is `docker stop`: the image's stop signal, and SIGKILL after `graceMs`. */
   async stop(how: 'clean' | 'kill', graceMs = 10_000): Promise<void> {
     const stopping = how === 'clean' ? this.handle.stop({ t: Math.ceil(graceMs / 1000) }) : this.handle.kill();
-    await engineCall(`stop ${this.#reference}`, stopping.catch(unlessStatus(304, 404, 409)));
+    // Engines differ in the status with which they say that it had stopped already.
+    const unlessStopped = async (error: unknown): Promise<void> => {
+      if ((await this.handle.inspect()).State.Running) throw error;
+    };
+    await engineCall(`stop ${this.#reference}`, stopping.catch(unlessStopped).catch(unlessStatus(304, 404, 409)));
     await this.#exited;
   }
 
