@@ -16,8 +16,11 @@ export interface CheckContext extends RunContext {
     scenario: Scenario<Observations>,
     key: Key,
   ): Promise<Observations[Key] | undefined>;
-  /** Runs every scenario of the layer, and gives the objects of this class that they kept. */
-  everyKept<T>(kind: abstract new (...args: never[]) => T): Promise<T[]>;
+  /**
+   * Runs every scenario of the layer, and gives the objects of this class that they kept. When `-t` chose few checks,
+   * it runs only `provokedBy`, if that is given, and the result says so.
+   */
+  everyKept<T>(kind: abstract new (...args: never[]) => T, provokedBy?: readonly AnyScenario[]): Promise<T[]>;
 }
 
 /**
@@ -33,6 +36,7 @@ export async function evaluate(
   check: Check,
 ): Promise<CheckRecord> {
   const consulted = new Set<Recording>();
+  let watchedOnly: string[] | undefined;
   const consult = async (scenario: AnyScenario): Promise<Recording> => {
     const recording = run.recording(scenario);
     consulted.add(recording);
@@ -45,8 +49,16 @@ export async function evaluate(
     observationUnless: async (scenario, key, isExcused) =>
       (await (await consult(scenario)).get(key, isExcused)) as never,
     observationIfAny: async (scenario, key) => (await consult(scenario)).values.get(key) as never,
-    everyKept: async (kind) => {
-      const recordings = await Promise.all(scenarios.map(consult));
+    everyKept: async (kind, provokedBy) => {
+      let watched = scenarios;
+      if (run.isNarrowed && provokedBy) {
+        await Promise.all(provokedBy.map(consult));
+        // It may own a failure in a scenario that another check needed.
+        const played = await run.scenariosRun();
+        watched = scenarios.filter((scenario) => played.includes(scenario));
+        if (watched.length < scenarios.length) watchedOnly = watched.map(({ name }) => name);
+      }
+      const recordings = await Promise.all(watched.map(consult));
       return recordings.flatMap(({ kept }) => kept.filter((value) => value instanceof kind)) as never;
     },
   };
@@ -67,7 +79,14 @@ export async function evaluate(
   );
   const red = [verdict, ...owned].filter(({ findings }) => findings);
   const findings = red.flatMap((each) => each.findings ?? []);
-  return toRecord(run, id, owned.length > 0 ? fromFindings(findings, red[0]?.advice ?? '') : verdict);
+  const record = toRecord(run, id, owned.length > 0 ? fromFindings(findings, red[0]?.advice ?? '') : verdict);
+  return watchedOnly ? narrowed(record, watchedOnly) : record;
+}
+
+function narrowed({ known, ...record }: CheckRecord, watchedOnly: string[]): CheckRecord {
+  if (record.result === 'fail') return { ...record, ...(known && { known }), watchedOnly };
+  // A known failure that did not show may be in another scenario, so nobody is told to remove it.
+  return { ...record, watchedOnly, reason: `${record.reason} With -t, it watched only: ${watchedOnly.join(', ')}.` };
 }
 
 function toRecord(run: LayerRun, id: string, verdict: Verdict): CheckRecord {

@@ -9,6 +9,9 @@ import { LayerRun } from './layer-run.ts';
 import { type FirstRun, repeatDifferences } from './repeat.ts';
 import { adapterOf } from './target-adapter.ts';
 
+/** The share of a layer's checks. A filter that chooses more may be one part of a split run, whose merge must be whole. */
+const FEW_CHECKS = 0.25;
+
 /** Nothing, if the topics have every check. Otherwise a type that no array has, which names the others in the error. */
 type Complete<Missing> = [Missing] extends [never] ? unknown : { noTopicHasTheCheck: Missing };
 type ChecksOf<Each> = Each extends { checks: infer Checks } ? keyof Checks : never;
@@ -43,9 +46,11 @@ export function describeLayer<Id extends string, Topics extends Topic<never>[]>(
     describe(target.name, { meta: { canaryLayer: where } }, () => {
       let run: LayerRun;
       const records: FirstRun['records'] = new Map();
-      beforeAll(async () => {
+      // biome-ignore lint/correctness/noEmptyPattern: Vitest reads a hook's fixtures from this pattern.
+      beforeAll(async ({}, { tasks }) => {
         const adapter = await adapterOf(target);
         run = new LayerRun(plan, target, adapter, layer.id);
+        run.isNarrowed = tasks.filter(({ mode }) => mode === 'run').length <= tasks.length * FEW_CHECKS;
       });
       // biome-ignore lint/correctness/noEmptyPattern: Vitest reads a hook's fixtures from this pattern.
       afterAll(async ({}, suite) => {

@@ -1,4 +1,5 @@
 import { availableParallelism } from 'node:os';
+import { setImmediate } from 'node:timers/promises';
 import pLimit, { type LimitFunction } from 'p-limit';
 import { HarnessError, messageOf } from '../base/errors.ts';
 import type { Adapter } from '../config/adapter.ts';
@@ -28,6 +29,8 @@ export class LayerRun {
   readonly layerId: string;
   /** Whether its process runtime or pod could not be opened. */
   hasNoRuntime = false;
+  /** Whether a check on all traffic starts only the scenarios that can provoke it. */
+  isNarrowed = false;
   readonly #recordings = new Map<AnyScenario, Recording>();
   readonly #transcripts: Transcript[] = [];
   readonly #liveLogs: LiveLog[] = [];
@@ -72,6 +75,15 @@ export class LayerRun {
       this.#recordings.set(scenario, recording);
     }
     return recording;
+  }
+
+  /** The scenarios that anything has asked for, once they have ended and their end has started no other. */
+  async scenariosRun(): Promise<AnyScenario[]> {
+    for (let known = -1; known < this.#recordings.size; await setImmediate()) {
+      known = this.#recordings.size;
+      await Promise.all([...this.#recordings.values()].map(({ finished }) => finished));
+    }
+    return [...this.#recordings.keys()];
   }
 
   /** What has gone from under the target, if anything has. To a check, that looks like a target that has died. */

@@ -84,6 +84,9 @@ export const checkRecord = z.object({
   advice: z.string().optional().describe('What to try next, or what would make the check run.'),
   blockedBy: z.string().optional().describe('The check whose failure kept this one from running.'),
   notOffered: z.boolean().optional().describe('The agent lacks the feature that it is about.'),
+  watchedOnly: strings
+    .optional()
+    .describe('Set when a check on all traffic saw only these scenarios, because -t chose few checks.'),
   gap: z
     .object({ kind: z.enum(['model', 'login']), declared: z.boolean() })
     .optional()

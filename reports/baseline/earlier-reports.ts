@@ -2,6 +2,7 @@ import { realpath } from 'node:fs/promises';
 import { join } from 'node:path';
 import { readText } from '../../harness/base/read-text.ts';
 import type { Target } from '../../harness/config/target.ts';
+import { unlessNarrowed } from '../narrowed.ts';
 import type { Report, TargetReport } from '../schema.ts';
 import type { Baseline } from './compare.ts';
 
@@ -52,7 +53,7 @@ export function findEarlier(
   }
   // Its transcripts are in another folder, or gone, and this run's have the same paths.
   const rows = found.rows.map((row) => ({ ...row, transcripts: [] }));
-  const checks = found.checks.map((check) => ({
+  const checks = found.checks.map(unlessNarrowed).map((check) => ({
     ...check,
     evidence: check.evidence.map(({ label, text }) => ({ label, text })),
   }));

@@ -1,3 +1,4 @@
+import { unlessNarrowed } from '../narrowed.ts';
 import type { Check, TargetReport } from '../schema.ts';
 import { hasVerdict, modelsOf, passed } from '../verdict.ts';
 
@@ -17,7 +18,7 @@ export function joinChecks(targets: TargetReport[]): Check[] {
   const byCheck = new Map<string, Result[]>();
   for (const target of targets) {
     const attempted = attemptedLayers(target);
-    for (const check of target.checks) {
+    for (const check of target.checks.map(unlessNarrowed)) {
       const models = modelsOf(check, target);
       const live = [models.includes('live') && 'model', check.layer === 'discord' && target.discord && 'Discord'];
       const key = `${check.layer} ${check.id}`;

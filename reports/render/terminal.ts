@@ -64,7 +64,9 @@ function chosenVerdict({ report, leftOut }: ChosenChecks, paint: Paint): string 
   const said = report.ok
     ? [paint('green', chose), `It left out ${leftOut}, so the report is neither a Pass nor ready.`]
     : [paint('red', 'Blocked.'), chose];
-  return [...said, gateNote(report.targets)].filter(Boolean).join(' ');
+  const narrowed = checks.filter(({ watchedOnly }) => watchedOnly).length;
+  const partly = narrowed > 0 && `${count(narrowed, 'check')} on all traffic watched only the likeliest scenarios.`;
+  return [...said, partly, gateNote(report.targets)].filter(Boolean).join(' ');
 }
 
 function table(rows: Row[], paint: Paint): string[] {

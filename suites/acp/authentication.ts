@@ -61,6 +61,7 @@ export const authentication = defineTopic({
   scenarios: [loggedOut, login],
   checks: {
     'auth.terminal-gated': watch({
+      provokedBy: [conversation],
       find: (agents) =>
         resultsOf(
           agents.filter(({ client }) => !client.auth?.terminal),

@@ -2,6 +2,7 @@ import type { Agent, Frame } from '../../acp.ts';
 import { callsFrom, methodOf, promptsOf, updateKind } from '../../experimental/acp.ts';
 import { at, stringAt } from '../../experimental/layer.ts';
 import { type Finding, notApplicable, observed, pass } from '../../layer.ts';
+import { cancelCommands } from './cancel-command-scenarios.ts';
 import { defineTopic } from './layer.ts';
 import { bareTools, fullTools } from './tool-scenarios.ts';
 import { afterATurn, watch } from './watch.ts';
@@ -52,6 +53,7 @@ export const clientMethods = defineTopic({
   scenarios: [],
   checks: {
     'client.methods-gated': watch({
+      provokedBy: [bareTools],
       find: (agents) => agents.flatMap((agent) => ungated(agent, METHOD_GATES, methodOf)),
       advice: 'Read clientCapabilities first. A gateway leaves such a request unanswered, and the turn hangs.',
       otherwise: async (_, { observation }) => {
@@ -64,12 +66,14 @@ export const clientMethods = defineTopic({
     }),
 
     'client.updates-gated': watch({
+      provokedBy: [bareTools],
       find: (agents) => agents.flatMap((agent) => ungated(agent, UPDATE_GATES, updateKind)),
       advice: 'Send that kind of update only to a client that advertises it.',
       otherwise: afterATurn('No optional kind of update was sent unasked.'),
     }),
 
     'client.terminal-released': watch({
+      provokedBy: [...cancelCommands],
       find: (agents) => agents.filter(({ client }) => client.terminal).flatMap(unreleased),
       advice: 'Call terminal/release for each terminal, also after terminal/kill.',
       otherwise: async (agents, { observation }) => {

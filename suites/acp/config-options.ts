@@ -54,6 +54,7 @@ export const configOptions = defineTopic({
   scenarios: [settings],
   checks: {
     'config.valid': watch({
+      provokedBy: [settings],
       find: (agents) => optionLists(agents).flatMap(invalidOptions),
       advice:
         'Give each option an id of its own, and a current value from its list: a client cannot show it otherwise.',
@@ -65,6 +66,7 @@ export const configOptions = defineTopic({
     }),
 
     'config.boolean-gated': watch({
+      provokedBy: [settings],
       find: (agents) =>
         optionLists(agents.filter(({ client }) => !client.session?.configOptions?.boolean)).flatMap(
           ({ frame, options }) =>
@@ -81,6 +83,7 @@ export const configOptions = defineTopic({
     }),
 
     'config.set': watch({
+      provokedBy: [settings],
       find: async (_, { observationIfAny }) => {
         const changes = (await observationIfAny(settings, 'optionChanges')) ?? [];
         return changes instanceof NoAnswer ? [unanswered('Setting an option', changes)] : changes.flatMap(badChange);

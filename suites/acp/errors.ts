@@ -7,6 +7,7 @@ import { losesBatchedRequests } from './framing.ts';
 import { blockedBy, defineTopic } from './layer.ts';
 import { providerFailures } from './provider-failures.ts';
 import { asMinor, refusalFindings, unanswered } from './refusal.ts';
+import { settings } from './settings-scenario.ts';
 import { watch } from './watch.ts';
 
 const PROVOCATIONS: Record<keyof BadRequests, string> = {
@@ -84,6 +85,7 @@ export const errors = defineTopic({
     },
 
     'error.actionable': watch({
+      provokedBy: [badRequests, settings, providerFailures],
       find: async (agents, { observationIfAny }) => {
         // The provider checks hold these errors to a stricter form of the same rule.
         const elsewhere = new Set<unknown>();

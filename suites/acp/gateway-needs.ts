@@ -5,7 +5,9 @@ import { at, duration, listAt, show, stringAt } from '../../experimental/layer.t
 import { type Check, type Finding, notApplicable, observed, pass } from '../../layer.ts';
 import { conversation } from './conversation.ts';
 import { defineTopic } from './layer.ts';
-import { bareTools } from './tool-scenarios.ts';
+import { load } from './restart-scenarios.ts';
+import { settings } from './settings-scenario.ts';
+import { bareTools, fullTools } from './tool-scenarios.ts';
 import { watch } from './watch.ts';
 
 function whenNeeded<Key extends keyof GatewayNeeds>(
@@ -52,6 +54,7 @@ export const gatewayNeeds = defineTopic({
   checks: {
     'gateway.request-ids': whenNeeded('numericRequestIds', (name) =>
       watch({
+        provokedBy: [fullTools],
         find: (agents) =>
           requestsFrom(agents)
             .filter(({ message }) => typeof message.id !== 'number')
@@ -76,6 +79,7 @@ export const gatewayNeeds = defineTopic({
 
     'gateway.options': whenNeeded('flatOptions', (name) =>
       watch({
+        provokedBy: [settings],
         find: (agents) =>
           optionsSent(agents).flatMap(({ option, frame }): Finding[] => {
             const why = whyUnreadable(option);
@@ -95,6 +99,7 @@ export const gatewayNeeds = defineTopic({
 
     'gateway.time-limits': whenNeeded('limitsMs', (name, limits) =>
       watch({
+        provokedBy: [settings, load],
         find: (agents) =>
           Object.entries(limits).flatMap(([method, limitMs]): Finding[] => {
             const answers = answersTo(method, agents);

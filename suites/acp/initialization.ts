@@ -55,7 +55,7 @@ export const initialization = defineTopic({
     'init.responds': async ({ observation, everyKept }) => {
       const { request, response } = await observation(conversation, 'initialize');
       // Every process has to start, not only the first.
-      await everyKept(Agent);
+      await everyKept(Agent, [conversation]);
       return pass(`It answered after ${duration(response.entry.ms - request.entry.ms)}.`, response.entry);
     },
 

@@ -45,7 +45,7 @@ function greeted(received: string): boolean {
   return /"method"\s*:\s*"(initialize|server\/discover|tools\/list)"/.test(received);
 }
 
-const onEof = shutdown('eof', 'process.exit-on-eof');
+export const onEof = shutdown('eof', 'process.exit-on-eof');
 const onSigterm = shutdown('SIGTERM', 'process.no-orphans');
 
 export const lifetime = defineTopic({

@@ -35,6 +35,7 @@ export const modes = defineTopic({
     },
 
     'mode.set': watch({
+      provokedBy: [settings],
       find: async (_, { observationIfAny }) => {
         const changes = (await observationIfAny(settings, 'modeChanges')) ?? [];
         if (changes instanceof NoAnswer) return [unanswered('Selecting a mode', changes)];

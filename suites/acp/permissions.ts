@@ -14,7 +14,7 @@ import {
   type Verdict,
 } from '../../layer.ts';
 import { blockedBy, defineTopic, stop } from './layer.ts';
-import { type Attempt, askingMode, bareTools, toolResult, withBothClients } from './tool-scenarios.ts';
+import { type Attempt, askingMode, bareTools, fullTools, toolResult, withBothClients } from './tool-scenarios.ts';
 import { noToolRan } from './tools.ts';
 import { watch } from './watch.ts';
 
@@ -72,6 +72,7 @@ export const permissions = defineTopic({
   scenarios: [],
   checks: {
     'permission.options': watch({
+      provokedBy: [fullTools],
       find: (agents) => permissionRequests(callsFrom(agents)).flatMap(badOptions),
       advice: 'Offer options with distinct ids, and one of the kind reject_once.',
       otherwise: async (agents, context) => {
@@ -86,7 +87,7 @@ export const permissions = defineTopic({
 
     'permission.allow': async (context) => {
       // Every allowed operation has to end its turn, in whichever scenario.
-      await context.everyKept(Agent);
+      await context.everyKept(Agent, [fullTools]);
       const asked = await askedAttempts(context, 'allowed');
       const findings = asked.flatMap((each): Finding[] => {
         const { client, operation, turn, effect } = each;

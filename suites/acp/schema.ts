@@ -3,6 +3,9 @@ import { show } from '../../experimental/layer.ts';
 import type { Finding } from '../../layer.ts';
 import { defineTopic } from './layer.ts';
 import { mismatches, type Payload, payloads } from './payloads.ts';
+import { load } from './restart-scenarios.ts';
+import { settings } from './settings-scenario.ts';
+import { fullTools } from './tool-scenarios.ts';
 import { afterATurn, watch } from './watch.ts';
 
 const JUDGED_ELSEWHERE = ['initialize /protocolVersion', 'session/prompt /stopReason', 'session/new /sessionId'];
@@ -42,11 +45,13 @@ export const schema = defineTopic({
   scenarios: [],
   checks: {
     'wire.schema': watch({
+      provokedBy: [fullTools, settings, load],
       find: (agents) => payloads(agents, 1).flatMap((payload) => mismatches(payload, stable(), JUDGED_ELSEWHERE)),
       advice: 'Compare it with the schema in @agentclientprotocol/sdk. Clients built on an SDK drop what does not fit.',
       otherwise: afterATurn('Each message fitted the definition for its method.'),
     }),
     'wire.extensions': watch({
+      provokedBy: [fullTools, settings, load],
       find: (agents) => payloads(agents, 1).flatMap(privateParts),
       advice: 'Begin private methods with an underscore, and put private data in _meta.',
       otherwise: afterATurn('Nothing private was sent outside _meta and underscore methods.'),

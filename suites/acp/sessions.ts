@@ -5,6 +5,7 @@ import { type Finding, fail, notVerified, observed, pass } from '../../layer.ts'
 import { conversation } from './conversation.ts';
 import { blockedBy, defineTopic } from './layer.ts';
 import { settings } from './settings-scenario.ts';
+import { fullTools } from './tool-scenarios.ts';
 import { afterATurn, watch } from './watch.ts';
 
 function createdId({ message }: Frame): string | undefined {
@@ -54,11 +55,12 @@ export const sessions = defineTopic({
     'session.new': async ({ observation, everyKept }) => {
       const session = await observation(conversation, 'session');
       // Every session has to open, not only the first.
-      await everyKept(Agent);
+      await everyKept(Agent, [conversation]);
       return pass(`It opened the session ${show(session.id)}.`, session.opened.response.entry);
     },
 
     'session.unique-id': watch({
+      provokedBy: [settings],
       find: (agents) => agents.flatMap(repeatedIds),
       advice: 'Make a new random id for each session.',
       otherwise: async (_, { observation }) => {
@@ -103,6 +105,7 @@ export const sessions = defineTopic({
     },
 
     'session.update-id': watch({
+      provokedBy: [fullTools],
       find: async (agents, { observationIfAny }) => {
         const turns = [await observationIfAny(conversation, 'first'), await observationIfAny(conversation, 'stranger')];
         const strayReplies = turns.flatMap((turn) => {

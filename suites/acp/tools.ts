@@ -192,18 +192,21 @@ export const tools = defineTopic({
     },
 
     'tool.announced-first': watch({
+      provokedBy: [fullTools],
       find: (agents) => agents.flatMap(unannounced),
       advice: 'Send the tool_call first, also for a tool that needs approval: clients drop updates to unknown ids.',
       otherwise: onReportedCalls('Each tool call was announced before its updates.'),
     }),
 
     'tool.unique-id': watch({
+      provokedBy: [fullTools],
       find: (agents) => agents.flatMap(reusedIds),
       advice: 'Make ids unique across the session, not only within a turn.',
       otherwise: onReportedCalls('No tool call id was used twice.'),
     }),
 
     'tool.settled': watch({
+      provokedBy: [fullTools],
       find: (agents) => agents.flatMap(unsettled),
       advice: 'Send the status completed or failed before the turn ends, or the client shows a spinner for ever.',
       otherwise: onReportedCalls('Each tool call had completed or failed at end_turn.'),

@@ -82,6 +82,7 @@ export const turns = defineTopic({
   scenarios: [content],
   checks: {
     'turn.stop-reason': watch({
+      provokedBy: [conversation],
       find: async (agents, { observationIfAny }) =>
         (await observationIfAny(conversation, 'first')) ? agents.flatMap(wrongStopReasons) : [],
       advice: `End each prompt with one of: ${STOP_REASONS.join(', ')}. Say cancelled only when the client stopped it.`,

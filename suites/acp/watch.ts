@@ -12,6 +12,8 @@ import {
 import { conversation } from './conversation.ts';
 
 interface Watch {
+  /** What a run of few checks plays for it, together with the scenarios that these build on. */
+  provokedBy: Parameters<CheckContext['everyKept']>[1] & {};
   /** The breaches in the traffic of every scenario, finished or not. */
   find(agents: Agent[], context: CheckContext): Finding[] | Promise<Finding[]>;
   advice: string;
@@ -20,9 +22,9 @@ interface Watch {
 }
 
 /** A check on all recorded traffic. */
-export function watch({ find, advice, otherwise }: Watch): Check {
+export function watch({ provokedBy, find, advice, otherwise }: Watch): Check {
   return async (context) => {
-    const agents = await context.everyKept(Agent);
+    const agents = await context.everyKept(Agent, provokedBy);
     const findings = await find(agents, context);
     return findings.length > 0 ? fromFindings(findings, advice) : otherwise(agents, context);
   };

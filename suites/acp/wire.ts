@@ -3,9 +3,13 @@ import { ERROR_CODES, framesFrom, methodOf, updateOf } from '../../experimental/
 import { at, listAt, show, stringAt, withoutMarkers } from '../../experimental/layer.ts';
 import { type CheckContext, type Finding, notApplicable, observed, pass } from '../../layer.ts';
 import { badRequests } from './bad-requests-scenario.ts';
+import { cancelReply } from './cancel-scenarios.ts';
 import { survived, UNKNOWN_METHOD_UNANSWERED } from './errors.ts';
-import { losesBatchedRequests } from './framing.ts';
+import { framingProbes, losesBatchedRequests } from './framing.ts';
 import { defineTopic } from './layer.ts';
+import { onEof } from './lifetime.ts';
+import { providerFailures } from './provider-failures.ts';
+import { load } from './restart-scenarios.ts';
 import { fullTools } from './tool-scenarios.ts';
 import { afterATurn, watch } from './watch.ts';
 
@@ -96,6 +100,7 @@ export const wire = defineTopic({
   scenarios: [],
   checks: {
     'wire.stdout-clean': watch({
+      provokedBy: [fullTools, badRequests, onEof],
       find: (agents) =>
         framesFrom(agents)
           .filter(({ kind }) => kind === 'noise')
@@ -109,6 +114,7 @@ export const wire = defineTopic({
     }),
 
     'wire.utf8': watch({
+      provokedBy: [fullTools, framingProbes],
       find: (agents) =>
         framesFrom(agents)
           .filter(({ invalidUtf8 }) => invalidUtf8)
@@ -121,6 +127,7 @@ export const wire = defineTopic({
     }),
 
     'wire.envelope': watch({
+      provokedBy: [fullTools, badRequests, providerFailures],
       find: (agents) =>
         framesFrom(agents)
           .filter(({ kind }) => kind !== 'noise')
@@ -131,6 +138,7 @@ export const wire = defineTopic({
     }),
 
     'wire.one-response': watch({
+      provokedBy: [badRequests, framingProbes, cancelReply],
       find: (agents, context) => wrongResponseCounts(agents, context),
       advice: 'Answer each request exactly once, and nothing else.',
       otherwise: async (agents, context) => {
@@ -140,6 +148,7 @@ export const wire = defineTopic({
     }),
 
     'wire.absolute-paths': watch({
+      provokedBy: [fullTools, load],
       find: (agents) =>
         framesFrom(agents).flatMap((frame) =>
           pathsIn(frame)
