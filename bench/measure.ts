@@ -30,8 +30,12 @@ export function emptyVitest(): Contender {
 }
 
 /** With no layer, it runs them all. */
-export function canaryRun(layer: string | undefined, env: Record<string, string> = {}): Contender {
-  return vitest(ROOT, layer ? ['--project', layer] : [], { ...env, CANARY_OUT: OUT });
+export function canaryRun(
+  layer: string | undefined,
+  env: Record<string, string> = {},
+  { args = [], root = ROOT }: { args?: string[]; root?: string } = {},
+): Contender {
+  return vitest(root, [...(layer ? ['--project', layer] : []), ...args], { ...env, CANARY_OUT: OUT });
 }
 
 /** Prints and gives each one's median. A first round, which fills the caches, is not counted. */

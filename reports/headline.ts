@@ -67,7 +67,9 @@ export function reportHeadline(report: Report): Headline {
     const number = all.filter((each) => each.state === state).length;
     return number > 0 ? { state, text: `${number} ${LABELS[state].toLowerCase()}` } : [];
   });
-  const tally = `Of ${count(all.length, 'target')}: ${states.map(({ text }) => text).join(', ')}.`;
+  const inPart =
+    states[0]?.state === 'ready-in-part' ? ' Nothing blocks, but some layers did not run or have declared gaps.' : '';
+  const tally = `Of ${count(all.length, 'target')}: ${states.map(({ text }) => text).join(', ')}.${loose ? '' : inPart}`;
   if (loose) return headline('blocked', `The run itself had a problem. ${tally}`);
   return withGate(headline(report.ok ? (states[0]?.state ?? 'not-ready') : 'blocked', tally), report.targets);
 }

@@ -27,6 +27,8 @@ export interface Layer<Id extends string = string, Shape extends SettingsShape =
   speaks?: string | string[];
   /** With `false`, it does not run on a baseline, and its results are not compared with one. */
   comparable?: boolean;
+  /** Roughly how long it takes on a real target. The longest layers start first. */
+  typicalSeconds?: number;
   /** Makes the layer optional: unless `--project` names it, it runs and has a row only for these targets. */
   wantedBy?(target: Target, plan: RunPlan): boolean;
 }

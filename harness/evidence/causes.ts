@@ -73,8 +73,11 @@ export const CAUSES: Record<
 /** For a check that cannot tell a refusal that is ignored from one that comes too late. */
 export const REFUSED_YET_DONE: CauseKey = { ...CAUSES.refusalIgnored, explainedBy: [CAUSES.actsBeforeAnswer.key] };
 
+/** The keys of what keeps an agent from every turn. */
+export const FATAL_CAUSES: string[] = [CAUSES.noStart.key, CAUSES.noSession.key, CAUSES.noTurn.key];
+
 /** For a check that only sees that a plain message got no reply. */
-export const NO_REPLY: CauseKey = { explainedBy: [CAUSES.noStart.key, CAUSES.noSession.key, CAUSES.noTurn.key] };
+export const NO_REPLY: CauseKey = { explainedBy: FATAL_CAUSES };
 
 /** Each mode has rules of its own, so each is a bug of its own. */
 export function modeNotEnforced(mode: string | undefined): CauseKey {

@@ -7,7 +7,7 @@ import type { Target } from '../config/target.ts';
 import { isDebugging, outputFolder } from '../config/variables.ts';
 import type { Layer } from '../engine/layer.ts';
 import { beside, isTheirsAlone, muting } from './beside.ts';
-import { skippingIdleLayers } from './idle-layers.ts';
+import { layerSequencer } from './layer-sequencer.ts';
 import { OWN_MODULES, ownEntriesPlugin } from './own-files.ts';
 import { checkProjectFilter } from './project-filter.ts';
 import { printWithoutStack } from './quiet-errors.ts';
@@ -47,7 +47,7 @@ export function vitestConfig(wiring: Wiring, theirs?: ViteUserConfig): ViteUserC
     ...wiring.createPlugins((root) => (presence.absent ? undefined : outputFolder(process.env, root))),
   ];
   const globalSetup = [fileURLToPath(new URL('global-setup.ts', import.meta.url))];
-  const sequence = { sequencer: skippingIdleLayers(wiring.layers) };
+  const sequence = { sequencer: layerSequencer(wiring.layers) };
   const maxWorkers = isDebugging(process.env) ? 1 : LAYERS_AT_ONCE;
   if (theirs) {
     const apart = { maxWorkers, sequence: { groupOrder: LATE_GROUP } };

@@ -42,13 +42,14 @@ function line(sightings: SharedCause, isMatrix: boolean, room: Room): string {
   const isAssumed = shown.some(({ known }) => known?.some(({ versionUnread }) => versionUnread));
   const seenBy = cause.kind === 'failure' ? names(checks, room, Math.min(room.items, 4)) : '';
   const unverified = cause.unverified.length + (seenBy ? 0 : cause.checks.length);
+  const only = isMatrix && sightings.length === 1 ? `, on ${names([target.name], room)}` : '';
   const where = [
     seenBy && `Seen by ${seenBy}.`,
     !isMatrix && unverified > 0 && `It leaves ${count(unverified, 'check')} not verified.`,
-    isMatrix && targetsByStatus(sightings, room),
+    isMatrix && sightings.length > 1 && targetsByStatus(sightings, room),
   ];
   return [
-    `**${statusLabel(cause)}${blocks ? ', blocks' : ''}. In the ${cause.side}:**`,
+    `**${statusLabel(cause)}${blocks ? ', blocks' : ''}. In the ${cause.side}${only}:**`,
     !isAlike && `For example, on ${names([target.name], room)}:`,
     brief(cause.summary, room),
     cause.intermittent && first && repeatText(first),

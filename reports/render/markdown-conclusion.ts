@@ -1,20 +1,22 @@
+import { FATAL_CAUSES } from '../../harness/evidence/causes.ts';
 import { otherBlockers } from '../blockers.ts';
 import { provesModel } from '../checklist/checklist.ts';
 import { whyNotReady } from '../headline.ts';
-import type { Check, Report, Row, TargetReport } from '../schema.ts';
+import type { Cause, Check, Report, Row, TargetReport } from '../schema.ts';
 import { passed } from '../verdict.ts';
 import { count } from '../wording.ts';
 import { brief, limited, type Room } from './markdown-room.ts';
 import { bullets } from './markdown-text.ts';
 
 export const MODEL_NOT_PROVEN = 'Model compatibility: only a live turn proves it, and a scripted model does not.';
+const ACCEPTING = ' To ship with a failure that this change cannot fix, record it with `npx agent-canary accept`.';
 
 export function conclusion(report: Report, target: TargetReport, room: Room): string[] {
   const open = notProven(target, room);
   return [
     `**Proven:** ${proven(target, room)}.`,
     ...(open.length > 0 ? ['**Not proven**', ...bullets(open)] : ['**Not proven:** nothing that these layers check.']),
-    `**Blockers:** ${blockers(target)}.`,
+    `**Blockers:** ${blockers(target)}.${target.causes.some(isAcceptable) ? ACCEPTING : ''}`,
     `**Ready for the next gate:** ${readiness(report, target, room)}`,
   ];
 }
@@ -57,6 +59,10 @@ function gapsOf(row: Row, checks: Check[], room: Room): string[] {
       excusedBy === 'declared-gap' ? 'The target declares this gap.' : advice && `Next: ${brief(advice, room)}`;
     return `${title}, ${count(number, 'check')}: ${brief(reason, room)} ${next ?? ''}`.trim();
   });
+}
+
+function isAcceptable({ id, kind, blocking }: Cause): boolean {
+  return blocking && kind === 'failure' && !FATAL_CAUSES.includes(id);
 }
 
 function blockers(target: TargetReport): string {

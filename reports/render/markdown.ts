@@ -1,10 +1,10 @@
 import { reportHeadline } from '../headline.ts';
-import type { Report } from '../schema.ts';
+import type { Report, TargetReport } from '../schema.ts';
 import { sharedCauses } from '../shared-causes.ts';
 import { title } from '../wording.ts';
 import { causeList, problemList } from './markdown-causes.ts';
 import { matrixSections } from './markdown-matrix.ts';
-import { brief, ROOMS, type Room } from './markdown-room.ts';
+import { brief, names, ROOMS, type Room } from './markdown-room.ts';
 import { emptySections, targetSections } from './markdown-target.ts';
 
 /** For one target. */
@@ -37,12 +37,20 @@ function blocks(report: Report, link: string | undefined, room: Room): string[] 
   return [
     `## ${title(report)}`,
     `**${label}.** ${brief(detail, { ...room, text: room.text * 3 })}`,
+    ...(first && !second ? comparedWith(first, room) : []),
     ...problemList(report, detail, room),
     ...causeList(causes, second !== undefined, room),
     ...(link ? [`[The full report, with every check and its evidence](${link})`] : []),
     ...sections(),
     footer(report, link),
   ];
+}
+
+/** What "new" is measured against. */
+function comparedWith({ name, image, baseline }: TargetReport, room: Room): string[] {
+  return baseline?.compared
+    ? [`${names([image ?? name], room)} was compared with ${names([baseline.name], room)}.`]
+    : [];
 }
 
 function footer({ startedAt, durationMs, status }: Report, link: string | undefined): string {

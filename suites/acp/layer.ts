@@ -5,6 +5,7 @@ import { grounds } from './grounds.ts';
 export const acp = defineLayer({
   id: 'acp',
   title: 'ACP protocol smoke',
+  typicalSeconds: 60,
   file: fileURLToPath(new URL('acp.test.ts', import.meta.url)),
   grounds,
   checks: {

@@ -5,6 +5,7 @@ import { grounds } from './grounds.ts';
 export const discord = defineLayer({
   id: 'discord',
   title: 'Discord gateway E2E',
+  typicalSeconds: 50,
   side: 'gateway',
   file: fileURLToPath(new URL('discord.test.ts', import.meta.url)),
   grounds,

@@ -5,6 +5,7 @@ import { grounds } from './grounds.ts';
 export const interactive = defineLayer({
   id: 'interactive',
   title: 'Interactive validation',
+  typicalSeconds: 40,
   file: fileURLToPath(new URL('interactive.test.ts', import.meta.url)),
   speaks: ['acp', 'cli'],
   grounds,

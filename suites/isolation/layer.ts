@@ -5,6 +5,7 @@ import { grounds } from './grounds.ts';
 export const isolation = defineLayer({
   id: 'isolation',
   title: 'Runtime isolation',
+  typicalSeconds: 30,
   file: fileURLToPath(new URL('isolation.test.ts', import.meta.url)),
   grounds,
   checks: {

@@ -5,6 +5,7 @@ import { grounds } from './grounds.ts';
 export const openclaw = defineLayer({
   id: 'openclaw',
   title: 'OpenClaw gateway',
+  typicalSeconds: 120,
   side: 'gateway',
   file: fileURLToPath(new URL('openclaw.test.ts', import.meta.url)),
   speaks: 'openclaw',

@@ -5,6 +5,7 @@ import { grounds } from './grounds.ts';
 export const rollback = defineLayer({
   id: 'rollback',
   title: 'Rollback',
+  typicalSeconds: 80,
   side: 'image',
   file: fileURLToPath(new URL('rollback.test.ts', import.meta.url)),
   // It runs the baseline itself.

@@ -125,10 +125,9 @@ describe('a matrix', () => {
       command,
     });
     const targets = [targetOf('a-amd64', 'a'), targetOf('a-arm64', 'a'), targetOf('b-amd64', 'b')];
-    expect(renderMarkdown({ ...merge(reports.slice(0, 1)), targets }).match(/(?<=^\d+\. .*) On .*/gm)).toEqual([
-      ' On `a-amd64`, `a-arm64`.',
-      ' On `b-amd64`.',
-    ]);
+    expect(
+      renderMarkdown({ ...merge(reports.slice(0, 1)), targets }).match(/(?<=^\d+\. .*) on `.*?(?=:|\.$)/gim),
+    ).toEqual([' On `a-amd64`, `a-arm64`', ' on `b-amd64`']);
   });
 
   test('of any size fits in a comment', () => {

@@ -5,7 +5,7 @@ import { isKnownFailure } from '../../../reports/verdict.ts';
 import { COMPONENTS, type Component, matchVersions, rangesOf, type Versions, versionIn } from '../../base/versions.ts';
 import { type AcceptedFailure, isForTarget } from '../../config/accepted-failures.ts';
 import { hasOnlyPlaceholders, templatePattern } from '../../config/symptom-template.ts';
-import { CAUSES } from '../../evidence/causes.ts';
+import { FATAL_CAUSES } from '../../evidence/causes.ts';
 
 export interface AcceptOptions {
   /** The project's folder. */
@@ -25,7 +25,6 @@ export interface Outcome {
   isFatal?: true;
 }
 
-const FATAL = [CAUSES.noStart, CAUSES.noSession, CAUSES.noTurn].map(({ key }) => key);
 /** These drive the agent's own CLI, and the others the program that speaks ACP. */
 const CLI_LAYERS = ['interactive', 'doctor'];
 const CLI_FIRST: Component[] = ['cli', 'agent'];
@@ -45,7 +44,7 @@ export function acceptFailures(
     const [name = ''] = target.name.split('@');
     const failures = target.checks.filter((check) => check.result === 'fail' && !isKnownFailure(check));
     return failures.map((check): Outcome => {
-      if (check.causes?.some((id) => FATAL.includes(id))) {
+      if (check.causes?.some((id) => FATAL_CAUSES.includes(id))) {
         return { target: target.name, check, change: 'none', isPartial: false, isFatal: true };
       }
       const { texts, isComplete } = breachesOf(check);

@@ -2,17 +2,20 @@ import { BaseSequencer, type TestSpecification } from 'vitest/node';
 import { isWanted, type Layer, skipReason } from '../engine/layer.ts';
 
 /**
- * Keeps Vitest from loading a layer that has no target to judge. Projects are fixed before the targets are known,
- * and the sequencer is the only hook between the global setup and the first worker.
+ * Starts the longest layers first, so that none runs alone at the end, and keeps Vitest from loading a layer that has
+ * no target to judge. Projects are fixed before the targets are known, and the sequencer is the only hook between the
+ * global setup and the first worker.
  */
-export function skippingIdleLayers(layers: Layer[]): typeof BaseSequencer {
+export function layerSequencer(layers: Layer[]): typeof BaseSequencer {
   return class extends BaseSequencer {
     override shard(files: TestSpecification[]): Promise<TestSpecification[]> {
       return super.shard(this.#busy(files));
     }
 
-    override sort(files: TestSpecification[]): Promise<TestSpecification[]> {
-      return super.sort(this.#busy(files));
+    override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {
+      const seconds = ({ project }: TestSpecification): number =>
+        layers.find(({ id }) => id === project.name)?.typicalSeconds ?? 0;
+      return (await super.sort(this.#busy(files))).sort((a, b) => seconds(b) - seconds(a));
     }
 
     #busy(files: TestSpecification[]): TestSpecification[] {
