@@ -47,7 +47,9 @@ test('the example suites get their rows, on the example adapter and on the contr
     ['pass', 'pass', 'pass', 'not-applicable', 'pass'],
     ['pass', 'pass', 'pass', 'pass', 'pass'],
   ]);
-  expect(fs.readFileSync(join(run.out, 'report.md'), 'utf8')).toMatch(/\| House rules \| .*Pass/);
+  expect(fs.readFileSync(join(run.out, 'report.md'), 'utf8')).toMatch(
+    /\| House rules \| [^|]+ \|\n.*(\n.*\| Pass \| Pass \|$){2}/m,
+  );
 });
 
 test.concurrent("beside a user's projects, a run of only theirs starts no target and writes no report", async () => {

@@ -189,7 +189,8 @@ describe('the headline', () => {
     const report = merge(fullReport({ name: 'a' }), fullReport({ name: 'b', layers: ['acp'] }));
     expect(reportHeadline(report)).toMatchObject({
       label: 'Ready in part',
-      detail: 'Of 2 targets: 1 ready in part, 1 ready.',
+      detail:
+        'Of 2 targets: 1 ready in part, 1 ready. Nothing blocks, but some layers did not run or have declared gaps.',
     });
   });
 });

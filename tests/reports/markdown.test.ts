@@ -27,9 +27,11 @@ test('it opens with the verdict, and then a line for each cause, new ones first'
   expect(
     renderMarkdown(fullReport({ results, before: { results: old } }))
       .split('\n')
-      .slice(2, 7),
+      .slice(2, 9),
   ).toEqual([
     '**Blocked.** 2 blocking causes: 1 new, 1 already broken. 1 other cause does not block.',
+    '',
+    '`agent` was compared with `old --acp`.',
     '',
     '1. **New, blocks. In the agent:** A cancel leaks. **Next:** End it. Seen by `cancel.stops-work`, `interactive.cancel-command`.',
     '2. **Already broken, blocks. In the gateway:** Saw thread.cancel. Seen by `thread.cancel`.',

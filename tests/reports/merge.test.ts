@@ -187,5 +187,5 @@ test('the comment for 200 targets fits, names each, and puts the blocked one fir
   expect(markdown.length).toBeLessThanOrEqual(MAX_COMMENT_LENGTH);
   const listed = markdown.match(/(?<=^\| )variant-\d+/gm);
   expect([listed.length, listed[0]]).toEqual([200, 'variant-199']);
-  expect(markdown).toMatch(/^1\. \*\*Not compared, blocks.* On `variant-199`\.$/m);
+  expect(markdown).toMatch(/^1\. \*\*Not compared, blocks.*, on `variant-199`:/m);
 });
