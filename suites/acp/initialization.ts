@@ -5,6 +5,7 @@ import { fail, fromFindings, notApplicable, observed, pass } from '../../layer.t
 import { conversation, expectedCapabilities, hasCapability, modelWorks } from './conversation.ts';
 import { defineScenario, defineTopic } from './layer.ts';
 import { asMinor, unanswered } from './refusal.ts';
+import { settings } from './settings-scenario.ts';
 
 const UNKNOWN_VERSION = 65535;
 
@@ -55,7 +56,7 @@ export const initialization = defineTopic({
     'init.responds': async ({ observation, everyKept }) => {
       const { request, response } = await observation(conversation, 'initialize');
       // Every process has to start, not only the first.
-      await everyKept(Agent, [conversation]);
+      await everyKept(Agent, [settings]);
       return pass(`It answered after ${duration(response.entry.ms - request.entry.ms)}.`, response.entry);
     },
 

@@ -55,7 +55,7 @@ export const sessions = defineTopic({
     'session.new': async ({ observation, everyKept }) => {
       const session = await observation(conversation, 'session');
       // Every session has to open, not only the first.
-      await everyKept(Agent, [conversation]);
+      await everyKept(Agent, [settings]);
       return pass(`It opened the session ${show(session.id)}.`, session.opened.response.entry);
     },
 
