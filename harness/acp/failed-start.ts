@@ -6,7 +6,7 @@ import { causedBy, type Verdict, VerdictError } from '../evidence/verdict.ts';
 import type { Connection } from './connection.ts';
 import type { Frame } from './frame.ts';
 
-const SOUNDS_TAKEN = /\block(ed|file)?\b|already (running|in use)|EADDRINUSE|another (instance|process|copy)/i;
+const SOUNDS_TAKEN = /\block(ed|file)?\b|already (running|in use)|EADDRINUSE|EEXIST|another (instance|process|copy)/i;
 const ONE_AT_A_TIME =
   'If it allows only one instance, as with a lock file or a fixed port, set `concurrency: 1` on the target, and run several layers with `--maxWorkers 1`.';
 
