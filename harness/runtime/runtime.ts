@@ -92,6 +92,8 @@ export interface TargetEnvironment {
   endProcesses(how: 'clean' | 'kill', graceMs?: number): Promise<void>;
   /** Lets the target reach a server on this machine's loopback. Gives the origin to use: `http://127.0.0.1:<port>`. */
   expose(fake: { port: number }): Promise<string>;
+  /** Like `expose`, for a shell. Gives a script: sourcing it connects descriptor 3 (to write) and 4 (to read). */
+  exposeToShell(fake: { port: number }): Promise<string>;
   /** Connects to a port on the target's loopback. */
   dial(port: number): Promise<Duplex>;
   /** Kills every process and removes every file. Safe to call twice. */

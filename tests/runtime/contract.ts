@@ -5,6 +5,7 @@ import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
 import { afterAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { HarnessError } from '../../harness/base/errors.ts';
+import { serveStdio } from '../../harness/fakes/stdio/serve-stdio.ts';
 import { MAX_FILE_BYTES } from '../../harness/runtime/file-access.mjs';
 
 /** Runs a command to its end. */
@@ -323,6 +324,52 @@ export function runtimeContract({ open, node = undefined, before = (_context) =>
     it('closes with read-only folders in it', async (environment) => {
       expect((await sh(environment, 'mkdir -p ~/a/b && touch ~/a/b/c && chmod 0 ~/a/b && chmod 500 ~/a')).code).toBe(0);
       await expect(environment.close()).resolves.toBeUndefined();
+    });
+  });
+
+  describe('a fake over stdio', () => {
+    async function served(environment, onStart, options = undefined) {
+      const { command, close } = await serveStdio(environment, onStart, options);
+      onTestFinished(close);
+      return command;
+    }
+
+    it('carries lines both ways with no program but the shell, for many starts at once', async (environment) => {
+      const echo = async (program) => {
+        program.log(JSON.stringify([program.args, program.env, program.cwd.endsWith('/start')]));
+        for await (const line of program.lines) program.write(line);
+        program.exit(Number(program.args[0]));
+      };
+      const command = await served(environment, echo, { variables: ['SET', 'EMPTY', 'UNSET'] });
+      const env = { PATH: '/nowhere', SET: "it's\n=", EMPTY: '' };
+      const starts = Array.from({ length: 12 }, async (_, n) => {
+        const input = `  \\n %s $HOME 答え ${n}\n\n-n\n${'é'.repeat(n === 0 ? 70_000 : 1)}\n`;
+        const args = [String(n), '', 'a b\nc'];
+        const child = await environment.spawn([...command, ...args], { env });
+        child.stdin.end(input);
+        const [stdout, stderr, { code }] = await Promise.all([text(child.stdout), text(child.stderr), child.exited]);
+        expect([stdout === input, JSON.parse(stderr), code]).toEqual([
+          true,
+          [args, { SET: env.SET, EMPTY: '' }, true],
+          n,
+        ]);
+      });
+      await Promise.all(starts);
+      await eventually(async () => expect(await environment.processes()).toEqual([]));
+    });
+
+    it('dies when told to, with its stdin open, and leaves only the child that it was told to start', async (environment) => {
+      let ended;
+      const command = await served(environment, (program) => {
+        ended = program.ended;
+        program.run('sleep 771 >/dev/null 2>&1 &');
+        program.write('last words');
+        program.kill();
+      });
+      const child = await environment.spawn(command);
+      expect(await text(child.stdout)).toBe('last words\n');
+      await ended;
+      await eventually(async () => expect(await sleepers(environment)).toEqual(['771']));
     });
   });
 

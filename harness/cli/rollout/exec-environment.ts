@@ -48,6 +48,7 @@ export class ExecEnvironment implements TargetEnvironment {
   readonly files: EnvironmentFiles;
   readonly spawnTerminal = unsupported;
   readonly dial = unsupported;
+  readonly exposeToShell = unsupported;
   readonly #container: Container;
   readonly #folder: string;
   readonly #inherited: string[];

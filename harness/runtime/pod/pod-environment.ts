@@ -109,6 +109,11 @@ export class PodEnvironment implements TargetEnvironment {
     return `http://${as.host ?? '127.0.0.1'}:${port}`;
   }
 
+  exposeToShell(fake: { port: number }): Promise<string> {
+    this.#releases.push(this.#pod.relay.allow(fake.port));
+    return this.#call(`expose port ${fake.port} to a shell`, 'exposeToShell', fake.port);
+  }
+
   async dial(port: number): Promise<Duplex> {
     const connection = this.#pod.relay.take(await this.#call<number>(`connect to port ${port}`, 'dial', port));
     // Like the socket that the process runtime gives.

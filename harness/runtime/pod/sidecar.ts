@@ -22,6 +22,7 @@ const ENGINE_BEAT_PATH = `${PROGRAM_PATH}/engine-beat`;
 const SHARED_FILES = [
   'base/running-time.mjs',
   'runtime/file-access.mjs',
+  'runtime/named-pipes.mjs',
   'runtime/process/process-family.mjs',
   'runtime/process/process-table.mjs',
   'runtime/process/remove-folder.mjs',

@@ -1,11 +1,12 @@
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, mkdirSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync } from 'node:fs';
 import { connect } from 'node:net';
 import { join } from 'node:path';
 import type { Duplex } from 'node:stream';
 import { HarnessError, messageOf } from '../../base/errors.ts';
 import type { EnvironmentPaths } from '../../config/adapter.ts';
+import { listenOnPipes } from '../named-pipes.mjs';
 import type { ReaperNote } from '../reaper/notes.mjs';
 import {
   type EnvironmentFiles,
@@ -147,6 +148,14 @@ export class ProcessEnvironment implements TargetEnvironment {
     const { recorder } = this.#setup;
     if (recorder) this.#releases.push(recorder.allow(port));
     return `http://127.0.0.1:${port}`;
+  }
+
+  async exposeToShell({ port }: { port: number }): Promise<string> {
+    if (process.platform === 'win32') throw new HarnessError('Windows has no /bin/sh to stand in for a fake. Use WSL.');
+    const folder = mkdtempSync(join(this.#setup.inside, '.pipes-'));
+    const { script, close } = listenOnPipes(folder, () => connect({ port, host: '127.0.0.1', noDelay: true }));
+    this.#releases.push(close);
+    return script;
   }
 
   async dial(port: number): Promise<Duplex> {

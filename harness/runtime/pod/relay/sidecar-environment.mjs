@@ -1,8 +1,9 @@
 import { once } from 'node:events';
-import { chownSync, lchownSync, mkdirSync } from 'node:fs';
+import { chownSync, lchownSync, mkdirSync, mkdtempSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
 import { dirname, resolve } from 'node:path';
 import { readFileStart, snapshotFolder, writeWholeFile } from '../../file-access.mjs';
+import { listenOnPipes } from '../../named-pipes.mjs';
 import { ownOrigin, ProcessFamily, signalProcess, TREE_VARIABLE } from '../../process/process-family.mjs';
 import { systemTable } from '../../process/process-table.mjs';
 import { removeFolder } from '../../process/remove-folder.mjs';
@@ -166,6 +167,14 @@ export class SidecarEnvironment {
     await once(server.listen(port, host ? this.#pod.names.addressOf(host) : '127.0.0.1'), 'listening');
     this.#releases.add(() => server.close());
     return /** @type {import('node:net').AddressInfo} */ (server.address()).port;
+  }
+
+  /** @param {number} hostPort @returns {string} The script that connects a shell. */
+  exposeToShell(hostPort) {
+    const { callFake, owner } = this.#pod;
+    const { script, close } = listenOnPipes(mkdtempSync(`${this.#folder}/.pipes-`), () => callFake(hostPort), owner);
+    this.#releases.add(close);
+    return script;
   }
 
   /** @param {number} port @returns {Promise<number>} The number of the connection. */
