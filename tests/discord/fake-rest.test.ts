@@ -1,7 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { connect, startFake } from './client.ts';
+import { connect, refusal, startFake } from './client.ts';
 
-const refusal = (status, code) => expect.objectContaining({ status, code });
 const row = (...components) => ({ type: 1, components });
 const options = (count, more = {}) =>
   Array.from({ length: count }, (_, n) => ({ label: `L${n}`, value: `v${n}`, ...more }));

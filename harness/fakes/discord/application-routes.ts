@@ -1,10 +1,11 @@
 import type { RequestHandler } from 'msw';
+import type { CommandScope } from './commands.ts';
 import { type Draft, draftOf, FORMS, readForm } from './forms.ts';
-import type { Guild, Message } from './guild.ts';
+import type { Guild, Message, User } from './guild.ts';
 import type { Interaction, Interactions } from './interactions.ts';
 import { gatewayUrl, guildPayload, memberOf } from './payloads.ts';
 import { Refusal } from './refusals.ts';
-import type { Resolve, Route } from './route.ts';
+import type { OpenResolve, Route } from './route.ts';
 
 type Params = Record<string, string>;
 
@@ -18,20 +19,20 @@ export function applicationRoutes(
   interactions: Interactions,
   messageContent: boolean,
 ): RequestHandler[] {
-  /** The guild that a command route names, if it names one. */
-  const scope = (params: Params): string | undefined => {
-    if (params.application !== guild.bot.id) throw new Refusal('missingAccess');
+  const { commands } = guild;
+  const scope = (params: Params, bot: User): CommandScope => {
+    if (params.application !== bot.id) throw new Refusal('missingAccess');
     if (params.guild && params.guild !== guild.id) throw new Refusal('unknownGuild');
-    return params.guild;
+    return params.guild ? 'guild' : 'global';
   };
   const followedUp = (interaction: Interaction, id: string | undefined): Message => {
-    const message = id === '@original' ? (interaction.message ?? interaction.source) : guild.messages.get(id ?? '');
-    if (message?.author !== guild.bot) throw new Refusal('unknownMessage');
+    const message = id === '@original' ? (interaction.message ?? interaction.source) : guild.messages.find(id ?? '');
+    if (message?.author !== interaction.bot) throw new Refusal('unknownMessage');
     return message;
   };
   /** The user only ever sees that the application did not respond, so the reason is kept on the interaction. */
   const noting =
-    (resolve: Resolve): Resolve =>
+    (resolve: OpenResolve): OpenResolve =>
     async (params, request) => {
       try {
         return await resolve(params, request);
@@ -50,14 +51,14 @@ export function applicationRoutes(
       shards: 1,
       session_start_limit: { total: 1000, remaining: 1000, reset_after: 86_400_000, max_concurrency: 1 },
     })),
-    route('get', '/users/:user', ({ user = '' }) => {
-      const found = user === '@me' ? guild.bot : guild.users.get(user);
+    route('get', '/users/:user', ({ user = '' }, _request, bot) => {
+      const found = user === '@me' ? bot : guild.users.get(user);
       if (!found) throw new Refusal('unknownUser');
       return found;
     }),
-    route('get', '/guilds/:guild', (params) => {
+    route('get', '/guilds/:guild', (params, _request, bot) => {
       if (params.guild !== guild.id) throw new Refusal('unknownGuild');
-      return guildPayload(guild);
+      return guildPayload(guild, bot);
     }),
     route('get', '/guilds/:guild/members/:user', (params) => {
       if (params.guild !== guild.id) throw new Refusal('unknownGuild');
@@ -66,22 +67,28 @@ export function applicationRoutes(
       return memberOf(guild, found);
     }),
     ...['/applications/:me', '/oauth2/applications/:me'].map((path) =>
-      route('get', path, () => {
-        const { id, username: name } = guild.bot;
+      route('get', path, (_params, _request, bot) => {
+        const { id, username: name } = bot;
         const flags = messageContent ? MESSAGE_CONTENT_LIMITED : 0;
         const settings = { bot_public: false, bot_require_code_grant: false, verify_key: '0'.repeat(64), flags };
         return { id, name, icon: null, description: '', team: null, owner: [...guild.users.values()][1], ...settings };
       }),
     ),
     ...['/applications/:application/commands', '/applications/:application/guilds/:guild/commands'].flatMap((path) => [
-      route('get', path, (params) => interactions.commandsOf(scope(params))),
-      route('put', path, async (params, request) =>
-        interactions.register((await readForm(request, FORMS.commands)).body, scope(params)),
+      route('get', path, (params, _request, bot) => commands.of(bot, scope(params, bot))),
+      route('put', path, async (params, request, bot) =>
+        commands.replace(bot, scope(params, bot), (await readForm(request, FORMS.commands)).body),
       ),
-      route('post', path, async (params, request) => {
+      route('post', path, async (params, request, bot) => {
         const { body } = await readForm(request, FORMS.command);
-        const others = interactions.commandsOf(scope(params)).filter(({ name }) => name !== body.name);
-        return interactions.register([...others, body], scope(params)).at(-1);
+        const others = commands.of(bot, scope(params, bot)).filter(({ name }) => name !== body.name);
+        return commands.replace(bot, scope(params, bot), [...others, body]).at(-1);
+      }),
+      route('delete', `${path}/:command`, (params, _request, bot) => {
+        const before = commands.of(bot, scope(params, bot));
+        const others = before.filter(({ id }) => id !== params.command);
+        if (others.length === before.length) throw new Refusal('unknownCommand');
+        commands.replace(bot, scope(params, bot), others);
       }),
     ]),
     route(
@@ -112,11 +119,11 @@ export function applicationRoutes(
       noting(async (params, request) =>
         params.message === '@original'
           ? interactions.editOriginal(webhook(params), await readDraft(request))
-          : guild.edit(followedUp(webhook(params), params.message), await readDraft(request)),
+          : interactions.edit(followedUp(webhook(params), params.message), await readDraft(request)),
       ),
     ),
     route('delete', `${WEBHOOK}/messages/:message`, (params) =>
-      guild.remove(followedUp(webhook(params), params.message)),
+      guild.messages.remove(followedUp(webhook(params), params.message)),
     ),
   ];
 }

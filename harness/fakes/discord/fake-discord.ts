@@ -1,23 +1,63 @@
-import { randomBytes } from 'node:crypto';
 import { createServer, type IncomingMessage } from 'node:http';
-import { http } from 'msw/core/http';
 import { WebSocketServer } from 'ws';
 import { messageOf } from '../../base/errors.ts';
 import { runningTime } from '../../base/running-time.mjs';
 import { Changes } from '../../base/wait.ts';
 import { type Served, serve } from '../serve.ts';
 import { applicationRoutes } from './application-routes.ts';
+import { Bot } from './bot.ts';
+import type { Attachment } from './cdn.ts';
 import { channelRoutes } from './channel-routes.ts';
-import { type Access, CHANNEL, type Channel, Guild, type Message, type User } from './guild.ts';
-import { type Command, type Interaction, Interactions } from './interactions.ts';
+import type { Command } from './commands.ts';
+import {
+  type Access,
+  CHANNEL,
+  type Channel,
+  Guild,
+  type Message,
+  type Role,
+  type User,
+  type UserOptions,
+} from './guild.ts';
+import { type Interaction, Interactions } from './interactions.ts';
+import { isNotice, type MessageRecord, type Revision } from './messages.ts';
+import { rolePayload } from './payloads.ts';
 import { Person } from './person.ts';
 import { Refusal } from './refusals.ts';
-import { API_PATH, type ApiCall, describe, type RateLimit, Router } from './route.ts';
+import {
+  API_PATH,
+  type ApiCall,
+  describe,
+  type Hold,
+  type Outage,
+  type RateLimit,
+  type RequestFilter,
+  Router,
+} from './route.ts';
 import { type Disconnect, Sessions } from './sessions.ts';
 
+export type { Registration } from './commands.ts';
 export type { Upload } from './forms.ts';
 export { buttonsOf, menusOf } from './person.ts';
-export type { Access, ApiCall, Channel, Command, Disconnect, Interaction, Message, Person, RateLimit, User };
+export type {
+  Access,
+  ApiCall,
+  Attachment,
+  Bot,
+  Channel,
+  Command,
+  Disconnect,
+  Hold,
+  Interaction,
+  Message,
+  MessageRecord,
+  Outage,
+  Person,
+  RateLimit,
+  Revision,
+  Role,
+  User,
+};
 
 export interface FakeDiscordOptions {
   /** The default is a random one, in the shape of a real token. */
@@ -30,6 +70,8 @@ export interface FakeDiscordOptions {
   requestsPerSecond?: number;
   /** False refuses a bot that asks for privileged intents, with close code 4014. */
   privilegedIntents?: boolean;
+  /** False takes from every member, bots too, the permission to mention everyone. */
+  mentionEveryone?: boolean;
   /** Gets one short line for each REST call and each change of a connection. */
   log?(line: string): void;
   /** Called after anything has changed. */
@@ -37,7 +79,7 @@ export interface FakeDiscordOptions {
 }
 
 /**
- * A Discord server with one bot, one person and one channel, on a port of 127.0.0.1.
+ * A Discord server that starts with one bot, one person and one channel, on a port of 127.0.0.1.
  *
  * @example
  * const discord = await FakeDiscord.start();
@@ -49,6 +91,8 @@ export interface FakeDiscordOptions {
 export class FakeDiscord {
   readonly token: string;
   readonly bot: User;
+  /** `token`, `bot`, `connected`, `commands` and `disconnect` are those of the first. */
+  readonly bots: [Bot, ...Bot[]];
   /** `#canary`, inside a category. */
   readonly channel: Channel;
   readonly person: Person;
@@ -75,10 +119,11 @@ export class FakeDiscord {
   private constructor(private readonly options: FakeDiscordOptions) {
     const { guild } = this;
     this.bot = guild.bot;
-    this.token = options.token ?? madeUpToken(guild.bot.id);
+    guild.mentionEveryone = options.mentionEveryone ?? true;
+    const botWith = (token: string): User | undefined => this.bots.find((bot) => bot.token === token)?.user;
     this.application = new Interactions(guild, options.interactionMs ?? 3000);
     this.sessions = new Sessions(guild, {
-      token: this.token,
+      botWith,
       heartbeatMs: options.heartbeatMs ?? 41_250,
       messageContent: options.privilegedIntents ?? true,
       note: (what) => {
@@ -86,10 +131,14 @@ export class FakeDiscord {
         else this.connectionEvents.push(what);
         this.changed(`WebSocket ${what}`);
       },
+      onDisconnect: (how) => this.changed(`WebSocket disconnected by Discord (${how})`),
     });
+    this.bots = [new Bot(guild, this.sessions, guild.bot, options.token)];
+    this.token = this.bots[0].token;
     this.router = new Router({
-      token: this.token,
+      botWith,
       requestsPerSecond: options.requestsPerSecond ?? 50,
+      onHeld: () => this.changed(),
       onCall: (call) => {
         this.calls.push(call);
         this.changed(`${call.method} ${call.path} ${call.status}${call.error ? ` ${call.error}` : ''}`);
@@ -123,31 +172,71 @@ export class FakeDiscord {
 
   /** How many sockets are logged in with the token now. */
   get connected(): number {
-    return this.sessions.connected;
+    return this.bots[0].connected;
   }
 
   get commands(): readonly Command[] {
-    return this.application.commands;
+    return this.bots[0].commands;
   }
 
   get interactions(): readonly Interaction[] {
     return this.application.all;
   }
 
-  addPerson(name: string, options: { bot?: boolean } = {}): Person {
-    return new Person(this.guild, this.application, this.guild.addUser(name, options.bot), this.channel);
+  /** With `bot`, it is a bot that the test plays by hand. */
+  addPerson(name: string, options: UserOptions = {}): Person {
+    return new Person(this.guild, this.application, this.guild.addUser(name, options), this.channel);
   }
 
-  /** A text channel in the same category as the first. `access` is the bot's. */
+  /** Another application, with a token of its own. */
+  addBot(name: string): Bot {
+    const bot = new Bot(this.guild, this.sessions, this.guild.addUser(name, { bot: true }));
+    this.bots.push(bot);
+    return bot;
+  }
+
+  /** A message mentions it as `<@&id>`. */
+  addRole(name: string, options: { members?: readonly User[]; mentionable?: boolean } = {}): Role {
+    const { guild } = this;
+    const role = guild.addRole(name, options.members ?? [], options.mentionable ?? true);
+    guild.emit('event', 'GUILD_ROLE_CREATE', { guild_id: guild.id, role: rolePayload(guild, role) });
+    return role;
+  }
+
+  /** A text channel in the same category as the first. `access` is the bots'. */
   addChannel(name: string, options: { access?: Access } = {}): Channel {
     const channel = this.guild.addChannel(name, CHANNEL.text, this.channel.parent_id ?? null);
     if (options.access) this.guild.access.set(channel.id, options.access);
     return channel;
   }
 
-  /** What a reader sees in a channel or thread now, oldest first. A message's thread has that message's id. */
+  /** What stands in a channel or thread now, oldest first, without Discord's notices. A thread has its message's id. */
   messages(where: { id: string }): Message[] {
-    return this.guild.history(where.id);
+    return this.guild.messages.history(where.id).filter((message) => !isNotice(message));
+  }
+
+  /** Like `messages`, with the deleted ones, and with what happened to each. */
+  messageLog(where: { id: string }): MessageRecord[] {
+    return this.guild.messages.log(where.id).filter(({ message }) => !isNotice(message));
+  }
+
+  /** The text as it was posted, then after each edit. */
+  revisions(message: { id: string }): readonly Revision[] {
+    return this.guild.messages.record(message).revisions;
+  }
+
+  /** Who was notified when the message was posted. An edit notifies nobody. */
+  pinged(message: { id: string }): readonly User[] {
+    return this.guild.messages.record(message).pinged;
+  }
+
+  download(attachment: Attachment): Buffer {
+    return this.guild.cdn.read(attachment);
+  }
+
+  /** Its link answers 404 from now on. */
+  expire(attachment: Attachment): void {
+    this.guild.cdn.expire(attachment);
   }
 
   threads(parent: { id: string } = this.channel): Channel[] {
@@ -163,9 +252,18 @@ export class FakeDiscord {
     this.router.limit(limit);
   }
 
+  /** Answers 500 to the next matching requests, without acting on them. */
+  outage(outage: Outage = {}): void {
+    this.router.fail(outage);
+  }
+
+  /** Keeps matching requests waiting, so that a test can decide a race. */
+  hold(filter: RequestFilter): Hold {
+    return this.router.hold(filter);
+  }
+
   disconnect(how: Disconnect = 'reconnect'): void {
-    this.sessions.disconnect(how);
-    this.changed(`WebSocket disconnected by Discord (${how})`);
+    this.bots[0].disconnect(how);
   }
 
   /** Gives the first truthy value of `look`, which runs again after each change. Throws when the time is up. */
@@ -201,13 +299,6 @@ export class FakeDiscord {
       const query = new URLSearchParams(request.url?.split('?')[1]);
       this.sockets.handleUpgrade(request, socket, head, (accepted) => this.sessions.accept(accepted, query));
     });
-    const download = http.get('*/attachments/:id/:name', ({ params }) => {
-      const file = guild.uploads.get(String(params.id));
-      if (!file) return new Response(null, { status: 404 });
-      return new Response(Buffer.from(file.content), {
-        headers: { 'content-type': file.type || 'application/octet-stream' },
-      });
-    });
     const { route } = this.router;
     const unknown = (what: string): void => {
       this.unknownRoutes.push(what);
@@ -217,7 +308,7 @@ export class FakeDiscord {
       [
         ...channelRoutes(route, guild),
         ...applicationRoutes(route, guild, this.application, this.options.privilegedIntents ?? true),
-        download,
+        guild.cdn.route((line) => this.changed(line)),
       ],
       {
         server,
@@ -239,10 +330,4 @@ export class FakeDiscord {
     this.changes.notify();
     this.options.onChange?.();
   }
-}
-
-/** Some clients read the bot's id out of the token's first part. */
-function madeUpToken(botId: string): string {
-  const parts = [Buffer.from(botId), randomBytes(4), randomBytes(28)];
-  return parts.map((part) => part.toString('base64url')).join('.');
 }

@@ -71,6 +71,20 @@ const embed = z.looseObject({
   fields: list(z.looseObject({ name: text(0, 256), value: text(0, 1024) }), 0, 25).nullish(),
 });
 
+const ids = list(z.coerce.string(), 0, 100).nullish();
+
+const allowedMentions = z
+  .looseObject({
+    parse: z.array(z.enum(['users', 'roles', 'everyone'])).nullish(),
+    users: ids,
+    roles: ids,
+    replied_user: z.boolean().nullish(),
+  })
+  .refine((allowed) => !allowed.parse?.some((kind) => kind !== 'everyone' && allowed[kind]?.length), {
+    message: 'parse and a list of ids are mutually exclusive.',
+    params: { code: 'MESSAGE_ALLOWED_MENTIONS_PARSE_EXCLUSIVE' },
+  });
+
 const message = z.looseObject({
   content: text(0, MAX_CONTENT).nullish(),
   embeds: list(embed, 0, 10).nullish(),
@@ -81,7 +95,10 @@ const message = z.looseObject({
     })
     .nullish(),
   flags: z.number().int().nullish(),
-  message_reference: z.looseObject({ message_id: z.coerce.string() }).nullish(),
+  message_reference: z
+    .looseObject({ message_id: z.coerce.string(), fail_if_not_exists: z.boolean().nullish() })
+    .nullish(),
+  allowed_mentions: allowedMentions.nullish(),
 });
 
 const command = z.looseObject({
@@ -119,6 +136,7 @@ export const FORMS = {
     archived: z.boolean().nullish(),
     locked: z.boolean().nullish(),
   }),
+  directChannel: z.looseObject({ recipient_id: z.coerce.string() }),
   history: z.looseObject({
     limit: z.coerce.number().int().min(1).max(100).default(50),
     before: z.string().regex(/^\d+$/).optional(),
@@ -127,11 +145,13 @@ export const FORMS = {
 };
 
 export type MessageForm = z.infer<typeof message>;
+export type AllowedMentions = z.infer<typeof allowedMentions>;
 export type CommandForm = z.infer<typeof command>;
 
 export interface Upload {
   name: string;
   content: string | Uint8Array;
+  /** The default follows the name's ending. */
   type?: string;
 }
 
@@ -141,8 +161,12 @@ export interface Draft {
   embeds?: APIEmbed[];
   components?: APIMessage['components'];
   flags?: number;
-  replyTo?: string;
+  replyTo?: MessageForm['message_reference'];
+  /** The default allows every mention. */
+  allowedMentions?: AllowedMentions;
   files?: readonly Upload[];
+  /** What a voice note's attachment has besides. */
+  voice?: { duration_secs: number; waveform: string };
 }
 
 export function validate<T>(form: z.ZodType<T>, value: unknown): T {
@@ -180,7 +204,8 @@ export function draftOf(form: MessageForm, files: readonly Upload[]): Draft {
     embeds: (form.embeds ?? undefined) as Draft['embeds'],
     components: (form.components ?? undefined) as Draft['components'],
     flags: form.flags ?? undefined,
-    replyTo: form.message_reference?.message_id,
+    replyTo: form.message_reference,
+    allowedMentions: form.allowed_mentions ?? undefined,
     files,
   };
 }

@@ -1,12 +1,12 @@
 import { EventEmitter } from 'node:events';
-import type { APIAttachment, APIMessage, APIOverwrite, APIUser } from 'discord-api-types/v10';
-import type { Draft, Upload } from './forms.ts';
+import type { APIMessage, APIOverwrite, APIUser } from 'discord-api-types/v10';
+import { Cdn } from './cdn.ts';
+import { Commands } from './commands.ts';
+import { Messages } from './messages.ts';
 import { Refusal } from './refusals.ts';
 
 const DISCORD_EPOCH = 1_420_070_400_000n;
-const MAX_REACTIONS = 20;
 export const CHANNEL = { text: 0, direct: 1, category: 4, thread: 11 } as const;
-export const EPHEMERAL = 64;
 
 export type User = APIUser;
 export type Message = APIMessage & { guild_id?: string };
@@ -24,23 +24,46 @@ export interface Channel {
   thread_metadata?: { archived: boolean; locked: boolean; auto_archive_duration: number; archive_timestamp: string };
 }
 
-/** What the bot may do in a channel and its threads. */
+export interface Role {
+  id: string;
+  name: string;
+  /** Whether someone without the permission to mention everyone can mention it. */
+  mentionable: boolean;
+  members: User[];
+}
+
+export interface UserOptions {
+  bot?: boolean;
+  /** The name that the account shows everywhere. */
+  displayName?: string;
+  /** The name that it shows in this server. */
+  nickname?: string;
+}
+
+/** What the bots may do in a channel and its threads. */
 export type Access = 'write' | 'read' | 'none';
 
-/** One server's users, channels and messages. Each change is emitted as the event that Discord would dispatch. */
+/** One server's users, roles and channels. Each change is emitted as the event that Discord would dispatch. */
 export class Guild extends EventEmitter<{ event: [name: string, data: object] }> {
   private lastId = 0n;
   readonly id = this.nextId();
   readonly createdAt = new Date().toISOString();
   readonly users = new Map<string, User>();
   readonly channels = new Map<string, Channel>();
-  /** Ephemeral ones too. */
-  readonly messages = new Map<string, Message>();
+  readonly roles = new Map<string, Role>();
+  readonly nicknames = new Map<string, string | undefined>();
   readonly access = new Map<string, Access>();
-  readonly uploads = new Map<string, Upload>();
-  readonly bot = this.addUser('canary-bot', true);
+  /** By channel id: the two who are in each direct channel. */
+  private readonly pairs = new Map<string, User[]>();
+  readonly cdn: Cdn = new Cdn(this);
+  readonly messages: Messages = new Messages(this, this.cdn);
+  readonly commands: Commands = new Commands(this);
+  /** The first bot. */
+  readonly bot = this.addUser('canary-bot', { bot: true });
   /** Where the bot reaches the fake. It goes into the addresses of the gateway and of attachments. */
   origin = '';
+  /** Whether members have the permission to mention everyone, and any role. */
+  mentionEveryone = true;
 
   nextId(): string {
     const now = (BigInt(Date.now()) - DISCORD_EPOCH) << 22n;
@@ -48,10 +71,18 @@ export class Guild extends EventEmitter<{ event: [name: string, data: object] }>
     return String(this.lastId);
   }
 
-  addUser(username: string, bot = false): User {
-    const user = { id: this.nextId(), username, discriminator: '0', global_name: null, avatar: null };
-    this.users.set(user.id, bot ? { ...user, bot } : user);
-    return this.users.get(user.id) as User;
+  addUser(username: string, { bot, displayName, nickname }: UserOptions = {}): User {
+    const names = { username, discriminator: '0', global_name: displayName ?? null };
+    const user = { id: this.nextId(), ...names, avatar: null, ...(bot && { bot }) };
+    this.users.set(user.id, user);
+    this.nicknames.set(user.id, nickname);
+    return user;
+  }
+
+  addRole(name: string, members: readonly User[], mentionable: boolean): Role {
+    const role = { id: this.nextId(), name, mentionable, members: [...members] };
+    this.roles.set(role.id, role);
+    return role;
   }
 
   addChannel(name: string, type: Channel['type'], parentId: string | null): Channel {
@@ -62,11 +93,19 @@ export class Guild extends EventEmitter<{ event: [name: string, data: object] }>
     return channel;
   }
 
-  directChannel(user: User): Channel {
-    const open = [...this.channels.values()].find((channel) => channel.recipients?.[0] === user);
-    const channel = open ?? { id: this.nextId(), type: CHANNEL.direct, recipients: [user] };
+  /** As the bot sees it. */
+  directChannel(user: User, bot: User): Channel {
+    const open = [...this.pairs].find(([, pair]) => pair.includes(user) && pair.includes(bot));
+    if (open) return this.channel(open[0]);
+    const channel = { id: this.nextId(), type: CHANNEL.direct, recipients: [user] };
     this.channels.set(channel.id, channel);
+    this.pairs.set(channel.id, [user, bot]);
     return channel;
+  }
+
+  /** The bot at the other end, if it is a direct channel. */
+  botIn(channelId: string): User | undefined {
+    return this.pairs.get(channelId)?.[1];
   }
 
   channel(id: string): Channel {
@@ -79,93 +118,23 @@ export class Guild extends EventEmitter<{ event: [name: string, data: object] }>
     return this.access.get(channelId) ?? this.access.get(this.channels.get(channelId)?.parent_id ?? '') ?? 'write';
   }
 
-  message(channelId: string, id: string): Message {
-    const message = this.messages.get(id);
-    if (message?.channel_id !== this.channel(channelId).id || isEphemeral(message)) throw new Refusal('unknownMessage');
-    return message;
+  canSee(user: User, channelId: string): boolean {
+    return this.pairs.get(channelId)?.includes(user) ?? (!user.bot || this.accessTo(channelId) !== 'none');
   }
 
-  /** Oldest first. */
-  history(channelId: string): Message[] {
-    return [...this.messages.values()].filter((message) => message.channel_id === channelId && !isEphemeral(message));
-  }
-
-  post(channelId: string, author: User, draft: Draft, options: { mayBeEmpty?: boolean } = {}): Message {
-    const channel = this.channel(channelId);
-    if (channel.type === CHANNEL.category) throw new Refusal('notATextChannel');
-    if (channel.thread_metadata?.locked) throw new Refusal('lockedThread');
-    const blank: Message = {
-      id: this.nextId(),
-      channel_id: channelId,
-      ...(channel.guild_id && { guild_id: channel.guild_id }),
-      author,
-      type: draft.replyTo ? 19 : 0,
-      ...(draft.replyTo && { message_reference: { channel_id: channelId, message_id: draft.replyTo } }),
-      flags: draft.flags ?? (0 as number),
-      timestamp: new Date().toISOString(),
-      edited_timestamp: null,
-      content: '',
-      tts: false,
-      pinned: false,
-      mention_everyone: false,
-      mentions: [],
-      mention_roles: [],
-      attachments: [],
-      embeds: [],
-      components: [],
-    };
-    const message = this.filled(blank, draft, options.mayBeEmpty);
-    if (channel.thread_metadata?.archived) this.editChannel(channel, { archived: false });
-    this.messages.set(message.id, message);
-    if (!isEphemeral(message)) this.emit('event', 'MESSAGE_CREATE', message);
-    return message;
-  }
-
-  edit(message: Message, draft: Draft): Message {
-    this.requireOpen(message);
-    Object.assign(message, this.filled(message, draft), { edited_timestamp: new Date().toISOString() });
-    if (!isEphemeral(message)) this.emit('event', 'MESSAGE_UPDATE', message);
-    return message;
-  }
-
-  remove(message: Message): void {
-    const { id, channel_id, guild_id } = message;
-    this.messages.delete(id);
-    if (!isEphemeral(message)) this.emit('event', 'MESSAGE_DELETE', { id, channel_id, guild_id });
-  }
-
-  /** Adds or removes the bot's own reaction. */
-  react(message: Message, emoji: string, present: boolean): void {
-    this.requireOpen(message);
-    if (!/\p{Extended_Pictographic}|\p{Regional_Indicator}|\u20e3/u.test(emoji)) throw new Refusal('unknownEmoji');
-    const all = message.reactions ?? [];
-    const others = all.filter((reaction) => reaction.emoji.name !== emoji);
-    if (present === others.length < all.length) return;
-    if (present && all.length >= MAX_REACTIONS) throw new Refusal('tooManyReactions');
-    const named = { id: null, name: emoji };
-    const counts = { count: 1, count_details: { burst: 0, normal: 1 }, me: true, me_burst: false, burst_colors: [] };
-    message.reactions = present ? [...others, { ...counts, emoji: named }] : others;
-    const { id: message_id, channel_id, guild_id } = message;
-    const data = { user_id: this.bot.id, message_id, channel_id, guild_id, emoji: named, burst: false, type: 0 };
-    this.emit('event', present ? 'MESSAGE_REACTION_ADD' : 'MESSAGE_REACTION_REMOVE', data);
-  }
-
-  /** A thread on a message takes that message's id. */
-  startThread(parent: Channel, source: Message | undefined, name: string, minutes: number): Channel {
+  addThread(parent: Channel, options: { id?: string; owner: User; name: string; minutes?: number | null }): Channel {
     if (parent.type !== CHANNEL.text) throw new Refusal('wrongChannelType');
-    if (source?.thread) throw new Refusal('threadExists');
-    const archive = { auto_archive_duration: minutes, archive_timestamp: new Date().toISOString() };
+    const archive = { auto_archive_duration: options.minutes ?? 4320, archive_timestamp: new Date().toISOString() };
     const thread: Channel = {
-      id: source?.id ?? this.nextId(),
+      id: options.id ?? this.nextId(),
       type: CHANNEL.thread,
-      name,
+      name: options.name,
       guild_id: this.id,
       parent_id: parent.id,
-      owner_id: this.bot.id,
+      owner_id: options.owner.id,
       thread_metadata: { archived: false, locked: false, ...archive },
     };
     this.channels.set(thread.id, thread);
-    if (source) source.thread = thread as Message['thread'];
     this.emit('event', 'THREAD_CREATE', { ...thread, newly_created: true });
     return thread;
   }
@@ -182,41 +151,4 @@ export class Guild extends EventEmitter<{ event: [name: string, data: object] }>
     this.emit('event', state ? 'THREAD_UPDATE' : 'CHANNEL_UPDATE', channel);
     return channel;
   }
-
-  private requireOpen(message: Message): void {
-    if (this.channel(message.channel_id).thread_metadata?.archived) throw new Refusal('archivedThread');
-  }
-
-  private filled(message: Message, draft: Draft, mayBeEmpty = false): Message {
-    // Through UTF-8, as on its way to a reader: half of a surrogate pair does not survive that.
-    const content = Buffer.from(draft.content ?? message.content)
-      .toString()
-      .trim();
-    const { embeds = message.embeds, components = message.components ?? [] } = draft;
-    const attachments = [...message.attachments, ...(draft.files ?? []).map((file) => this.attach(file))];
-    const parts = content.length + embeds.length + components.length + attachments.length;
-    if (parts === 0 && !mayBeEmpty) throw new Refusal('emptyMessage');
-    const ids = new Set([...content.matchAll(/<@!?(\d+)>/g)].map((match) => match[1] as string));
-    const mentions = [...ids].flatMap((id) => this.users.get(id) ?? []);
-    return { ...message, content, embeds, components, attachments, mentions };
-  }
-
-  private attach(file: Upload): APIAttachment {
-    const id = this.nextId();
-    this.uploads.set(id, file);
-    const url = `${this.origin}/attachments/${id}/${encodeURIComponent(file.name)}`;
-    const size = Buffer.byteLength(file.content);
-    return {
-      id,
-      filename: file.name,
-      size,
-      url,
-      proxy_url: url,
-      content_type: file.type || 'application/octet-stream',
-    };
-  }
-}
-
-function isEphemeral(message: Message): boolean {
-  return ((message.flags ?? 0) & EPHEMERAL) !== 0;
 }

@@ -1,14 +1,12 @@
 import { randomBytes } from 'node:crypto';
 import { runningTime } from '../../base/running-time.mjs';
-import { type CommandForm, type Draft, MAX_FILE_BYTES } from './forms.ts';
+import { type Draft, MAX_FILE_BYTES } from './forms.ts';
 import type { Guild, Message, User } from './guild.ts';
-import { memberOf, PERMISSIONS } from './payloads.ts';
+import { memberOf, permissionsIn } from './payloads.ts';
 import { Refusal } from './refusals.ts';
 
 const TOKEN_LIFE_MS = 15 * 60_000;
 const CALLBACK = { reply: 4, defer: 5, deferUpdate: 6, update: 7 };
-
-export type Command = CommandForm & { id: string; guild_id?: string };
 
 /** One use of a slash command, menu or button. It fills in as the bot answers. */
 export interface Interaction {
@@ -16,6 +14,7 @@ export interface Interaction {
   readonly token: string;
   readonly channelId: string;
   readonly user: User;
+  readonly bot: User;
   /** What the user did, in words. */
   readonly action: string;
   readonly startedAt: number;
@@ -26,13 +25,14 @@ export interface Interaction {
   message?: Message;
   /** Its text as this interaction left it. A later one may change the message again. */
   answer?: string;
+  /** What the bot sent after its answer, ephemeral or not. */
+  readonly followUps: Message[];
   /** Why Discord refused each answer that it refused. */
   readonly refusals: string[];
 }
 
-/** The application's commands, and the interactions that users have started. */
+/** The interactions that users have started. */
 export class Interactions {
-  commands: Command[] = [];
   readonly all: Interaction[] = [];
   private readonly deferredFlags = new Map<Interaction, number | undefined>();
 
@@ -41,39 +41,19 @@ export class Interactions {
     readonly deadlineMs: number,
   ) {}
 
-  /** Replaces the global commands, or those of the guild. */
-  register(forms: readonly CommandForm[], guildId: string | undefined): Command[] {
-    const before = this.commandsOf(guildId);
-    const registered = forms.map((form) => ({
-      ...form,
-      id: before.find(({ name }) => name === form.name)?.id ?? this.guild.nextId(),
-      type: form.type ?? 1,
-      description: form.description ?? '',
-      application_id: this.guild.bot.id,
-      guild_id: guildId,
-      version: this.guild.nextId(),
-      default_member_permissions: null,
-    }));
-    this.commands = [...this.commands.filter((command) => !before.includes(command)), ...registered];
-    return registered;
-  }
-
-  commandsOf(guildId: string | undefined): Command[] {
-    return this.commands.filter((command) => command.guild_id === guildId);
-  }
-
-  start(user: User, channelId: string, action: string, data: object, source?: Message): Interaction {
+  start(use: Pick<Interaction, 'user' | 'bot' | 'channelId' | 'action' | 'source'>, data: object): Interaction {
+    const { user, bot, channelId, source } = use;
     const { guild } = this;
     const channel = guild.channel(channelId);
     const ids = { id: guild.nextId(), token: randomBytes(24).toString('base64url') };
-    const state = { startedAt: runningTime(), acknowledged: false, refusals: [] };
-    const interaction = { ...ids, channelId, user, action, source, ...state };
+    const state = { startedAt: runningTime(), acknowledged: false, followUps: [], refusals: [] };
+    const interaction = { ...ids, ...use, ...state };
     this.all.push(interaction);
-    const member = { ...memberOf(guild, user), permissions: PERMISSIONS };
+    const member = { ...memberOf(guild, user), permissions: permissionsIn(guild) };
     guild.emit('event', 'INTERACTION_CREATE', {
       ...ids,
       type: source ? 3 : 2,
-      application_id: guild.bot.id,
+      application_id: bot.id,
       channel_id: channelId,
       channel,
       ...(channel.guild_id ? { guild_id: guild.id, guild_locale: 'en-US', member, context: 0 } : { user, context: 1 }),
@@ -81,7 +61,7 @@ export class Interactions {
       message: source,
       version: 1,
       locale: 'en-US',
-      app_permissions: PERMISSIONS,
+      app_permissions: permissionsIn(guild),
       entitlements: [],
       authorizing_integration_owners: { 0: guild.id },
       attachment_size_limit: MAX_FILE_BYTES,
@@ -100,8 +80,8 @@ export class Interactions {
       const field = { path: 'type', code: 'BASE_TYPE_CHOICES', message: 'Value must be one of {4, 5, 9, 10, 12}.' };
       throw new Refusal('invalidForm', [field]);
     }
-    if (type === CALLBACK.reply) interaction.message = this.guild.post(interaction.channelId, this.guild.bot, draft);
-    if (type === CALLBACK.update) interaction.message = this.guild.edit(interaction.source as Message, draft);
+    if (type === CALLBACK.reply) interaction.message = this.post(interaction, draft);
+    if (type === CALLBACK.update) interaction.message = this.edit(interaction.source as Message, draft);
     if (type === CALLBACK.defer) this.deferredFlags.set(interaction, draft.flags);
     interaction.answer = interaction.message?.content;
     interaction.acknowledged = true;
@@ -118,16 +98,31 @@ export class Interactions {
   /** The first follow-up to a deferred answer becomes that answer. */
   followUp(interaction: Interaction, draft: Draft): Message {
     if (this.deferredFlags.has(interaction)) return this.editOriginal(interaction, draft);
-    return this.guild.post(interaction.channelId, this.guild.bot, draft);
+    const message = this.post(interaction, draft);
+    interaction.followUps.push(message);
+    return message;
   }
 
   editOriginal(interaction: Interaction, draft: Draft): Message {
-    const { guild, deferredFlags } = this;
+    const { deferredFlags } = this;
     interaction.message = deferredFlags.has(interaction)
-      ? guild.post(interaction.channelId, guild.bot, { ...draft, flags: deferredFlags.get(interaction) })
-      : guild.edit((interaction.message ?? interaction.source) as Message, draft);
+      ? this.post(interaction, { ...draft, flags: deferredFlags.get(interaction) })
+      : this.edit((interaction.message ?? interaction.source) as Message, draft);
     deferredFlags.delete(interaction);
     interaction.answer = interaction.message.content;
     return interaction.message;
   }
+
+  edit(message: Message, draft: Draft): Message {
+    return this.guild.messages.edit(message, withDefaults(draft));
+  }
+
+  private post({ channelId, bot }: Interaction, draft: Draft): Message {
+    return this.guild.messages.post(channelId, bot, withDefaults(draft));
+  }
+}
+
+/** Unlike in a bot's own message, only users are mentioned unless the bot allows more. */
+function withDefaults(draft: Draft): Draft {
+  return { ...draft, allowedMentions: draft.allowedMentions ?? { parse: ['users'] } };
 }

@@ -1,34 +1,47 @@
 // Full objects, because a typed client silently drops an event that lacks one field.
 
-import { CHANNEL, type Guild, type User } from './guild.ts';
+import { CHANNEL, type Guild, type Role, type User } from './guild.ts';
 
 /** View channels, send messages, read history, react, attach files, and start and write in threads. */
-export const PERMISSIONS = '309237763136';
+const EVERYDAY = 309_237_763_136n;
+const MENTION_EVERYONE = 1n << 17n;
+
+/** What every member may do. */
+export function permissionsIn(guild: Guild): string {
+  return String(guild.mentionEveryone ? EVERYDAY | MENTION_EVERYONE : EVERYDAY);
+}
 
 export function memberOf(guild: Guild, user: User): object {
-  return { user, roles: [], joined_at: guild.createdAt, deaf: false, mute: false, flags: 0, nick: null, avatar: null };
+  const roles = [...guild.roles.values()].filter(({ members }) => members.includes(user)).map(({ id }) => id);
+  const nick = guild.nicknames.get(user.id) ?? null;
+  return { user, roles, nick, joined_at: guild.createdAt, deaf: false, mute: false, flags: 0, avatar: null };
+}
+
+export function rolePayload(guild: Guild, { id, name, mentionable }: Omit<Role, 'members'>): object {
+  const colors = { primary_color: 0, secondary_color: null, tertiary_color: null };
+  const rank = id === guild.id ? { permissions: permissionsIn(guild), position: 0 } : { permissions: '0', position: 1 };
+  return { id, name, mentionable, ...rank, flags: 0, color: 0, colors, hoist: false, managed: false };
 }
 
 export function gatewayUrl(guild: Guild): string {
   return guild.origin.replace(/^http/, 'ws');
 }
 
-export function readyPayload(guild: Guild, sessionId: string): object {
+export function readyPayload(guild: Guild, bot: User, sessionId: string): object {
   return {
     v: 10,
-    user: { ...guild.bot, verified: true, mfa_enabled: false, flags: 0 },
+    user: { ...bot, verified: true, mfa_enabled: false, flags: 0 },
     guilds: [{ id: guild.id, unavailable: true }],
     session_id: sessionId,
     resume_gateway_url: gatewayUrl(guild),
     shard: [0, 1],
-    application: { id: guild.bot.id, flags: 0 },
+    application: { id: bot.id, flags: 0 },
   };
 }
 
-export function guildPayload(guild: Guild): object {
+export function guildPayload(guild: Guild, bot: User): object {
   const visible = [...guild.channels.values()].filter(({ id, guild_id }) => guild_id && guild.accessTo(id) !== 'none');
-  const everyone = { id: guild.id, name: '@everyone', permissions: PERMISSIONS, position: 0, flags: 0, color: 0 };
-  const colors = { primary_color: 0, secondary_color: null, tertiary_color: null };
+  const everyone = { id: guild.id, name: '@everyone', mentionable: false };
   return {
     id: guild.id,
     name: 'Canary',
@@ -49,8 +62,8 @@ export function guildPayload(guild: Guild): object {
     system_channel_flags: 0,
     premium_tier: 0,
     nsfw_level: 0,
-    roles: [{ ...everyone, colors, hoist: false, managed: false, mentionable: false }],
-    members: [memberOf(guild, guild.bot)],
+    roles: [everyone, ...guild.roles.values()].map((role) => rolePayload(guild, role)),
+    members: [memberOf(guild, bot)],
     channels: visible.filter(({ type }) => type !== CHANNEL.thread),
     threads: visible.filter(({ thread_metadata }) => thread_metadata?.archived === false),
     emojis: [],

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import type { WebSocket } from 'ws';
 import { at, objectAt, parseJson } from '../../base/json.ts';
 import { deadline } from '../../base/running-time.mjs';
-import type { Guild, Message } from './guild.ts';
+import type { Guild, Message, User } from './guild.ts';
 import { guildPayload, memberOf, readyPayload } from './payloads.ts';
 
 const OP = { dispatch: 0, heartbeat: 1, identify: 2, resume: 6, reconnect: 7, invalid: 9, hello: 10, ack: 11 };
@@ -21,16 +21,18 @@ const MEMBERS_AND_PRESENCES = (1 << 1) | (1 << 8);
 export type Disconnect = 'reconnect' | 'drop' | 'invalidate' | number;
 
 export interface SessionOptions {
-  token: string;
+  botWith(token: string): User | undefined;
   heartbeatMs: number;
   /** Whether the application has been granted the privileged intent for message content. */
   messageContent: boolean;
   /** Gets `identify`, `resume`, `closed`, and `refused <code> <reason>`. */
   note(what: string): void;
+  onDisconnect(how: Disconnect): void;
 }
 
 interface Session {
   id: string;
+  bot: User;
   intents: number;
   /** Every dispatch so far. The one with sequence number n is at index n - 1. */
   frames: string[];
@@ -58,9 +60,9 @@ export class Sessions {
     guild.on('event', (name, data) => this.dispatch(name, data));
   }
 
-  /** How many sockets are logged in with the token now. */
-  get connected(): number {
-    return [...this.sessions.values()].filter((session) => session.socket).length;
+  /** How many sockets are logged in as the bot now. */
+  connected(bot: User): number {
+    return [...this.sessions.values()].filter((session) => session.bot === bot && session.socket).length;
   }
 
   accept(socket: WebSocket, query: URLSearchParams): void {
@@ -102,19 +104,21 @@ export class Sessions {
   }
 
   dispatch(name: string, data: object): void {
-    const { channel_id } = data as { channel_id?: string };
-    if (channel_id && name !== 'INTERACTION_CREATE' && this.guild.accessTo(channel_id) === 'none') return;
+    const { channel_id, application_id } = data as { channel_id?: string; application_id?: string };
+    const isFor = (bot: User): boolean =>
+      name === 'INTERACTION_CREATE' ? application_id === bot.id : !channel_id || this.guild.canSee(bot, channel_id);
     for (const session of this.sessions.values()) {
+      if (!isFor(session.bot)) continue;
       const intent = intentFor(name, data);
       if (intent === 0 || session.intents & intent) push(session, name, this.asSeenBy(session, name, data));
     }
   }
 
   /** Events from now on reach the bot only if it resumes. */
-  disconnect(how: Disconnect): void {
+  disconnect(bot: User, how: Disconnect): void {
     for (const session of this.sessions.values()) {
       const { socket } = session;
-      if (!socket) continue;
+      if (!socket || session.bot !== bot) continue;
       session.socket = undefined;
       if (how === 'invalidate') this.sessions.delete(session.id);
       if (how === 'reconnect') send(socket, OP.reconnect, null);
@@ -122,6 +126,7 @@ export class Sessions {
       else if (how === 'drop') socket.terminate();
       else socket.close(how);
     }
+    this.options.onDisconnect(how);
   }
 
   private receive(socket: WebSocket, op: number, data: Record<string, unknown>): void {
@@ -130,28 +135,27 @@ export class Sessions {
     if (IGNORED_OPS.includes(op)) throw new Close(4003, 'Not authenticated.');
     if (op !== OP.identify && op !== OP.resume) throw new Close(4001, 'Unknown opcode.');
     if (loggedIn) throw new Close(4005, 'Already authenticated.');
-    if (String(data.token).replace(/^Bot /, '') !== this.options.token) {
-      throw new Close(4004, 'Authentication failed.');
-    }
-    if (op === OP.identify) this.identify(socket, data.intents);
-    else this.resume(socket, String(data.session_id), data.seq);
+    const bot = this.options.botWith(String(data.token).replace(/^Bot /, ''));
+    if (!bot) throw new Close(4004, 'Authentication failed.');
+    if (op === OP.identify) this.identify(socket, bot, data.intents);
+    else this.resume(socket, bot, String(data.session_id), data.seq);
   }
 
-  private identify(socket: WebSocket, intents: unknown): void {
+  private identify(socket: WebSocket, bot: User, intents: unknown): void {
     if (typeof intents !== 'number' || intents < 0) throw new Close(4013, 'Invalid intent(s).');
     if (!this.options.messageContent && intents & (MESSAGE_CONTENT | MEMBERS_AND_PRESENCES)) {
       throw new Close(4014, 'Disallowed intent(s).');
     }
-    const session: Session = { id: randomBytes(16).toString('hex'), intents, frames: [], socket };
+    const session: Session = { id: randomBytes(16).toString('hex'), bot, intents, frames: [], socket };
     this.sessions.set(session.id, session);
-    push(session, 'READY', readyPayload(this.guild, session.id));
-    if (intents & INTENT.guilds) push(session, 'GUILD_CREATE', guildPayload(this.guild));
+    push(session, 'READY', readyPayload(this.guild, bot, session.id));
+    if (intents & INTENT.guilds) push(session, 'GUILD_CREATE', guildPayload(this.guild, bot));
     this.options.note('identify');
   }
 
-  private resume(socket: WebSocket, id: string, seq: unknown): void {
+  private resume(socket: WebSocket, bot: User, id: string, seq: unknown): void {
     const session = this.sessions.get(id);
-    if (!session) {
+    if (session?.bot !== bot) {
       send(socket, OP.invalid, false);
       return;
     }
@@ -168,9 +172,12 @@ export class Sessions {
   private asSeenBy(session: Session, name: string, data: object): object {
     const message = data as Message;
     if (name !== 'MESSAGE_CREATE' && name !== 'MESSAGE_UPDATE') return data;
-    const seen = { ...message, channel_type: this.guild.channel(message.channel_id).type };
+    const { bot } = session;
+    const seen = {
+      ...this.guild.messages.seenBy(bot, message),
+      channel_type: this.guild.channel(message.channel_id).type,
+    };
     if (!message.guild_id) return seen;
-    const { bot } = this.guild;
     const readable = session.intents & MESSAGE_CONTENT || message.author === bot || message.mentions.includes(bot);
     const member = { ...memberOf(this.guild, message.author), user: undefined };
     return { ...seen, member, ...(!readable && { content: '', attachments: [], embeds: [], components: [] }) };

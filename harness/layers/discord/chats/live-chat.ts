@@ -6,6 +6,7 @@ import { TOKEN_VARIABLE } from '../../../config/gateway-adapter.ts';
 import type { LiveDiscord } from '../../../config/target-gateway.ts';
 import type { ScenarioContext } from '../../../engine/scenario.ts';
 import type { Channel, Message, User } from '../../../fakes/discord/fake-discord.ts';
+import { isNotice } from '../../../fakes/discord/messages.ts';
 import { BotApi } from './bot-api.ts';
 import { checkBotSetUp } from './bot-permissions.ts';
 import type { Chat, Outcome } from './chat.ts';
@@ -103,7 +104,7 @@ export class LiveChat implements Chat {
     const looked = this.#looking.then(async () => {
       for (const id of [this.channelId, ...this.#watched]) {
         const newestFirst = await this.#api.request<Message[]>('GET', `/channels/${id}/messages?limit=100`);
-        if (newestFirst) this.#seen.set(id, newestFirst.reverse());
+        if (newestFirst) this.#seen.set(id, newestFirst.filter((message) => !isNotice(message)).reverse());
       }
       this.#changes.notify();
     });
