@@ -14,6 +14,7 @@ import { explainFailedStart, noteStart } from './failed-start.ts';
 import { describeError, ERROR_CODES, type Exchange, type Frame } from './frame.ts';
 import { decidePermission, type PermissionAnswer, type PermissionPolicy, permissionResult } from './permission.ts';
 import { Session } from './session.ts';
+import { leaseEnvironment, requireUsualDefaults, sharedProcessOf } from './shared-process.ts';
 import { resultsOf } from './traffic.ts';
 
 /** What an editor offers. */
@@ -25,11 +26,22 @@ export interface StartOptions {
   /** Start in this environment, as after a restart, instead of in a fresh one. */
   prepared?: PreparedEnvironment;
   client?: ClientCapabilities;
+  /**
+   * Saves a start. With `true`, the process may have served other scenarios, and is passed on if this one ends well.
+   * With `'last'`, it is not passed on: for a scenario that changes what later sessions would meet.
+   */
+  shared?: boolean | 'last';
 }
 
 export const CLIENT_INFO = { name: 'agent-canary', version: '1' };
 
 const started = new WeakMap<ScenarioContext, number>();
+
+function prepare(context: ScenarioContext, options: StartOptions, takesUsed: boolean): Promise<PreparedEnvironment> {
+  const { client = FULL_CLIENT, shared } = options;
+  if (!shared) return prepareEnvironment(context);
+  return leaseEnvironment(context, { kind: JSON.stringify(client), takesUsed, isLast: shared === 'last' });
+}
 
 /** One process of the target, and the client that talks to it. */
 export class Agent {
@@ -47,7 +59,7 @@ export class Agent {
   constructor(
     context: ScenarioContext,
     prepared: PreparedEnvironment,
-    process: TargetProcess,
+    process: TargetProcess | Connection,
     client: ClientCapabilities,
   ) {
     this.context = context;
@@ -74,23 +86,43 @@ export class Agent {
       if (!method) throw new RpcError(ERROR_CODES.methodNotFound, 'Method not found');
       return method(request.message.params, request);
     });
+    this.connection.onTimeout = context.timedOut;
     noteStart(context, this.connection, number > 1);
   }
 
-  /** Starts the process and sends nothing. */
+  /** Starts the process and sends nothing. It is always a new one, which `shared` passes on. */
   static async spawn(context: ScenarioContext, options: StartOptions = {}): Promise<Agent> {
-    const prepared = options.prepared ?? (await prepareEnvironment(context));
+    const { client = FULL_CLIENT } = options;
+    const prepared = options.prepared ?? (await prepare(context, options, false));
     const process = await prepared.environment.spawn(prepared.command, { env: prepared.env });
-    const agent = new Agent(context, prepared, process, options.client ?? FULL_CLIENT);
-    context.keep(agent);
-    context.defer(() => agent.connection.detach());
+    return Agent.#attach(context, prepared, process, client);
+  }
+
+  /** Starts the process and initializes it, or takes a used one if `shared` allows. */
+  static async start(context: ScenarioContext, options: StartOptions = {}): Promise<Agent> {
+    const prepared = options.prepared ?? (await prepare(context, options, true));
+    const used = options.prepared ? undefined : sharedProcessOf(prepared)?.agent;
+    if (used?.connection.alive) {
+      const agent = Agent.#attach(context, prepared, used.connection, used.client);
+      agent.initialized = used.initialized;
+      return agent;
+    }
+    const agent = await Agent.spawn(context, { ...options, prepared });
+    await step('init.responds', async () => agent.accepted(await agent.initialize()), CAUSES.noStart);
     return agent;
   }
 
-  /** Starts the process and initializes it. */
-  static async start(context: ScenarioContext, options: StartOptions = {}): Promise<Agent> {
-    const agent = await Agent.spawn(context, options);
-    await step('init.responds', async () => agent.accepted(await agent.initialize()), CAUSES.noStart);
+  static #attach(
+    context: ScenarioContext,
+    prepared: PreparedEnvironment,
+    source: TargetProcess | Connection,
+    client: ClientCapabilities,
+  ): Agent {
+    const agent = new Agent(context, prepared, source, client);
+    context.keep(agent);
+    const shared = sharedProcessOf(prepared);
+    if (shared) shared.agent = agent;
+    else context.defer(() => agent.connection.detach());
     return agent;
   }
 
@@ -125,8 +157,7 @@ export class Agent {
   limitFor(method: string, limit?: keyof Timeouts): number {
     const { timeouts } = this.context.target;
     if (limit) return timeouts[limit];
-    if (!this.connection.frames.some(({ from, kind }) => from === 'agent' && kind === 'response'))
-      return timeouts.startup;
+    if (!this.connection.hasAnswered) return timeouts.startup;
     if (method === 'session/new') return timeouts.session;
     // An adapter may start its CLI for these, as for a new session. A config may have raised either limit for them.
     if (method === 'session/load' || method === 'session/resume') return Math.max(timeouts.session, timeouts.control);
@@ -165,7 +196,7 @@ export class Agent {
   async newSession(params = this.sessionParams()): Promise<Session> {
     const exchange = this.accepted(await this.request('session/new', params));
     const id = stringAt(exchange.result, 'sessionId');
-    if (id) return new Session(this, id, exchange);
+    if (id) return requireUsualDefaults(new Session(this, id, exchange));
     const text = `session/new gave ${show(at(exchange.result, 'sessionId'))} as the session's id.`;
     throw new VerdictError(
       fail(text, 'Answer with a `sessionId` that is a non-empty string.', exchange.response.entry),

@@ -1,4 +1,4 @@
-import { isObject, type JsonObject } from '../base/json.ts';
+import { isObject, type JsonObject, stringAt } from '../base/json.ts';
 import { deadline } from '../base/running-time.mjs';
 import { duration } from '../base/wait.ts';
 import { CAUSES } from '../evidence/causes.ts';
@@ -6,7 +6,7 @@ import type { Transcript } from '../evidence/transcript.ts';
 import { type EvidenceRef, fail, VerdictError, withCause } from '../evidence/verdict.ts';
 import { describeExit, drained } from '../runtime/output.ts';
 import type { TargetProcess } from '../runtime/runtime.ts';
-import { classify, ERROR_CODES, type Exchange, type Frame } from './frame.ts';
+import { classify, ERROR_CODES, type Exchange, type Frame, sessionIdOf } from './frame.ts';
 import { LimitError, LineReader } from './line-reader.ts';
 import { StderrLog } from './stderr-log.ts';
 
@@ -53,17 +53,27 @@ interface OpenRequest {
   settle(outcome: Frame | NoAnswer): void;
 }
 
-/** JSON-RPC over one process's stdio. It records all traffic, malformed or not, and reads on. */
+/**
+ * JSON-RPC over one process's stdio. It records all traffic, malformed or not, and reads on. When the process goes on to
+ * another scenario, a new connection takes it over, and this one gets only what is still about its own sessions.
+ */
 export class Connection {
   readonly frames: Frame[] = [];
   readonly stderr: StderrLog;
   readonly process: TargetProcess;
   /** Resolves once nothing more can come: the process has exited and its output is read, or it passed a limit. */
   readonly ended: Promise<void>;
+  /** Whether the agent has answered anything, also on an earlier connection. */
+  hasAnswered = false;
+  /** Called when a request runs out of time. */
+  onTimeout: () => void = () => {};
   readonly #transcript: Transcript;
   readonly #channels: Record<Frame['from'], string>;
   readonly #handler: RequestHandler;
-  readonly #reader = new LineReader((text, validUtf8) => this.#receive(text, validUtf8));
+  /** The connections to this process, oldest first. The newest reads. */
+  readonly #all: Connection[];
+  readonly #reader: LineReader;
+  readonly #sessions = new Set<string | undefined>();
   readonly #open = new Map<unknown, OpenRequest>();
   /** Every request of ours by id, so that a late or second response still finds its request. */
   readonly #sent = new Map<unknown, Frame>();
@@ -72,7 +82,8 @@ export class Connection {
   #end: { kind: 'ended' | 'limit'; text: string } | undefined;
   #markEnded: () => void = () => {};
 
-  constructor(process: TargetProcess, transcript: Transcript, label: string, handler: RequestHandler) {
+  constructor(source: TargetProcess | Connection, transcript: Transcript, label: string, handler: RequestHandler) {
+    const process = source instanceof Connection ? source.process : source;
     this.process = process;
     this.#transcript = transcript;
     this.#channels = { agent: `${label} stdout`, client: `${label} stdin` };
@@ -81,11 +92,37 @@ export class Connection {
     this.ended = new Promise((resolve) => {
       this.#markEnded = resolve;
     });
-    process.stdout.on('data', (chunk: Buffer) => this.#read(chunk));
+    if (source instanceof Connection) {
+      source.stderr.stopReading();
+      source.stderr.finish();
+      this.#all = source.#all;
+      this.#all.push(this);
+      this.#reader = source.#reader;
+      this.#nextId = source.#nextId;
+      this.hasAnswered = source.hasAnswered;
+      return;
+    }
+    this.#all = [this];
+    this.#reader = new LineReader((text, validUtf8) => this.#newest.#route(text, validUtf8));
+    process.stdout.on('data', (chunk: Buffer) => this.#newest.#read(chunk));
     void drained(process).then((exit) => {
-      transcript.add('canary', `${label} ${describeExit(exit)}`);
-      this.#finish('ended', describeExit(exit), true);
+      this.#newest.#transcript.add('canary', `${label} ${describeExit(exit)}`);
+      this.#newest.#finish('ended', describeExit(exit), true);
     });
+  }
+
+  get #newest(): Connection {
+    return this.#all.at(-1) as Connection;
+  }
+
+  /** Whether the process lives, and neither side waits for an answer. */
+  get isIdle(): boolean {
+    return this.alive && this.frames.every(({ kind, partner }) => kind !== 'request' || partner);
+  }
+
+  /** How many sessions the process has had. */
+  get sessionCount(): number {
+    return this.#all.reduce((sum, each) => sum + each.#sessions.size, 0);
   }
 
   get alive(): boolean {
@@ -106,6 +143,7 @@ export class Connection {
     const limit = deadline(limitMs, () => {
       const text = `The agent did not answer ${method} within ${duration(limitMs)}.`;
       const silence = this.#noAnswer('timeout', text, frame);
+      this.onTimeout();
       // Several checks load a session, each for its own ends.
       if (method === 'session/load')
         silence.verdict.findings = withCause(CAUSES.loadUnanswered, silence.verdict.findings ?? []);
@@ -172,8 +210,14 @@ export class Connection {
     }
   }
 
-  #receive(text: string, validUtf8: boolean): void {
-    const { kind, message } = classify(text);
+  #route(text: string, validUtf8: boolean): void {
+    const line = classify(text);
+    const owns = (each: Connection): boolean =>
+      line.kind === 'response' ? each.#sent.has(line.message.id) : each.#sessions.has(sessionIdOf(line));
+    (this.#all.findLast(owns) ?? this).#receive(line, text, validUtf8);
+  }
+
+  #receive({ kind, message }: ReturnType<typeof classify>, text: string, validUtf8: boolean): void {
     const frame = this.#record('agent', kind, message, text);
     if (!validUtf8) frame.invalidUtf8 = true;
     if (kind === 'response') this.#match(frame);
@@ -184,6 +228,7 @@ export class Connection {
   /** An id of the wrong type still finds its request: `wire.id-echo` reports it, and nothing has to time out. */
   #match(response: Frame): void {
     const { id } = response.message;
+    this.hasAnswered = true;
     const request =
       this.#sent.get(id) ??
       [...this.#open].find(([sent, open]) => open.probesId || (!isObject(id) && `${sent}` === `${id}`))?.[1].frame;
@@ -215,6 +260,8 @@ export class Connection {
     const entry = this.#transcript.add(this.#channels[from], text);
     const frame: Frame = { entry, index: this.frames.length, from, kind, message };
     this.frames.push(frame);
+    const session = from === 'client' ? sessionIdOf(frame) : stringAt(message, 'result', 'sessionId');
+    if (session) this.#sessions.add(session);
     return frame;
   }
 
@@ -226,6 +273,7 @@ export class Connection {
     this.stderr.finish();
     this.#failOpenRequests();
     this.#markEnded();
+    for (const earlier of this.#all.slice(0, this.#all.indexOf(this))) earlier.#finish(kind, text, false);
   }
 
   #failOpenRequests(): void {

@@ -17,7 +17,7 @@ const crowded = new WeakSet<Connection>();
 const restarted = new WeakSet<Connection>();
 
 export function noteStart({ notes }: ScenarioContext, connection: Connection, isRestart: boolean): void {
-  const running = (copies.get(notes) ?? []).filter(({ alive }) => alive);
+  const running = (copies.get(notes) ?? []).filter(({ alive, process }) => alive && process !== connection.process);
   copies.set(notes, [...running, connection]);
   // Copies that start together race for a lock, so the earlier one may be the one that loses.
   if (running.length > 0) for (const each of [...running, connection]) crowded.add(each);

@@ -68,7 +68,7 @@ export function methodOf(frame: Frame): string | undefined {
   return stringAt((frame.kind === 'response' ? frame.partner : frame)?.message, 'method');
 }
 
-export function sessionIdOf(frame: Frame): string | undefined {
+export function sessionIdOf(frame: Pick<Frame, 'message'>): string | undefined {
   return stringAt(frame.message, 'params', 'sessionId');
 }
 

@@ -1,5 +1,5 @@
 import type { ScenarioContext } from '../engine/scenario.ts';
-import { Agent } from './agent.ts';
+import { Agent, type StartOptions } from './agent.ts';
 import { NoAnswer } from './connection.ts';
 import { advertises } from './offer.ts';
 import type { Session } from './session.ts';
@@ -12,12 +12,14 @@ export interface GoodRequest {
 /** Runs probes that may hang or kill the agent. After such a one, the next gets a new process, so that it stands alone. */
 export class Prober {
   readonly #context: ScenarioContext;
+  readonly #options: StartOptions;
   #session: Session | undefined;
   #spent = false;
   #good: GoodRequest | undefined;
 
-  constructor(context: ScenarioContext) {
+  constructor(context: ScenarioContext, options: StartOptions = {}) {
     this.#context = context;
+    this.#options = options;
   }
 
   async attempt<T>(probe: (session: Session) => Promise<T>): Promise<T | NoAnswer> {
@@ -50,7 +52,7 @@ export class Prober {
     old?.connection.detach();
     await old?.prepared.environment.endProcesses('kill');
     this.#spent = false;
-    this.#session = await Agent.open(this.#context, old ? { prepared: old.prepared } : {});
+    this.#session = await Agent.open(this.#context, { ...this.#options, ...(old && { prepared: old.prepared }) });
     return this.#session;
   }
 }

@@ -126,6 +126,7 @@ export class Session {
       const advice = 'Use the scripted model, which holds its reply open.';
       throw new VerdictError(notVerified('The turn finished before the cancel was sent.', advice));
     }
+    this.agent.context.timedOut();
     const text = `The prompt had no response ${duration(grace)} after a cancel ${when}.`;
     const verdict = fail(text, 'Abort the model request and any tool, then answer the prompt.', cancel.entry);
     throw new VerdictError(causedBy(CAUSES.cancelUnanswered, verdict));

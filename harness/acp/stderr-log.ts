@@ -16,6 +16,8 @@ function withShortStacks(text: string): string {
 
 /** Drains stderr at all times, because a full pipe blocks the agent. Text there is never a failure. */
 export class StderrLog {
+  /** For when another log takes the stream over. */
+  readonly stopReading: () => void;
   readonly #transcript: Transcript;
   readonly #channel: string;
   #total = 0;
@@ -25,14 +27,15 @@ export class StderrLog {
   constructor(stream: Readable, transcript: Transcript, channel: string) {
     this.#transcript = transcript;
     this.#channel = channel;
-    stream.setEncoding('utf8');
-    stream.on('data', (text: string) => {
+    const record = (text: string): void => {
       this.#total += text.length;
       this.#tail = (this.#tail + text).slice(-STDERR_KEPT);
       if (this.#recorded >= STDERR_KEPT) return;
       this.#recorded += text.length;
       transcript.add(channel, text);
-    });
+    };
+    stream.setEncoding('utf8').on('data', record);
+    this.stopReading = (): void => void stream.off('data', record);
   }
 
   /** The last words, which often hold the real cause of a failure. */

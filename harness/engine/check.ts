@@ -5,6 +5,7 @@ import { causeKeysOf } from './cause-keys.ts';
 import { knownElsewhere, knownFailuresOf } from './known-failures.ts';
 import { AFTER_OUTAGE, type LayerRun } from './layer-run.ts';
 import { type Recording, toVerdictError } from './recording.ts';
+import { type Reading, type Settled, type SharedFailure, settle, sharedFailures, withReplayNoted } from './replay.ts';
 import type { AnyScenario, RunContext, Scenario } from './scenario.ts';
 
 const MAX_EVIDENCE = 6;
@@ -21,6 +22,8 @@ export interface CheckContext extends RunContext {
    * it runs only `provokedBy`, if that is given, and the result says so.
    */
   everyKept<T>(kind: abstract new (...args: never[]) => T, provokedBy?: readonly AnyScenario[]): Promise<T[]>;
+  /** Judges every other check of the layer, and gives those that failed only in a used process. One check may ask. */
+  sharedFailures(): Promise<SharedFailure[]>;
 }
 
 /**
@@ -29,17 +32,65 @@ export interface CheckContext extends RunContext {
  */
 export type Check = (context: CheckContext) => Promise<Verdict>;
 
+/** What is common to the checks of one layer. */
+export interface Suite {
+  scenarios: readonly AnyScenario[];
+  checks: Partial<Record<string, Check>>;
+}
+
+/** By run and check id, because a check may ask what became of another. */
+const settledChecks = new WeakMap<LayerRun, Map<string, Promise<Settled>>>();
+
+/** `checks` are the layer's, if this is one of them. */
 export async function evaluate(
   run: LayerRun,
   scenarios: readonly AnyScenario[],
   id: string,
   check: Check,
+  checks: Suite['checks'] = {},
 ): Promise<CheckRecord> {
-  const consulted = new Set<Recording>();
+  const suite = { scenarios, checks };
+  let settled = await settleOnce(run, suite, id, check);
+  const blocker = settled.verdict.blockedBy ?? '';
+  const blocking = checks[blocker];
+  if (blocking && [...settled.consulted.values()].some(({ isDoubtful }) => isDoubtful)) {
+    const { vanished, replayed } = await settleOnce(run, suite, blocker, blocking);
+    if (vanished) {
+      const stopped = [...settled.consulted].filter(([, each]) => each.isDoubtful && each.verdictError);
+      const again = new Set([...replayed, ...stopped.map(([scenario]) => scenario)]);
+      settled = await settle(run, id, (each) => read(run, suite, id, check, each), again);
+    }
+  }
+  const outage = await run.outage();
+  if (outage) {
+    const lost = inTrouble(`Before it was judged, ${outage}.`, AFTER_OUTAGE);
+    return toRecord(run, id, causedBy({ key: 'runtime.outage', side: 'runtime' }, lost));
+  }
+  const record = toRecord(run, id, withReplayNoted(run, settled));
+  return settled.watchedOnly ? narrowed(record, settled.watchedOnly) : record;
+}
+
+function settleOnce(run: LayerRun, suite: Suite, id: string, check: Check): Promise<Settled> {
+  const byId = settledChecks.get(run) ?? new Map<string, Promise<Settled>>();
+  const isListed = suite.checks[id] === check;
+  const settled = (isListed && byId.get(id)) || settle(run, id, (replayed) => read(run, suite, id, check, replayed));
+  if (isListed) settledChecks.set(run, byId.set(id, settled));
+  return settled;
+}
+
+async function read(
+  run: LayerRun,
+  suite: Suite,
+  id: string,
+  check: Check,
+  replayed: ReadonlySet<AnyScenario>,
+): Promise<Reading> {
+  const { scenarios } = suite;
+  const consulted: Reading['consulted'] = new Map();
   let watchedOnly: string[] | undefined;
   const consult = async (scenario: AnyScenario): Promise<Recording> => {
-    const recording = run.recording(scenario);
-    consulted.add(recording);
+    const recording = run.recording(scenario, replayed.has(scenario));
+    consulted.set(scenario, recording);
     await recording.finished;
     return recording;
   };
@@ -61,6 +112,12 @@ export async function evaluate(
       const recordings = await Promise.all(watched.map(consult));
       return recordings.flatMap(({ kept }) => kept.filter((value) => value instanceof kind)) as never;
     },
+    sharedFailures: async () => {
+      const others = Object.entries(suite.checks).flatMap(([other, each]) =>
+        other === id || !each ? [] : [settleOnce(run, suite, other, each).then((done) => [other, done] as const)],
+      );
+      return sharedFailures(run, new Map(await Promise.all(others)));
+    },
   };
 
   const verdict = await check(context).catch((error: unknown): Verdict => {
@@ -69,18 +126,12 @@ export async function evaluate(
       ? blockedBy(verdictError.owner)
       : verdictError.verdict;
   });
-  const outage = await run.outage();
-  if (outage) {
-    const lost = inTrouble(`Before it was judged, ${outage}.`, AFTER_OUTAGE);
-    return toRecord(run, id, causedBy({ key: 'runtime.outage', side: 'runtime' }, lost));
-  }
-  const owned = [...consulted].flatMap(({ verdictError }) =>
+  const owned = [...consulted.values()].flatMap(({ verdictError }) =>
     verdictError?.failed && verdictError.owner === id ? [verdictError.verdict] : [],
   );
   const red = [verdict, ...owned].filter(({ findings }) => findings);
   const findings = red.flatMap((each) => each.findings ?? []);
-  const record = toRecord(run, id, owned.length > 0 ? fromFindings(findings, red[0]?.advice ?? '') : verdict);
-  return watchedOnly ? narrowed(record, watchedOnly) : record;
+  return { consulted, watchedOnly, verdict: owned.length > 0 ? fromFindings(findings, red[0]?.advice ?? '') : verdict };
 }
 
 function narrowed({ known, ...record }: CheckRecord, watchedOnly: string[]): CheckRecord {

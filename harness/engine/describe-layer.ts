@@ -62,7 +62,7 @@ export function describeLayer<Id extends string, Topics extends Topic<never>[]>(
       for (const id of Object.keys(layer.checks)) {
         const check = checks[id] as Check;
         test(id, { concurrent: true, meta: { canaryCheck: { ...where, id } } }, async ({ task, skip, annotate }) => {
-          const record = await evaluate(run, scenarios, id, unfit ? async () => notApplicable(unfit) : check);
+          const record = await evaluate(run, scenarios, id, unfit ? async () => notApplicable(unfit) : check, checks);
           task.meta.canaryCheck = { ...where, id, record };
           records.set(id, record);
           const demand = { rule: layer.checks[id as Id], ground: layer.grounds?.[id as Id] };

@@ -1,6 +1,4 @@
-import { availableParallelism } from 'node:os';
 import { setImmediate } from 'node:timers/promises';
-import pLimit, { type LimitFunction } from 'p-limit';
 import { HarnessError, messageOf } from '../base/errors.ts';
 import type { Adapter } from '../config/adapter.ts';
 import type { RunPlan, Target } from '../config/target.ts';
@@ -13,13 +11,15 @@ import { listTranscripts } from '../evidence/transcript-list.ts';
 import { VerdictError } from '../evidence/verdict.ts';
 import { serve } from '../fakes/serve.ts';
 import { openRuntime } from '../runtime/open-runtime.ts';
-import type { Runtime } from '../runtime/runtime.ts';
+import type { Runtime, TargetEnvironment } from '../runtime/runtime.ts';
 import { secretsOf } from './credentials.ts';
 import { LiveLog } from './debug/live-log.ts';
+import { overload } from './overload.ts';
+import { Pool } from './pool.ts';
 import { Recording, toVerdictError } from './recording.ts';
-import type { AnyScenario, RunContext, ScenarioContext } from './scenario.ts';
+import type { AnyScenario, Cleanup, RunContext, ScenarioContext } from './scenario.ts';
+import { Slots } from './slots.ts';
 
-const MAX_CONCURRENT = 6;
 export const AFTER_OUTAGE = 'Once the engine is running, run `agent-canary clean`, and then the canary again.';
 
 /** One layer on one target: runs each scenario once, when it is first asked for, and owns what they share. */
@@ -32,11 +32,18 @@ export class LayerRun {
   /** Whether a check on all traffic starts only the scenarios that can provoke it. */
   isNarrowed = false;
   readonly #recordings = new Map<AnyScenario, Recording>();
+  readonly #replays = new Map<AnyScenario, Recording>();
+  readonly #pool = new Pool({
+    openEnvironment: (scenario, cleanups) => this.#openEnvironment(scenario, cleanups),
+    cleanUp: (cleanups) => this.#cleanUp(cleanups),
+  });
   readonly #transcripts: Transcript[] = [];
   readonly #liveLogs: LiveLog[] = [];
   readonly #cleanupErrors: unknown[] = [];
-  readonly #lasting: (() => Promise<void> | void)[] = [];
-  readonly #slots: LimitFunction;
+  readonly #lasting: Cleanup[] = [];
+  /** The most environments that may be open at once, if the target or its adapter says. */
+  readonly #limit: number | undefined;
+  readonly #slots: Slots;
   readonly #folder: string;
   #runtime: Promise<Runtime> | undefined;
   #closing = false;
@@ -51,9 +58,8 @@ export class LayerRun {
     };
     this.layerId = layerId;
     this.#folder = `transcripts/${fileName(target.name)}/${layerId}${repeat > 0 ? `/repeat-${repeat}` : ''}`;
-    this.#slots = pLimit(
-      target.concurrency ?? adapter.concurrency ?? Math.min(availableParallelism() + 1, MAX_CONCURRENT),
-    );
+    this.#limit = target.concurrency ?? adapter.concurrency;
+    this.#slots = new Slots(this.#limit);
     for (const secret of secretsOf(target)) this.redactor.add(secret);
   }
 
@@ -64,15 +70,17 @@ export class LayerRun {
   }
 
   /** Relative to the output folder. */
-  transcriptFile({ name }: AnyScenario): string {
-    return `${this.#folder}/${fileName(name)}.jsonl`;
+  transcriptFile({ name }: AnyScenario, isReplay = false): string {
+    return `${this.#folder}/${fileName(name)}${isReplay ? '.alone' : ''}.jsonl`;
   }
 
-  recording(scenario: AnyScenario): Recording {
-    let recording = this.#recordings.get(scenario);
+  /** A replay is a second run of the scenario, which shares no process. */
+  recording(scenario: AnyScenario, isReplay = false): Recording {
+    const recordings = isReplay ? this.#replays : this.#recordings;
+    let recording = recordings.get(scenario);
     if (!recording) {
-      recording = new Recording((started) => this.#run(scenario, started));
-      this.#recordings.set(scenario, recording);
+      recording = new Recording((started) => this.#run(scenario, started, isReplay));
+      recordings.set(scenario, recording);
     }
     return recording;
   }
@@ -101,10 +109,10 @@ export class LayerRun {
     this.#closing = true;
     const runtime = await this.#runtime?.catch(() => undefined);
     const refusedHosts = (await runtime?.refusedHosts().catch(() => undefined)) ?? [];
-    await this.#cleanUp(this.#lasting);
+    await Promise.all([this.#cleanUp(this.#lasting), this.#pool.close()]);
     // Closed first, so that scenarios of a cancelled run end now instead of at their time limits.
     await runtime?.close().catch((error: unknown) => this.#cleanupErrors.push(error));
-    await Promise.all([...this.#recordings.values()].map((recording) => recording.finished));
+    await Promise.all([...this.#recordings.values(), ...this.#replays.values()].map(({ finished }) => finished));
     for (const live of this.#liveLogs) live.flush();
     listTranscripts(
       this.context.plan.out,
@@ -128,11 +136,11 @@ export class LayerRun {
     return redactLayer(record, this.redactor);
   }
 
-  async #run(scenario: AnyScenario, recording: Recording): Promise<void> {
-    const cleanups: (() => Promise<void> | void)[] = [];
+  async #run(scenario: AnyScenario, recording: Recording, isReplay: boolean): Promise<void> {
+    const cleanups: Cleanup[] = [];
     const record = <T>(key: PropertyKey, value: T): T => recording.set(key, value);
     try {
-      await scenario.run(this.#context(scenario, recording, cleanups), record as never);
+      await scenario.run(this.#context(scenario, recording, cleanups, isReplay), record as never);
       recording.end(undefined);
     } catch (error) {
       const verdictError = toVerdictError(error);
@@ -146,7 +154,7 @@ export class LayerRun {
     else await this.#cleanUp(cleanups);
   }
 
-  async #cleanUp(cleanups: (() => Promise<void> | void)[]): Promise<void> {
+  async #cleanUp(cleanups: Cleanup[]): Promise<void> {
     for (const cleanup of cleanups.reverse()) {
       try {
         await cleanup();
@@ -156,20 +164,40 @@ export class LayerRun {
     }
   }
 
-  #context(scenario: AnyScenario, recording: Recording, cleanups: (() => Promise<void> | void)[]): ScenarioContext {
+  async #openEnvironment({ name }: AnyScenario, cleanups: Cleanup[]): Promise<TargetEnvironment> {
+    if (this.#limit !== undefined) await this.#pool.shrinkTo(this.#limit - this.#slots.taken);
+    const environment = await (await this.#openRuntime()).open(name);
+    cleanups.push(() => environment.close());
+    return environment;
+  }
+
+  #context(scenario: AnyScenario, recording: Recording, cleanups: Cleanup[], isReplay: boolean): ScenarioContext {
     const transcripts = this.#transcripts;
-    const file = this.transcriptFile(scenario);
+    const file = this.transcriptFile(scenario, isReplay);
     const redactor = this.redactor;
     const live = this.#liveLog(scenario);
     let transcript: Transcript | undefined;
     let slot: Promise<void> | undefined;
-    const recordingOf = (other: AnyScenario): Recording => {
+    const takeSlot = (): Promise<void> => {
+      if (!slot) cleanups.unshift(() => slot?.then(() => this.#slots.release()));
+      slot ??= this.#slots.take();
+      return slot;
+    };
+    const observe = async (other: AnyScenario, ...wanted: Parameters<Recording['get']>): Promise<never> => {
       // Waiting while holding a slot could wait for a scenario that needs that slot.
       if (slot)
         throw new Error(`Scenario "${scenario.name}" asked for "${other.name}" after it opened an environment.`);
-      return this.recording(other);
+      const first = this.recording(other);
+      const isReplaced = this.#replays.has(other) || (first.isDoubtful && !first.values.has(wanted[0]));
+      const source = isReplay && isReplaced ? this.recording(other, true) : first;
+      try {
+        return (await source.get(...wanted)) as never;
+      } catch (error) {
+        recording.stoppedBy = source;
+        throw error;
+      }
     };
-    return {
+    const context: ScenarioContext = {
       ...this.context,
       redactor,
       get transcript(): Transcript {
@@ -179,8 +207,8 @@ export class LayerRun {
         }
         return transcript;
       },
-      observation: async (other, key) => (await recordingOf(other).get(key)) as never,
-      observationUnless: async (other, key, isExcused) => (await recordingOf(other).get(key, isExcused)) as never,
+      observation: observe,
+      observationUnless: observe,
       serve: async (handler) => {
         const errors: unknown[] = [];
         const served = await serve([], { onUnknown: handler, onError: (error) => errors.push(error) });
@@ -192,21 +220,22 @@ export class LayerRun {
       },
       runtime: () => this.#openRuntime(),
       environment: async () => {
-        slot ??= new Promise((granted) => {
-          const released = new Promise<void>((release) => cleanups.unshift(release));
-          void this.#slots(() => {
-            granted();
-            return released;
-          });
-        });
-        await slot;
-        const environment = await (await this.#openRuntime()).open(scenario.name);
-        cleanups.push(() => environment.close());
-        return environment;
+        await takeSlot();
+        return this.#openEnvironment(scenario, cleanups);
+      },
+      lease: async (options) => {
+        await takeSlot();
+        // A debug run keeps each scenario's home, and prints how to start its process.
+        const shares = !isReplay && !this.context.plan.debug;
+        return this.#pool.lease({ scenario, context, recording, shares }, options);
+      },
+      timedOut: () => {
+        recording.overload ??= overload();
       },
       defer: (cleanup) => void cleanups.push(cleanup),
       keep: (value) => void recording.kept.push(value),
     };
+    return context;
   }
 
   #liveLog({ name }: AnyScenario): LiveLog | undefined {

@@ -1,5 +1,6 @@
 import { HarnessError, messageOf, UsageError } from '../base/errors.ts';
 import { inTrouble, type Verdict, VerdictError } from '../evidence/verdict.ts';
+import type { AnyScenario } from './scenario.ts';
 
 /** Trouble on our side is never the target's failure. */
 export function toVerdictError(error: unknown): VerdictError {
@@ -19,11 +20,22 @@ export class Recording {
   /** Resolves when the scenario has ended and what it started is closed. */
   readonly finished: Promise<void>;
   verdictError: VerdictError | undefined;
+  /** The scenarios that its process had served before. */
+  readonly after: AnyScenario[] = [];
+  /** The load, if the machine was overloaded when the target missed a time limit. */
+  overload: string | undefined;
+  /** The recording that stopped short of an observation which this one needed. */
+  stoppedBy: Recording | undefined;
   #ended = false;
   #waiting: (() => void)[] = [];
 
   constructor(run: (recording: Recording) => Promise<void>) {
     this.finished = run(this);
+  }
+
+  /** Whether something other than the scenario itself may be why it went wrong. */
+  get isDoubtful(): boolean {
+    return this.after.length > 0 || this.overload !== undefined || Boolean(this.stoppedBy?.isDoubtful);
   }
 
   set<T>(key: PropertyKey, value: T): T {

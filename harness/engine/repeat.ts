@@ -1,7 +1,7 @@
 // A difference from the baseline may be chance. Before it is reported, its scenarios are run again on both sides.
 import type { Target } from '../config/target.ts';
 import type { CheckRecord, RepeatMeta } from '../evidence/records.ts';
-import { type Check, evaluate } from './check.ts';
+import { type Check, evaluate, type Suite } from './check.ts';
 import type { LayerRun } from './layer-run.ts';
 import type { AnyScenario } from './scenario.ts';
 
@@ -12,11 +12,6 @@ export interface FirstRun {
   target: Target;
   run: LayerRun;
   records: Map<string, CheckRecord>;
-}
-
-interface Suite {
-  scenarios: readonly AnyScenario[];
-  checks: Partial<Record<string, Check>>;
 }
 
 /** Without `baseline`, the baseline is an earlier report, and only the candidate's failures can be run again. */
@@ -47,7 +42,7 @@ export async function repeatDifferences(
       const run = side.run.again(repeat);
       const evaluating = open.map(async ({ id, failure }) => {
         const scenarios = citedScenarios(failure, suite.scenarios, sides);
-        side.attempts.get(id)?.push(await evaluate(run, scenarios, id, suite.checks[id] as Check));
+        side.attempts.get(id)?.push(await evaluate(run, scenarios, id, suite.checks[id] as Check, suite.checks));
       });
       await Promise.allSettled(evaluating);
       side.transcripts.push(...(await run.close()).transcripts);
@@ -83,7 +78,9 @@ function citedScenarios(
   sides: FirstRun[],
 ): readonly AnyScenario[] {
   const files = new Set(evidence.map(({ transcript }) => transcript));
-  const cited = all.filter((scenario) => sides.some(({ run }) => files.has(run.transcriptFile(scenario))));
+  const cited = all.filter((scenario) =>
+    sides.some(({ run }) => [false, true].some((isReplay) => files.has(run.transcriptFile(scenario, isReplay)))),
+  );
   return cited.length > 0 ? cited : all;
 }
 

@@ -29,6 +29,19 @@ export interface RunContext {
   ): Promise<Observations[Key] | undefined>;
 }
 
+export type Cleanup = () => Promise<void> | void;
+
+export interface LeaseOptions<T> {
+  /** Only a lease of the same kind gets what this one passes on. */
+  kind: string;
+  /** Whether one that another scenario has used will do. */
+  takesUsed: boolean;
+  /** Makes a new one. What it takes from `owner` is closed with it, and not with the scenario. */
+  open(owner: ScenarioContext): Promise<T>;
+  /** Asked when the scenario has run to its end. If not, it is closed. */
+  passesOn(value: T): boolean;
+}
+
 /** What a scenario works with. Whatever it takes from here is closed when it ends. */
 export interface ScenarioContext extends RunContext {
   transcript: Transcript;
@@ -38,8 +51,15 @@ export interface ScenarioContext extends RunContext {
   environment(): Promise<TargetEnvironment>;
   /** Serves a fake over HTTP until the scenario ends. An environment's `expose` lets the target reach it. */
   serve(handler: (request: Request) => Response | Promise<Response>): Promise<{ port: number }>;
+  /**
+   * Something costly to start, which may have served other scenarios. It waits for a slot, as `environment` does. A check
+   * that fails on a used one is judged on a replay with a new one.
+   */
+  lease<T>(options: LeaseOptions<T>): Promise<T>;
+  /** Says that the target has missed a time limit. On an overloaded machine, a check that fails is judged on a replay. */
+  timedOut(): void;
   /** Runs when the scenario ends, last in first out. */
-  defer(cleanup: () => Promise<void> | void): void;
+  defer(cleanup: Cleanup): void;
   /** Leaves an object, such as a connection, for the checks that read the traffic of every scenario. */
   keep(value: object): void;
 }

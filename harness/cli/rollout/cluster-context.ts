@@ -31,6 +31,8 @@ export function clusterContext(
     observationUnless: outsideRun,
     serve: outsideRun,
     runtime: outsideRun,
+    lease: outsideRun,
+    timedOut: () => {},
     keep: () => {},
     defer: (cleanup) => void cleanups.push(cleanup),
     environment: () => {
