@@ -17,6 +17,7 @@ import { provider } from './provider-failures.ts';
 import { schema } from './schema.ts';
 import { sessionManagement } from './session-management.ts';
 import { sessions } from './sessions.ts';
+import { sharedProcess } from './shared-process.ts';
 import { tools } from './tools.ts';
 import { turns } from './turns.ts';
 import { wire } from './wire.ts';
@@ -42,4 +43,5 @@ describeLayer(acp, [
   wire,
   schema,
   gatewayNeeds,
+  sharedProcess,
 ]);

@@ -52,7 +52,7 @@ async function cancelCommand(
   const { target, adapter } = context;
   const toolMode = await context.observation(bareTools, 'mode');
   await context.observation(cancelReply, 'replies');
-  const session = await Agent.open(context, { client });
+  const session = await Agent.open(context, { client, shared: true });
   if (client.terminal) context.defer(() => session.agent.awaitReleases());
   const offered = adapter.modes?.permitsMost?.find((mode) => session.modes?.values.includes(mode));
   const mode = target.modes.permitsMost ?? offered ?? toolMode;

@@ -57,7 +57,7 @@ interface CancelReply {
 
 export const cancelReply = defineScenario<CancelReply>('cancel-reply', 'cancel.stops-work', async (context, record) => {
   await context.observation(conversation, 'second');
-  const session = await Agent.open(context);
+  const session = await Agent.open(context, { shared: true });
   const replies: CancelledReply[] = [];
   // Each gets a session, so that a cancel which spoils the next turn fails only that check.
   const sessions = session.live ? [session] : [await step('session.new', () => session.agent.newSession()), session];
@@ -83,7 +83,7 @@ export const cancelIdle = defineScenario<{ cancel: Frame; next: Turn }>(
   'cancel.idle',
   async (context, record) => {
     await context.observation(conversation, 'second');
-    const session = await Agent.open(context);
+    const session = await Agent.open(context, { shared: true });
     await session.converse();
     record('cancel', session.cancel());
     // A notification has no answer to wait for, and a prompt right behind it could fairly be taken as its object.
@@ -99,7 +99,7 @@ export const cancelPermission = defineScenario<{ cancelled: Cancelled; ran: bool
     await requireWorkingWrite(context);
     const mode = await context.observation(bareTools, 'mode');
     await context.observation(cancelReply, 'replies');
-    const session = await Agent.open(context, { client: BARE_CLIENT });
+    const session = await Agent.open(context, { client: BARE_CLIENT, shared: true });
     if (mode !== undefined) await session.enterMode(mode);
     const { environment } = session.agent.prepared;
     const operation = writeOperation(environment.paths.workspace);

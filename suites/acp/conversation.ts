@@ -24,7 +24,7 @@ export const conversation = defineScenario<Conversation>(
   'conversation',
   'session.isolated',
   async (context, record) => {
-    const agent = await Agent.spawn(context);
+    const agent = await Agent.spawn(context, { shared: true });
     const initialize = await step(
       'init.responds',
       async () => agent.accepted(await agent.initialize()),

@@ -36,6 +36,7 @@ export const grounds = {
   'session.isolated': practice(
     "Where one process holds several sessions, one conversation's content leaks into another.",
   ),
+  'session.shared-process': breaks('Zed', 'It opens every thread of an agent as a session of one process.'),
   'session.update-id': practice(
     'A client with several sessions shows the text or the question in the wrong one, or in none.',
   ),

@@ -40,7 +40,7 @@ const hastyClient = defineScenario<{ answer: Exchange | NoAnswer }>(
 export const bareClient = defineScenario<{ turn: Turn }>('bare-client', 'init.bare-client', async (context, record) => {
   await context.observation(conversation, 'session');
   const converse = await modelWorks(context);
-  const agent = await Agent.spawn(context, { client: BARE_CLIENT });
+  const agent = await Agent.spawn(context, { client: BARE_CLIENT, shared: true });
   const how = 'This client offered no capabilities.';
   await unusualStart(
     how,

@@ -25,6 +25,7 @@ export const acp = defineLayer({
     'session.unique-id': 'No two sessions share an id.',
     'session.cwd': "A relative path means a file in the session's folder, wherever the process started.",
     'session.isolated': 'What one session was told does not reach another.',
+    'session.shared-process': 'What works in a new process also works in one that has served other sessions.',
     'session.update-id': 'Each update and each request from the agent carries the id of its own session.',
 
     'turn.stop-reason': 'A prompt ends with a defined stop reason, and with `cancelled` only if it was stopped.',

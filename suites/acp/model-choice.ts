@@ -36,7 +36,7 @@ export const modelChoice = defineScenario<ModelChoice>(
     const pick = pickModel(context, example);
     if (!pick) throw stop(notOffered('The agent offers no choice of model.'));
     record('pick', pick);
-    const session = await Agent.open(context);
+    const session = await Agent.open(context, { shared: 'last' });
     record('selection', session.agent.accepted(await session.setModel(pick.select)));
     const turn = await session.say();
     if (!turn.replied) {

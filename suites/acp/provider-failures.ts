@@ -51,7 +51,7 @@ export const providerFailures = defineScenario<Record<Failure, Outcome>>(
   async (context, record) => {
     await requireScriptedModel(context);
     const { timeouts } = context.target;
-    const prober = new Prober(context);
+    const prober = new Prober(context, { shared: 'last' });
     for (const [key, { status }] of Object.entries(FAILURES)) {
       const cause = marker('cause');
       const failure: Step = status

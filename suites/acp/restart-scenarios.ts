@@ -49,7 +49,7 @@ export const load = defineScenario<{ loaded: Restored; next: Turn }>(
   async (context, record) => {
     await requireCapability(context, 'loadSession');
     await context.observation(conversation, 'second');
-    const old = await Agent.open(context);
+    const old = await Agent.open(context, { shared: true });
     const { session } = record(
       'loaded',
       await restore([await old.converse(), await old.converse()], 'session/load', 'clean'),
@@ -64,7 +64,7 @@ export const loadAfterCrash = defineScenario<{ loaded: Restored; next: Turn }>(
   'load.after-crash',
   async (context, record) => {
     await context.observation(load, 'loaded');
-    const old = await Agent.open(context);
+    const old = await Agent.open(context, { shared: 'last' });
     const history = [await old.converse()];
     // Agents save just after they answer. This is about a crash between turns, not about a race with that write.
     await quietPeriod();
@@ -76,7 +76,7 @@ export const loadAfterCrash = defineScenario<{ loaded: Restored; next: Turn }>(
 export const resume = defineScenario<{ resumed: Restored }>('resume', 'resume.no-replay', async (context, record) => {
   await requireCapability(context, 'resume');
   await context.observation(conversation, 'first');
-  const old = await Agent.open(context);
+  const old = await Agent.open(context, { shared: true });
   record('resumed', await restore([await old.converse()], 'session/resume', 'clean'));
 });
 
@@ -110,7 +110,7 @@ export const loadSettings = defineScenario<LoadSettings>('load-settings', 'load.
   const asking = await context.observationUnless(bareTools, 'mode', ({ result }) => result !== 'fail');
   await context.observation(bareClient, 'turn');
 
-  const usual = await Agent.open(context, { client: BARE_CLIENT });
+  const usual = await Agent.open(context, { client: BARE_CLIENT, shared: 'last' });
   const known: LoadSettings['known'] = { models: new Map(), modes: new Map() };
   const learn = async (session: Session, model: unknown, mode: unknown): Promise<void> => {
     const behaviour = await behaviourOf(session);

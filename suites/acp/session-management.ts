@@ -56,7 +56,7 @@ const catalogue = defineScenario<Catalogue>('session-list', 'list.sessions', asy
   await context.observation(conversation, 'session');
   const used = await modelWorks(context);
   const deletes = await hasCapability(context, 'delete');
-  const here = await Agent.open(context);
+  const here = await Agent.open(context, { shared: true });
   let { agent } = here;
   const { files, paths } = agent.prepared.environment;
   const [other, unused] = [`${paths.home}/other-project`, `${paths.home}/unused-project`];
@@ -88,7 +88,7 @@ const closing = defineScenario<{ answer: Exchange; turn: Turn | undefined }>(
   async (context, record) => {
     await requireCapability(context, 'close');
     await context.observation(conversation, 'first');
-    const session = await Agent.open(context);
+    const session = await Agent.open(context, { shared: true });
     const { running } = await holdTurn(session, false);
     record('answer', session.agent.accepted(await session.agent.request('session/close', { sessionId: session.id })));
     record('turn', (await settlesWithin(running.done, context.target.timeouts.grace)) ? await running.done : undefined);

@@ -41,7 +41,7 @@ interface Settings {
 
 export const settings = defineScenario<Settings>('settings', 'session.new', async (context, record) => {
   await context.observation(conversation, 'session');
-  const prober = new Prober(context);
+  const prober = new Prober(context, { shared: 'last' });
   const twins = await prober.attempt(
     async (session): Promise<Settings['twins']> => [session, await session.agent.newSession()],
   );

@@ -1,7 +1,7 @@
 import { Agent } from '../../acp.ts';
 import { causedBy, fromFindings, observed, pass } from '../../layer.ts';
 import { conversation } from './conversation.ts';
-import { blockedBy, defineTopic } from './layer.ts';
+import { type AcpCheck, blockedBy, defineTopic } from './layer.ts';
 
 export const sharedProcess = defineTopic({
   scenarios: [],
@@ -19,7 +19,7 @@ export const sharedProcess = defineTopic({
           'Look for state that one session leaves in the process or the home. A failure that comes and goes shows here too.';
         return causedBy({ key: 'agent.shared-process' }, fromFindings(findings, advice));
       }
-      if (failures[0]?.explainedBy) return blockedBy(failures[0].explainedBy);
+      if (failures[0]?.explainedBy) return blockedBy(failures[0].explainedBy as AcpCheck);
       const { exchange } = await observation(conversation, 'stranger');
       const agents = await everyKept(Agent);
       const reuses = agents.length - new Set(agents.map(({ connection }) => connection.process)).size;

@@ -71,7 +71,7 @@ async function useTools(
   client: ClientCapabilities,
   modes: (string | undefined)[],
 ): Promise<void> {
-  const agent = await Agent.start(context, { client });
+  const agent = await Agent.start(context, { client, shared: true });
   if (client.terminal) context.defer(() => agent.awaitReleases());
   const { session, mode, write } = await findAskingMode(agent, modes);
   const { environment } = session.agent.prepared;

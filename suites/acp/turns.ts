@@ -26,7 +26,7 @@ const content = defineScenario<{ link: Offered; rich: Offered }>(
   async (context, record) => {
     await context.observation(conversation, 'second');
     const { result } = await context.observation(conversation, 'handshake');
-    const prober = new Prober(context);
+    const prober = new Prober(context, { shared: true });
     const offer = (block: (link: ContentBlock & { uri: string }) => ContentBlock): Promise<Turn | NoAnswer> =>
       prober.attempt(async (session) => {
         const turn = await session.say({

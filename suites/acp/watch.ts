@@ -36,7 +36,7 @@ export function afterATurn(reason: string): Watch['otherwise'] {
     const first = await observationUnless(conversation, 'first', ({ gap }) => gap !== undefined);
     const scope = first ? '' : ', without a turn';
     await observation(conversation, 'handshake');
-    const watched = `${framesFrom(agents).length} lines from ${agents.length} processes${scope}`;
+    const watched = `${framesFrom(agents).length} lines from ${new Set(agents.map(({ connection }) => connection.process)).size} processes${scope}`;
     return pass(reason, observed('watched', watched));
   };
 }

@@ -143,3 +143,26 @@ describe('permission answers', () => {
     expect(permissionResult(answer)).toEqual({ outcome });
   });
 });
+
+test('a connection that takes a process over gets nothing about the sessions and requests of the one before', async () => {
+  const { connection: before, process, redactor, send, end } = connect();
+  const opened = before.request('session/new', {}, LONG);
+  send({ id: 1, result: { sessionId: 'old' } });
+  await opened;
+  const after = new Connection(before, new Transcript('u.jsonl', redactor), 'agent', async () => ({}));
+  const answer = after.request('session/new', {}, LONG);
+  const update = (sessionId) => ({ method: 'session/update', params: { sessionId } });
+  process.stderr.write('later');
+  send(update('old'), { id: 1, result: {} }, update('new'), { id: 2, result: { sessionId: 'new' } });
+  await answer;
+  end(0);
+  await Promise.all([before.ended, after.ended]);
+
+  const received = ({ frames }) =>
+    frames.filter(({ from }) => from === 'agent').map(({ message }) => message.id ?? message.params.sessionId);
+  expect([received(before), received(after)]).toEqual([
+    [1, 'old', 1],
+    ['new', 2],
+  ]);
+  expect([before.stderr.tail(), after.stderr.tail().text, after.sessionCount]).toEqual([undefined, 'later', 2]);
+});

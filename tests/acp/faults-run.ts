@@ -16,22 +16,28 @@ export async function runWithFault(fault: string, settings?: TargetConfig) {
 /**
  * The same for many faults, as the targets of a few runs, because Vitest's start costs as much as the suite.
  * Gives a function that waits for a fault's run, and reads its part. The first call starts every run.
+ * With `checkOf`, each target runs only that check.
  */
-export function shareRuns(faults: string[], runs: number, settingsOf?: (fault: string) => TargetConfig | undefined) {
+export function shareRuns(
+  faults: string[],
+  runs: number,
+  settingsOf?: (fault: string) => TargetConfig | undefined,
+  checkOf?: (fault: string) => string,
+) {
   const nameOf = (fault: string) => fault.replace(':', '_');
   const runOf = (fault: string) => faults.indexOf(fault) % runs;
   const start = (_: unknown, index: number) => {
-    const targets = faults
-      .filter((fault) => runOf(fault) === index)
-      .map((fault) => [
-        nameOf(fault),
-        { ...shipped.targets?.control, faults: [fault], ...(settingsOf?.(fault) ?? FEW) },
-      ]);
-    return runCanary({ config: { targets: Object.fromEntries(targets) } });
+    const own = faults.filter((fault) => runOf(fault) === index);
+    const targets = own.map((fault) => [
+      nameOf(fault),
+      { ...shipped.targets?.control, faults: [fault], ...(settingsOf?.(fault) ?? FEW) },
+    ]);
+    const args = checkOf && ['-t', `^(${own.map((fault) => `${nameOf(fault)} ${checkOf(fault)}`).join('|')})$`];
+    return runCanary({ config: { targets: Object.fromEntries(targets) }, args });
   };
   let started: Promise<Run>[] | undefined;
   return async (fault: string) => {
-    started ??= Array.from({ length: runs }, start);
+    started ??= Array.from({ length: Math.min(runs, faults.length) }, start);
     return read(await started[runOf(fault)], nameOf(fault));
   };
 }

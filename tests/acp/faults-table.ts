@@ -37,6 +37,8 @@ export const EXPECTATIONS: Record<string, Expectation> = {
   'wire.id-echo': { related: ['wire.one-response'], settings: short('control') },
   'wire.id-echo:string': { related: ['wire.one-response'], settings: short('control') },
   'wire.id-echo:zero': { settings: short('control') },
+  // One at a time, so that a process is sure to be passed on.
+  'session.shared-process': { settings: { concurrency: 1 }, reason: /failed only in a process that had served/ },
   'wire.chunked-input': { settings: short('control') },
   'wire.chunked-input:batched': { settings: short('control') },
   'wire.chunked-input:split-character': { settings: short('control') },

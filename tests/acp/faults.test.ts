@@ -6,6 +6,22 @@ import { EXPECTATIONS, expectationFor, isLegal } from './faults-table.ts';
 
 const faults = Object.keys(FAULTS).filter((fault) => !isLegal(fault));
 
+/**
+ * A check's first fault runs the whole layer. Its further ones run that check alone, which takes a third of the time.
+ * `FAULTS` is a pattern: the faults that it matches run the whole layer, and no other runs.
+ */
+const chosen = process.env.FAULTS;
+const whole = faults.filter((fault) => (chosen ? fault.match(chosen) : expectationFor(fault).check === fault));
+const alone = chosen ? [] : faults.filter((fault) => !whole.includes(fault) || isWatching(fault));
+const settingsOf = (fault) => expectationFor(fault).settings;
+
+/** Whether its check reads the traffic of every scenario, and so plays fewer when it is chosen alone. */
+function isWatching(fault) {
+  return /^(init\.responds|session\.(new|unique-id|update-id)|auth\.terminal-gated|client\..*|config\.(valid|boolean-gated|set)|mode\.set|error\.actionable|gateway\..*|permission\.(options|allow)|tool\.(announced-first|unique-id|settled)|turn\.stop-reason|wire\.(schema|extensions|stdout-clean|utf8|envelope|one-response|absolute-paths))$/.test(
+    fault,
+  );
+}
+
 describe('the catalogue', () => {
   test('has a fault named after every check', () => {
     expect(Object.keys(acp.checks).filter((id) => !faults.includes(id))).toEqual([]);
@@ -20,12 +36,14 @@ describe('the catalogue', () => {
   });
 });
 
-describe.for([
+const GROUPS = [
   { result: 'fail', runs: 3, exitCode: 1 },
   { result: 'warn', runs: 1, exitCode: 0 },
-])('a fault gives its check a $result, and turns no unrelated one red', ({ result, runs, exitCode }) => {
-  const own = faults.filter((fault) => expectationFor(fault).result === result);
-  const finished = shareRuns(own, runs, (fault) => expectationFor(fault).settings);
+].filter(({ result }) => whole.some((fault) => expectationFor(fault).result === result));
+
+describe.for(GROUPS)('a fault gives its check a $result, and turns no unrelated one red', ({ result, runs, exitCode }) => {
+  const own = whole.filter((fault) => expectationFor(fault).result === result);
+  const finished = shareRuns(own, runs, settingsOf);
 
   test.for(own)('%s', { timeout: 1_800_000 }, async (fault, { expect }) => {
     const { check, related, reason = /./ } = expectationFor(fault);
@@ -45,5 +63,14 @@ describe.for([
       )
       .toHaveLength(exitCode);
     expect.soft(run.exitCode).toBe(exitCode);
+  });
+});
+
+describe.skipIf(chosen)('a check that is chosen alone finds its fault', () => {
+  const finished = shareRuns(alone, 5, settingsOf, (fault) => expectationFor(fault).check);
+
+  test.for(alone)('%s', { timeout: 1_800_000 }, async (fault) => {
+    const { check, result, reason = /./ } = expectationFor(fault);
+    expect((await finished(fault)).check(check)).toMatchObject({ result, reason: expect.stringMatching(reason) });
   });
 });
