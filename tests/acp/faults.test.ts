@@ -41,30 +41,33 @@ const GROUPS = [
   { result: 'warn', runs: 1, exitCode: 0 },
 ].filter(({ result }) => whole.some((fault) => expectationFor(fault).result === result));
 
-describe.for(GROUPS)('a fault gives its check a $result, and turns no unrelated one red', ({ result, runs, exitCode }) => {
-  const own = whole.filter((fault) => expectationFor(fault).result === result);
-  const finished = shareRuns(own, runs, settingsOf);
+describe.for(GROUPS)(
+  'a fault gives its check a $result, and turns no unrelated one red',
+  ({ result, runs, exitCode }) => {
+    const own = whole.filter((fault) => expectationFor(fault).result === result);
+    const finished = shareRuns(own, runs, settingsOf);
 
-  test.for(own)('%s', { timeout: 1_800_000 }, async (fault, { expect }) => {
-    const { check, related, reason = /./ } = expectationFor(fault);
-    const run = await finished(fault);
+    test.for(own)('%s', { timeout: 1_800_000 }, async (fault, { expect }) => {
+      const { check, related, reason = /./ } = expectationFor(fault);
+      const run = await finished(fault);
 
-    const found = run.check(check);
-    expect.soft(found.result, found.reason).toBe(result);
-    expect.soft(found.reason).toMatch(reason);
-    expect.soft(run.listed(['fail', 'warn'], [check, ...related])).toEqual([]);
-    expect
-      .soft([run.row === 'fail', run.blocks], run.listed(['not-verified']).join('\n'))
-      .toEqual([!!exitCode, !!exitCode]);
-    expect
-      .soft(
-        run.causes.filter(({ kind }) => kind === 'failure'),
-        'one bug is one cause',
-      )
-      .toHaveLength(exitCode);
-    expect.soft(run.exitCode).toBe(exitCode);
-  });
-});
+      const found = run.check(check);
+      expect.soft(found.result, found.reason).toBe(result);
+      expect.soft(found.reason).toMatch(reason);
+      expect.soft(run.listed(['fail', 'warn'], [check, ...related])).toEqual([]);
+      expect
+        .soft([run.row === 'fail', run.blocks], run.listed(['not-verified']).join('\n'))
+        .toEqual([!!exitCode, !!exitCode]);
+      expect
+        .soft(
+          run.causes.filter(({ kind }) => kind === 'failure'),
+          'one bug is one cause',
+        )
+        .toHaveLength(exitCode);
+      expect.soft(run.exitCode).toBe(exitCode);
+    });
+  },
+);
 
 describe.skipIf(chosen)('a check that is chosen alone finds its fault', () => {
   const finished = shareRuns(alone, 5, settingsOf, (fault) => expectationFor(fault).check);
