@@ -9,22 +9,72 @@ export type ToolIntent =
   /** `escalate` asks to leave the agent's sandbox, where its shell tool can. */
   | { kind: 'shell'; command: string; escalate?: boolean };
 
+export interface PlanEntry {
+  step: string;
+  status: 'pending' | 'in_progress' | 'completed';
+}
+
+export interface NamedCall {
+  /** A string is the tool's name, with or without the agent's prefix. */
+  name: string | RegExp;
+  /** By default, each required argument gets a value that fits the tool's schema. */
+  input?: ToolCall['input'] | ((tool: OfferedTool) => ToolCall['input']);
+}
+
+/** One tool call. */
+export type CallPart =
+  /** `via` picks the call in the dialect's place, for a tool that the check brought itself. */
+  | { tool: ToolIntent; via?(request: ModelRequest): ToolCall | undefined }
+  /** A tool that is not on offer is sought with the agent's tool search, or called from its code tool. */
+  | { call: NamedCall }
+  /** Calls the agent's tool for plans or to-do lists. */
+  | { plan: PlanEntry[] }
+  /** Starts a subagent and waits for it. These steps answer the subagent's own requests. */
+  | { subagent: Step[] };
+
+export type ReplyPart = { think: string } | { say: string } | CallPart;
+
+/** `input` includes `cached`, and `output` includes `reasoning`. Each API reports them in its own way. */
+export interface TokenUsage {
+  input: number;
+  output: number;
+  cached: number;
+  reasoning: number;
+}
+
+export interface ReplyOptions {
+  /** Reasoning, which comes before all else. */
+  think?: string;
+  /** The reply is cut short by the token limit, or by a content filter. */
+  finish?: 'length' | 'filter';
+  usage?: Partial<TokenUsage>;
+  /** The number of events that carry each text and each call's arguments. The default is 3. */
+  pieces?: number;
+  /** Sends the reply in separate writes that end inside characters and inside events. */
+  cutBytes?: boolean;
+}
+
+/** A complete reply. If it calls tools, the next step answers the request that carries their results. */
+export type ReplyStep = ({ say: string } | (CallPart & { text?: string }) | { reply: ReplyPart[] }) & ReplyOptions;
+
+/** Every retry fails in the same way, unless `times` limits the failures. The next step then follows. */
+export type FailureStep =
+  /** Answers this HTTP status, or "context too long", in the provider's own error shape. */
+  (
+    | { fail: number | 'context-length'; message?: string }
+    /** Streams this text, then cuts the connection before the finish marker. */
+    | { breakAfter: string }
+    /** Streams this text, then ends the body properly, but with no finish marker. */
+    | { endAfter: string }
+    /** Answers 200, with no bytes. */
+    | { empty: true }
+  ) & { times?: number };
+
 export type Step =
-  /** Streams this text in several pieces and ends the turn. */
-  | { say: string }
-  /**
-   * Calls a tool, after saying `text` if given. The next step answers the request that carries the result.
-   * `via` picks the call in the dialect's place, for a tool that the check brought itself.
-   */
-  | { tool: ToolIntent; text?: string; via?(request: ModelRequest): ToolCall | undefined }
-  /** Calls the tool of this name, with or without the agent's prefix. Otherwise it is like `tool`. */
-  | { call: { name: string; input?: ToolCall['input'] }; text?: string }
+  | ReplyStep
   /** Streams `hold` (nothing if it is empty), then a number every 500 ms. `release` ends it with the text `rest`. */
   | { hold: string; rest?: string }
-  /** Answers this HTTP status, in the provider's own error shape, for every retry too. */
-  | { fail: number; message?: string }
-  /** Streams this text, then cuts the connection before the finish marker, for every retry too. */
-  | { breakAfter: string };
+  | FailureStep;
 
 export interface OfferedTool {
   name: string;
@@ -39,6 +89,8 @@ export interface OfferedTool {
 export interface ToolCall {
   name: string;
   input: Record<string, unknown> | string;
+  /** The tool's group on the Responses API. Needed only if two groups have a tool of this name. */
+  namespace?: string;
 }
 
 /** An image, a sound or a file that travels inside a request. */
@@ -46,15 +98,25 @@ export interface Attachment {
   mimeType: string;
   /** Base64. */
   data: string;
+  /** A file's name, where the request gives one. */
+  name?: string;
 }
 
 export interface ModelMessage {
   role: 'system' | 'user' | 'assistant' | 'tool';
   text: string;
-  /** Left out when there are none. */
+  /** Left out when there are none, as are the other lists. */
   attachments?: Attachment[];
+  /** The images, sounds and files that it names by URL or by the provider's file id, without their bytes. */
+  links?: string[];
+  /** On a reply: the reasoning that the agent sends back with it. */
+  reasoning?: string;
+  /** On a reply: the tools that it called. */
+  calls?: (ToolCall & { id: string })[];
   /** On a tool result: the call that it answers. Either field is empty when the request leaves it out. */
   call?: { id: string; name: string };
+  /** On a tool result that is marked as an error. Only Anthropic's and Gemini's APIs have such a mark. */
+  isError?: boolean;
 }
 
 /** One request, in the same form for every API. */
@@ -88,19 +150,31 @@ export interface Dialect {
   toolCall?(intent: ToolIntent, request: ModelRequest): ToolCall | undefined;
 }
 
+/** A tool call that the model sent, and what came back, once it has. */
+export interface ScriptedCall {
+  call: ToolCall;
+  result?: string;
+  isError?: boolean;
+  attachments?: Attachment[];
+  /** How many results the latest request with any had for this call. More than one is a doubled result. */
+  results: number;
+}
+
 /** What happened to one scripted turn. */
 export interface ScriptedTurn {
   /** The turn's own requests, retries included and side calls left out. */
   readonly requests: readonly ModelRequest[];
-  /** The tool calls that were sent, in order, each with the result that came back, once it has. */
-  readonly toolCalls: readonly { call: ToolCall; result?: string }[];
+  /** The script's tool calls that were sent, in order. Searching for a tool and waiting for a subagent are left out. */
+  readonly toolCalls: readonly ScriptedCall[];
+  /** The turn of each `subagent` in the script, whether or not it has started. */
+  readonly subagents: readonly ScriptedTurn[];
   /** How many side calls reviewed one of this turn's actions. */
   readonly reviews: number;
   /** Set when the script could not be followed: no offered tool fits a step, or the request cap was met. */
   readonly problem: { kind: 'no-tool' | 'request-cap'; message: string; advice?: string } | undefined;
   /** The transcript's entry for the model's latest reply in this turn, to cite as evidence. */
   readonly lastReply?: Entry | undefined;
-  /** Resolves when a `hold` step has sent its text and is waiting. */
+  /** Resolves when a `hold` step, its own or a subagent's, has sent its text and is waiting. */
   readonly held: Promise<void>;
   /** Resolves when the agent closes a held reply. */
   readonly dropped: Promise<void>;

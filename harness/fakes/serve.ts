@@ -33,8 +33,21 @@ export interface Served {
  * - A streamed body is sent as it is produced. `request.signal` aborts when the connection closes before its end.
  * - A body that throws cuts the connection after what it has produced. `Response.error()` cuts it with no answer.
  */
-export async function serve(handlers: readonly RequestHandler[], options: ServeOptions = {}): Promise<Served> {
+export function serve(handlers: readonly RequestHandler[], options: ServeOptions = {}): Promise<Served> {
   const server = options.server ?? createServer();
+  server.on('request', (incoming, outgoing) => {
+    exchange(handlers, options, incoming, outgoing).catch((error: unknown) => {
+      if (incoming.socket.destroyed) return;
+      options.onError?.(error);
+      if (outgoing.headersSent) outgoing.destroy();
+      else refuse(outgoing, 500, `The fake failed: ${messageOf(error)}`);
+    });
+  });
+  return listen(server, options.port);
+}
+
+/** Puts a server on 127.0.0.1, for a fake whose library wants Node's own requests. The default port is a free one. */
+export async function listen(server: Server, port = 0): Promise<Served> {
   // An idle connection that we close just as the client reuses it would look like a fault of the target.
   server.keepAliveTimeout = 0;
   // These go by the wall clock, and would refuse a request that was arriving when we were suspended.
@@ -45,19 +58,11 @@ export async function serve(handlers: readonly RequestHandler[], options: ServeO
     sockets.add(socket);
     socket.once('close', () => sockets.delete(socket));
   });
-  server.on('request', (incoming, outgoing) => {
-    exchange(handlers, options, incoming, outgoing).catch((error: unknown) => {
-      if (incoming.socket.destroyed) return;
-      options.onError?.(error);
-      if (outgoing.headersSent) outgoing.destroy();
-      else refuse(outgoing, 500, `The fake failed: ${messageOf(error)}`);
-    });
-  });
   await new Promise<void>((resolve, reject) => {
     server.once('error', (cause) =>
       reject(new HarnessError(`Cannot listen on 127.0.0.1: ${cause.message}`, { cause })),
     );
-    server.listen(options.port ?? 0, '127.0.0.1', resolve);
+    server.listen(port, '127.0.0.1', resolve);
   });
 
   let closed: Promise<void> | undefined;
@@ -75,7 +80,7 @@ export async function serve(handlers: readonly RequestHandler[], options: ServeO
 }
 
 /** A response body that asks for each piece only after the last one was sent, so that a throw loses none. */
-export function bodyOf(pieces: AsyncIterable<string>): ReadableStream<Uint8Array> {
+export function bodyOf(pieces: AsyncIterable<string | Uint8Array>): ReadableStream<Uint8Array> {
   const iterator = pieces[Symbol.asyncIterator]();
   return new ReadableStream(
     {

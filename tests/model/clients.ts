@@ -55,8 +55,11 @@ export const clients = {
     }),
     piece: (event) => event.choices[0].delta.content,
     finished: (event) => Boolean(event.choices[0].finish_reason),
-    streamedCall: (events) =>
-      events.map(({ choices }) => clients.chat.whole({ choices: [{ message: choices[0].delta }] }).call).find(Boolean),
+    streamedCall(events) {
+      const pieces = events.flatMap(({ choices }) => choices[0].delta.tool_calls ?? []).filter(({ index }) => !index);
+      const json = joined(pieces.map((piece) => piece.function.arguments));
+      return pieces[0] && { id: pieces[0].id, name: pieces[0].function.name, input: JSON.parse(json) };
+    },
     whole({ choices: [{ message }] }) {
       const call = message.tool_calls?.[0];
       return {

@@ -1,46 +1,51 @@
 import type { McpServer } from '@agentclientprotocol/sdk';
+import { marker } from '../../base/marker.ts';
 import type { TargetEnvironment } from '../../runtime/runtime.ts';
+import { McpRecord } from './mcp-record.ts';
 
-// POSIX sh and its built-in commands, because it has to start wherever the agent runs, and an image need have no more.
-const SCRIPT = `field() {
-  case $line in *\\"$1\\"*) ;; *) return ;; esac
-  value=\${line##*\\"$1\\"}; value=\${value#*:}; value=\${value#"\${value%%[! ]*}"}
-  case $value in
-    \\"*) value=\${value#\\"}; printf '"%s"' "\${value%%\\"*}" ;;
-    *) printf %s "\${value%%[!0-9-]*}" ;;
-  esac
-}
-while IFS= read -r line; do
-  printf '%s\\n' "$line" >> "$1"
-  id=$(field id)
-  [ -n "$id" ] || continue
-  case $line in
-    *'"initialize"'*)
-      version=$(field protocolVersion)
-      answer='"result":{"protocolVersion":'$version',"capabilities":{"tools":{}},"serverInfo":{"name":"canary","version":"1"}}' ;;
-    *'"tools/list"'*)
-      answer='"result":{"tools":[{"name":"canary_ping","description":"Does nothing.","inputSchema":{"type":"object","properties":{}}}]}' ;;
-    *'"tools/call"'*) answer='"result":{"content":[{"type":"text","text":"pong"}]}' ;;
-    *'"ping"'*) answer='"result":{}' ;;
-    *) answer='"error":{"code":-32601,"message":"Method not found"}' ;;
-  esac
-  printf '{"jsonrpc":"2.0","id":%s,%s}\\n' "$id" "$answer"
-done
-`;
-
-export interface StdioMcpServer {
-  entry: McpServer;
-  /** The lines that the server has received so far. */
-  received(): Promise<string>;
+export interface McpOptions {
+  /** `http` is Streamable HTTP, and `sse` the transport that it replaced. The default is `stdio`. */
+  transport?: 'stdio' | 'http' | 'sse';
+  /** The default is `canary`. */
+  name?: string;
+  /** The name of the tool that takes arguments. The default is `canary_echo`. */
+  tool?: string;
+  /** Over stdio: what the entry asks the agent to start the server with. */
+  env?: Record<string, string>;
+  args?: string[];
+  /** Over HTTP: what the entry asks the agent to send. */
+  headers?: Record<string, string>;
+  /** Gets each JSON-RPC message that the server is sent or sends, for the transcript. */
+  log?(direction: 'received' | 'sent', message: object): void;
 }
 
-/** A minimal MCP server for the agent to start, which logs what it is sent. */
-export async function installMcpServer(environment: TargetEnvironment): Promise<StdioMcpServer> {
-  const script = `${environment.paths.temp}/canary-mcp-server.sh`;
-  const log = `${environment.paths.temp}/canary-mcp-server.log`;
-  await environment.files.write(script, SCRIPT);
-  return {
-    entry: { name: 'canary', command: '/bin/sh', args: [script, log], env: [] },
-    received: async () => (await environment.files.read(log))?.toString('utf8') ?? '',
-  };
+export interface RunningMcpServer extends Pick<McpRecord, 'calls' | 'connections' | 'received' | 'until'> {
+  /** For `mcpServers`. */
+  readonly entry: McpServer;
+  /** It takes `{ text, count?, fail? }` and answers with the secret and the text, as an error if `fail` is set. */
+  readonly tool: string;
+  /** Only a call of this server's tool can reveal it. */
+  readonly secret: string;
+  close(): Promise<void>;
+}
+
+/** Runs an MCP server in this process, where the environment's agent can reach it. It also has the tool `canary_ping`. */
+export async function startMcpServer(
+  environment: TargetEnvironment,
+  options: McpOptions = {},
+): Promise<RunningMcpServer> {
+  // The SDK is slow to load, and most runs never need it.
+  const [{ connectTools }, { overHttp, overStdio }] = await Promise.all([
+    import('./tools.ts'),
+    import('./transports.ts'),
+  ]);
+  const { name = 'canary', tool = 'canary_echo', transport = 'stdio' } = options;
+  const secret = marker('mcp');
+  const record = new McpRecord(options.log);
+  const serve = transport === 'stdio' ? overStdio : overHttp;
+  const { entry, close } = await serve(environment, { ...options, name }, (link, origin) =>
+    connectTools({ name, tool, secret }, record.watch(link, origin)),
+  );
+  const { calls, connections, received, until } = record;
+  return { entry, tool, secret, calls, connections, received, until, close };
 }

@@ -1,7 +1,9 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { settlesWithin } from '../../base/wait.ts';
+import type { ReplyOptions, TokenUsage } from '../../config/model-script.ts';
 import { bodyOf } from '../serve.ts';
-import type { Api, Reply, SentCall } from './apis/api.ts';
+import { type Api, callsIn, EVENT_STREAM, type Part, type Reply, TOKENS } from './apis/api.ts';
+import { cutBytes } from './cut-bytes.ts';
 
 const PIECES = 3;
 /** No provider stays silent in an open reply, and some agents notice a cancel only when the next piece comes. */
@@ -10,16 +12,24 @@ const HELD_PIECE_MS = 500;
 const READ_BEFORE_CUT_MS = 100;
 /** Agents that honour `retry-after-ms` use up their retries at once. Some read 0 as "not given". */
 const RETRY_AFTER_MS = '10';
+const JSON_BODY = { 'content-type': 'application/json' };
 
 /** What to send, whatever the API. */
 export type Answer =
-  | { kind: 'reply'; text: string; call?: SentCall }
+  | { kind: 'reply'; parts: Part[]; options: ReplyOptions }
   /** `wait` is called once `text` is out, and resolves when the reply is released or the agent has gone. */
   | { kind: 'hold'; text: string; rest: string; wait(signal: AbortSignal): Promise<void> }
-  | { kind: 'break'; text: string }
+  /** No finish marker follows the text: `break` cuts the connection, and `end` ends the body. */
+  | { kind: 'break' | 'end'; text: string }
+  | { kind: 'empty' }
+  | { kind: 'too-long'; message?: string }
   | { kind: 'error'; status: number; message: string };
 
 type Content = Exclude<Answer, { kind: 'error' }>;
+
+export function says(text: string): Answer {
+  return { kind: 'reply', parts: textParts(text), options: {} };
+}
 
 export function errorResponse(api: Api, status: number, message: string): Response {
   const isRetryable = status === 429 || status >= 500;
@@ -30,62 +40,114 @@ export function errorResponse(api: Api, status: number, message: string): Respon
 }
 
 export function replyTo(asked: Pick<Reply, 'id' | 'request' | 'url'>, answer: Content): Reply {
-  if (answer.kind === 'hold') return { ...asked, text: answer.text + answer.rest };
-  return { ...asked, text: answer.text, call: answer.kind === 'reply' ? answer.call : undefined };
+  if (answer.kind === 'reply') {
+    const { parts, options } = answer;
+    const finish = options.finish ?? (callsIn(parts).length > 0 ? 'calls' : 'stop');
+    return { ...asked, parts, finish, usage: usageOf(options.usage) };
+  }
+  const text = ('text' in answer ? answer.text : '') + ('rest' in answer ? answer.rest : '');
+  return { ...asked, parts: textParts(text), finish: 'stop', usage: TOKENS };
 }
 
 export async function replyResponse(api: Api, reply: Reply, answer: Content, signal: AbortSignal): Promise<Response> {
-  if (reply.request.stream) {
-    const headers = { 'content-type': 'text/event-stream; charset=utf-8', 'cache-control': 'no-cache' };
-    return new Response(bodyOf(events(api, reply, answer, signal)), { headers });
-  }
-  if (answer.kind === 'hold') await answer.wait(signal);
-  if (answer.kind !== 'break') return Response.json(api.whole(reply));
-  const unfinished = JSON.stringify(api.whole(reply)).slice(0, -1);
-  return new Response(bodyOf(cutAfter(unfinished)), { headers: { 'content-type': 'application/json' } });
+  if (answer.kind === 'too-long') return api.contextTooLong(reply, answer.message);
+  const headers = reply.request.stream ? EVENT_STREAM : JSON_BODY;
+  if (answer.kind === 'empty') return new Response('', { headers });
+  if (answer.kind === 'hold' && !reply.request.stream) await answer.wait(signal);
+  const pieces = reply.request.stream ? events(api, reply, answer, signal) : whole(api, reply, answer);
+  return new Response(bodyOf(answer.kind === 'reply' && answer.options.cutBytes ? cutBytes(pieces) : pieces), {
+    headers,
+  });
 }
 
 export function describeAnswer(answer: Answer): string {
-  if (answer.kind === 'error') return `HTTP ${answer.status} ${JSON.stringify(answer.message)}`;
-  const text = JSON.stringify(answer.text);
-  if (answer.kind === 'hold') return `${text}, held open`;
-  if (answer.kind === 'break') return `${text}, then the connection is cut`;
-  return answer.call ? `tool ${answer.call.name} ${JSON.stringify(answer.call.input)}` : text;
+  switch (answer.kind) {
+    case 'error':
+      return `HTTP ${answer.status} ${JSON.stringify(answer.message)}`;
+    case 'too-long':
+      return 'the error "context too long"';
+    case 'empty':
+      return 'with an empty body';
+    case 'hold':
+      return `${JSON.stringify(answer.text)}, held open`;
+    case 'break':
+      return `${JSON.stringify(answer.text)}, then the connection is cut`;
+    case 'end':
+      return `${JSON.stringify(answer.text)}, then the body ends with no finish marker`;
+    case 'reply': {
+      const ending = answer.options.finish && `(cut short by ${ENDINGS[answer.options.finish]}) `;
+      return (ending ?? '') + (answer.parts.map(describePart).join(', ') || '""');
+    }
+  }
+}
+
+const ENDINGS = { length: 'the token limit', filter: 'a content filter' };
+
+function describePart(part: Part): string {
+  if (part.kind === 'call') return `tool ${part.call.name} ${JSON.stringify(part.call.input)}`;
+  return `${part.kind === 'reasoning' ? 'reasoning ' : ''}${JSON.stringify(part.text)}`;
+}
+
+function textParts(text: string): Part[] {
+  return text ? [{ kind: 'text', text }] : [];
+}
+
+function usageOf({ input, output, cached = 0, reasoning = 0 }: Partial<TokenUsage> = {}): TokenUsage {
+  return { input: input ?? TOKENS.input + cached, output: output ?? TOKENS.output + reasoning, cached, reasoning };
+}
+
+async function* whole(api: Api, reply: Reply, answer: Content): AsyncGenerator<string> {
+  const json = JSON.stringify(api.whole(reply));
+  yield answer.kind === 'break' || answer.kind === 'end' ? json.slice(0, -1) : json;
+  if (answer.kind === 'break') await cutConnection();
 }
 
 async function* events(api: Api, reply: Reply, answer: Content, signal: AbortSignal): AsyncGenerator<string> {
-  yield api.open(reply);
-  for (const piece of split(answer.text)) yield api.piece(reply, piece);
-  if (answer.kind === 'break') yield* cutAfter('');
-  if (answer.kind === 'hold') {
-    const over = answer.wait(signal);
-    let said = answer.text;
-    // Real text, because agents skip pings and empty pieces. It counts, because some stop a reply that repeats itself.
-    for (let count = 1; !(await settlesWithin(over, HELD_PIECE_MS)); count++) {
-      const piece = `${count}, `;
-      said += piece;
-      reply.text = said + answer.rest;
-      yield api.piece(reply, piece);
+  const writer = api.events(reply);
+  const count = (answer.kind === 'reply' && answer.options.pieces) || PIECES;
+  const isUnfinished = answer.kind === 'break' || answer.kind === 'end';
+  yield writer.open();
+  for (const [index, part] of reply.parts.entries()) {
+    yield writer.start(part, index);
+    const isHeld = answer.kind === 'hold' && part.kind === 'text';
+    const text = part.kind === 'call' ? api.argumentText(part.call) : part.text;
+    for await (const piece of isHeld ? heldPieces(part, answer, signal) : split(text, count)) {
+      yield writer.piece(part, index, piece);
     }
     if (signal.aborted) return;
-    for (const piece of split(answer.rest)) yield api.piece(reply, piece);
+    if (!isUnfinished) yield writer.end(part, index);
   }
-  yield api.finish(reply);
+  if (answer.kind === 'break') await cutConnection();
+  if (!isUnfinished) yield writer.finish();
 }
 
-async function* cutAfter(text: string): AsyncGenerator<string> {
-  yield text;
+async function* heldPieces(
+  part: { text: string },
+  { text, rest, wait }: Extract<Answer, { kind: 'hold' }>,
+  signal: AbortSignal,
+): AsyncGenerator<string> {
+  yield* split(text, PIECES);
+  const over = wait(signal);
+  let said = text;
+  // Real text, because agents skip pings and empty pieces. It counts, because some stop a reply that repeats itself.
+  for (let count = 1; !(await settlesWithin(over, HELD_PIECE_MS)); count++) {
+    const piece = `${count}, `;
+    said += piece;
+    part.text = said + rest;
+    yield piece;
+  }
+  if (!signal.aborted) yield* split(rest, PIECES);
+}
+
+async function cutConnection(): Promise<never> {
   await delay(READ_BEFORE_CUT_MS);
   throw new Error('The script cuts the connection here.');
 }
 
 /** By code point, so that no piece ends in half a character. */
-function split(text: string): string[] {
+function split(text: string, count: number): string[] {
   const characters = [...text];
-  const size = Math.ceil(characters.length / PIECES);
-  const pieces: string[] = [];
-  for (let start = 0; start < characters.length; start += size) {
-    pieces.push(characters.slice(start, start + size).join(''));
-  }
-  return pieces;
+  const pieces = Math.min(count, characters.length);
+  const boundary = (index: number): number => Math.ceil((index * characters.length) / pieces);
+  return Array.from({ length: pieces }, (_, index) => characters.slice(boundary(index), boundary(index + 1)).join(''));
 }

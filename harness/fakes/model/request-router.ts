@@ -1,5 +1,5 @@
 import type { Dialect, ModelRequest, SideCall, Step } from '../../config/model-script.ts';
-import type { Answer } from './answer.ts';
+import { type Answer, says } from './answer.ts';
 import { commonSideCalls, harmlessAnswer, offersTools } from './side-calls.ts';
 import { Turn } from './turn.ts';
 
@@ -36,7 +36,7 @@ export class RequestRouter {
   script(trigger: string, steps: readonly Step[], approve: boolean, toolless = false): Turn {
     if (!trigger.trim()) throw new TypeError('A scripted turn needs a trigger that is not blank. Use a random marker.');
     const turn = new Turn(trigger, steps, approve, this.#dialect);
-    this.#turns.push(turn);
+    this.#turns.push(...turn.withSubagents());
     if (toolless) this.#toolless.add(turn);
     this.#sideCalls = 0;
     return turn;
@@ -71,7 +71,7 @@ export class RequestRouter {
       return { label, answer: { kind: 'error', status: 400, message } };
     }
     this.requests.push(request);
-    return { label, answer: { kind: 'reply', text } };
+    return { label, answer: says(text) };
   }
 
   /** A review need not quote the prompt. Then it is about the latest call that still awaits its result. */

@@ -6,11 +6,12 @@ import type { ModelMessage, ModelRequest, ScriptedModel, ScriptedModelOptions } 
 import type { Entry } from '../../evidence/transcript.ts';
 import { serve } from '../serve.ts';
 import { describeAnswer, errorResponse, replyResponse, replyTo } from './answer.ts';
-import type { Api } from './apis/api.ts';
+import { type Api, callsIn, replyFields, textIn } from './apis/api.ts';
 import { chat } from './apis/chat.ts';
 import { gemini } from './apis/gemini.ts';
 import { messages } from './apis/messages.ts';
-import { responseId, responses } from './apis/responses.ts';
+import { responses } from './apis/responses.ts';
+import { responseId } from './apis/responses-output.ts';
 import { lookupRoutes } from './lookup-routes.ts';
 import { RequestRouter } from './request-router.ts';
 
@@ -44,7 +45,10 @@ export async function startScriptedModel(options: ScriptedModelOptions = {}): Pr
 
     const reply = replyTo({ id: randomBytes(12).toString('hex'), request, url }, answer);
     if (api === responses && body.store !== false) {
-      stored.set(responseId(reply), () => [...request.messages, { role: 'assistant', text: reply.text }]);
+      stored.set(responseId(reply), () => [
+        ...request.messages,
+        { role: 'assistant', text: textIn(reply.parts, 'text'), ...replyFields('', callsIn(reply.parts)) },
+      ]);
     }
     return replyResponse(api, reply, answer, incoming.signal);
   }

@@ -40,16 +40,8 @@ export function mapIntent(intent: ToolIntent, tools: readonly OfferedTool[]): To
   }
 }
 
-/** The tool of this name, or else the only one that has it behind a prefix, as agents give to an MCP server's tools. */
-export function toolNamed(name: string, tools: readonly OfferedTool[]): OfferedTool | undefined {
-  const prefixed = tools.filter(
-    (tool) => tool.name.endsWith(name) && /[-_.:/]$/.test(tool.name.slice(0, -name.length)),
-  );
-  return tools.find((tool) => tool.name === name) ?? (prefixed.length === 1 ? prefixed[0] : undefined);
-}
-
 /** The agent's own tools come before those with a prefix, such as `mcp__files__read` or `developer__shell`. */
-function pick(
+export function pick(
   tools: readonly OfferedTool[],
   name: RegExp,
   inputFor: (tool: OfferedTool) => Input,
@@ -68,11 +60,11 @@ function pick(
   return undefined;
 }
 
-function plain(name: string): string {
+export function plain(name: string): string {
   return name.toLowerCase().replace(/[^a-z0-9]/g, '');
 }
 
-function argument(tool: OfferedTool, name: RegExp): string | undefined {
+export function argument(tool: OfferedTool, name: RegExp): string | undefined {
   return Object.keys(propertiesOf(tool.schema)).find((key) => name.test(plain(key)));
 }
 

@@ -1,16 +1,29 @@
-import { randomBytes } from 'node:crypto';
-import type { Dialect, ModelMessage, ModelRequest, ScriptedTurn, Step, ToolCall } from '../../config/model-script.ts';
-import type { Answer } from './answer.ts';
+import { marker } from '../../base/marker.ts';
+import type {
+  CallPart,
+  Dialect,
+  FailureStep,
+  ModelMessage,
+  ModelRequest,
+  ReplyStep,
+  ScriptedCall,
+  ScriptedTurn,
+  Step,
+  ToolCall,
+} from '../../config/model-script.ts';
+import { type Answer, says } from './answer.ts';
+import { type Part, textIn } from './apis/api.ts';
+import { noTool, offeredCall, scriptFor, searchFor, type Wanted } from './choose-call.ts';
+import { toolsInsteadIn } from './named-tools.ts';
+import { type Answered, noteResults, SentCalls, type Stage } from './sent-calls.ts';
 import { offersTools } from './side-calls.ts';
-import { mapIntent, toolNamed } from './tool-mapping.ts';
+import { callPartsOf, isCallPart, isReplyStep, partsOf } from './step-parts.ts';
+import { reportCall, waitCall } from './subagent-tools.ts';
 
 /** How many requests a turn may make beyond one for each step. The most persistent agent seen retries 30 times. */
 export const SPARE_REQUESTS = 50;
-const CALL_ID_PREFIX = 'call_canary';
 const LAST_WORDS = 'Done.';
 const LAST_STEP: Step = { say: LAST_WORDS };
-
-type ToolStep = Extract<Step, { tool: unknown } | { call: unknown }>;
 
 function latch(): { promise: Promise<void>; open(): void } {
   let open = (): void => {};
@@ -20,20 +33,24 @@ function latch(): { promise: Promise<void>; open(): void } {
   return { promise, open };
 }
 
-/** One scripted turn. It keeps no position: each request shows by its tool results how far the turn has come. */
+/** One scripted turn. Each request shows by its tool results how far the turn has come, so a retry gets the same step. */
 export class Turn implements ScriptedTurn {
   readonly requests: ModelRequest[] = [];
-  /** Only tool steps lead to another step, so a call's index is its step's. */
-  readonly toolCalls: { call: ToolCall; result?: string }[] = [];
+  readonly subagents: Turn[] = [];
   reviews = 0;
-  problem: ScriptedTurn['problem'];
   lastReply: ScriptedTurn['lastReply'];
   readonly trigger: string;
   readonly approve: boolean;
 
+  #problem: ScriptedTurn['problem'];
+  #isSubagent = false;
   readonly #steps: readonly Step[];
   readonly #dialect: Dialect;
-  readonly #callPrefix = `${CALL_ID_PREFIX}${randomBytes(6).toString('hex')}`;
+  /** For each step, its calls. */
+  readonly #wanted: Wanted[][];
+  readonly #sent = new SentCalls();
+  /** For each step that fails, how often it has. */
+  readonly #failures = new Map<number, number>();
   readonly #held = latch();
   readonly #dropped = latch();
   readonly #released = latch();
@@ -46,9 +63,26 @@ export class Turn implements ScriptedTurn {
     this.approve = approve;
     this.#steps = [...steps];
     this.#dialect = dialect;
+    this.#wanted = steps.map((step) => callPartsOf(step).map((part) => this.#want(part)));
   }
 
-  readonly release = (): void => this.#released.open();
+  get toolCalls(): ScriptedCall[] {
+    return this.#sent.scripted;
+  }
+
+  get problem(): ScriptedTurn['problem'] {
+    return this.#problem ?? this.subagents.find(({ problem }) => problem)?.problem;
+  }
+
+  readonly release = (): void => {
+    this.#released.open();
+    for (const subagent of this.subagents) subagent.release();
+  };
+
+  /** Each parent comes before its subagents. */
+  withSubagents(): Turn[] {
+    return [this, ...this.subagents.flatMap((subagent) => subagent.withSubagents())];
+  }
 
   isPromptedBy(request: ModelRequest): boolean {
     return this.#promptIndex(request) >= 0;
@@ -56,10 +90,13 @@ export class Turn implements ScriptedTurn {
 
   /** The conversation already holds this turn's last words, and goes on: a suggestion, or an unscripted prompt. */
   isOverIn(request: ModelRequest): boolean {
-    const step = this.#steps[this.#resultsIn(request).length] ?? LAST_STEP;
-    const lastWords = 'say' in step ? step.say.trim() : '';
+    const since = this.#since(request);
+    const step = this.#steps[this.#stepAfter(this.#sent.answeredIn(since))] ?? LAST_STEP;
+    // A reply that was cut short has no last words, and an agent may ask for the rest.
+    if (!isReplyStep(step) || step.finish || callPartsOf(step).length > 0) return false;
+    const last = partsOf(step).findLast((part) => 'say' in part);
+    const lastWords = last?.say.trim();
     if (!lastWords) return false;
-    const since = request.messages.slice(this.#promptIndex(request) + 1);
     const afterTools = since.slice(since.findLastIndex(({ role }) => role === 'tool') + 1);
     return afterTools.some(({ role, text }) => role === 'assistant' && text.includes(lastWords));
   }
@@ -68,21 +105,23 @@ export class Turn implements ScriptedTurn {
     const cap = this.#steps.length + SPARE_REQUESTS;
     if (this.requests.length >= cap) {
       const message = `The agent made more than ${cap} model requests in one turn, which is the limit.`;
-      this.problem = { kind: 'request-cap', message };
+      this.#problem = { kind: 'request-cap', message };
       return { kind: 'error', status: 400, message };
     }
     this.requests.push(request);
 
-    const results = this.#resultsIn(request);
-    for (const [index, sent] of this.toolCalls.entries()) {
-      const result = results[index];
-      if (result) sent.result ??= result.text;
+    const answered = this.#sent.answeredIn(this.#since(request));
+    noteResults(answered);
+    const followUp = this.#followUp(request, answered);
+    if (followUp) return followUp;
+
+    const index = this.#stepAfter(answered);
+    const step = this.#steps[index] ?? LAST_STEP;
+    if (isReplyStep(step)) return this.#reply(request, index, step, answered.at(-1)?.stage === 'search');
+    if (!('hold' in step)) {
+      this.#failures.set(index, (this.#failures.get(index) ?? 0) + 1);
+      return failure(step);
     }
-    const step = this.#steps[results.length] ?? LAST_STEP;
-    if ('say' in step) return { kind: 'reply', text: step.say };
-    if ('fail' in step) return { kind: 'error', status: step.fail, message: step.message ?? 'Scripted failure.' };
-    if ('breakAfter' in step) return { kind: 'break', text: step.breakAfter };
-    if ('tool' in step || 'call' in step) return this.#callTool(request, results.length, step);
     // A held reply is never empty: it has to open as one with text, since more may follow.
     const rest = step.rest || (step.hold ? '' : LAST_WORDS);
     return { kind: 'hold', text: step.hold, rest, wait: (signal) => this.#hold(request, signal) };
@@ -93,7 +132,7 @@ export class Turn implements ScriptedTurn {
     const own = this.requests.filter(offersTools);
     for (const request of this.requests) if (!own.includes(request)) this.#open.get(request)?.();
     this.requests.splice(0, this.requests.length, ...own);
-    if (own.length === 0) this.problem = undefined;
+    if (own.length === 0) this.#problem = undefined;
   }
 
   /** Ends held replies without counting them as dropped by the agent. */
@@ -105,41 +144,80 @@ export class Turn implements ScriptedTurn {
     return messages.findIndex(({ role, text }) => role === 'user' && text.includes(this.trigger));
   }
 
-  #callId(step: number): string {
-    return `${this.#callPrefix}s${step}x`;
+  #since(request: ModelRequest): ModelMessage[] {
+    return request.messages.slice(this.#promptIndex(request) + 1);
   }
 
-  /** The results of our calls by step, up to the latest that the request carries. An agent may prune earlier ones. */
-  #resultsIn(request: ModelRequest): (ModelMessage | undefined)[] {
-    const all = request.messages.slice(this.#promptIndex(request) + 1).filter(({ call }) => call);
-    // Some agents drop our ids or make up their own. Their results are matched by tool name, in order.
-    const renamed = all.filter(({ call }) => !call?.id.includes(CALL_ID_PREFIX));
-    const results = this.toolCalls.map((sent, step) => {
-      const byId = all.find(({ call }) => call?.id.includes(this.#callId(step)));
-      if (byId) return byId;
-      const index = renamed.findIndex(({ call }) => !call?.name || call.name === sent.call.name);
-      return index < 0 ? undefined : renamed.splice(0, index + 1).at(-1);
+  #want(part: CallPart): Wanted {
+    if (!('subagent' in part)) return part;
+    const subagent = new Turn(marker('subagent'), part.subagent, this.approve, this.#dialect);
+    subagent.#isSubagent = true;
+    this.subagents.push(subagent);
+    void subagent.held.then(this.#held.open);
+    void subagent.dropped.then(this.#dropped.open);
+    return { trigger: subagent.trigger };
+  }
+
+  /** The step that follows the latest result. A failure that has used up its `times` is passed over. */
+  #stepAfter(answered: readonly Answered[]): number {
+    const latest = answered.at(-1);
+    let index = latest ? latest.step + (latest.stage === 'search' ? 0 : 1) : 0;
+    const isUsedUp = (step = LAST_STEP): boolean =>
+      'times' in step && step.times !== undefined && (this.#failures.get(index) ?? 0) >= step.times;
+    while (isUsedUp(this.#steps[index])) index++;
+    return index;
+  }
+
+  /** What the latest results call for before the next step: giving up on a tool, or waiting for a subagent. */
+  #followUp({ tools }: ModelRequest, answered: readonly Answered[]): Answer | undefined {
+    const latest = answered.at(-1);
+    if (latest?.stage !== 'call') return undefined;
+    const waits: ToolCall[] = [];
+    for (const { step, position, record } of answered.filter(({ stage }) => stage === 'call')) {
+      const wanted = step === latest.step && this.#wanted[step]?.[position];
+      if (!wanted) continue;
+      const instead = toolsInsteadIn(record.result ?? '');
+      if (instead !== undefined) return this.#giveUp(wanted, [...tools.map(({ name }) => name), instead]);
+      const wait = 'trigger' in wanted && waitCall(record.call, record.result ?? '', tools);
+      if (wait) waits.push(wait);
+    }
+    return waits.length > 0 ? this.#callAside(latest.step, 'wait', waits) : undefined;
+  }
+
+  #reply(request: ModelRequest, index: number, step: ReplyStep, hasSearched: boolean): Answer {
+    const wanted = this.#wanted[index] ?? [];
+    const offered = wanted.map((each) => offeredCall(each, request, this.#dialect));
+    const missing = wanted.filter((_, position) => !offered[position]);
+    const searches = hasSearched ? [] : missing.flatMap((each) => searchFor(each, request) ?? []);
+    if (searches.length > 0) return this.#callAside(index, 'search', searches);
+
+    const calls: ToolCall[] = [];
+    for (const [position, each] of wanted.entries()) {
+      const call = offered[position] ?? scriptFor(each, request);
+      const names = request.tools.map(({ name }) => name);
+      if (!call) return this.#giveUp(each, names);
+      calls.push(call);
+    }
+    const sent = calls.map((call, position) => this.#sent.send(index, 'call', position, call));
+    const parts = partsOf(step).flatMap((part): Part[] => {
+      if (isCallPart(part)) return sent.splice(0, 1).map((call) => ({ kind: 'call', call }));
+      const [kind, text] = 'say' in part ? (['text', part.say] as const) : (['reasoning', part.think] as const);
+      return text ? [{ kind, text }] : [];
     });
-    return results.slice(0, results.findLastIndex(Boolean) + 1);
+    const report = this.#isSubagent && calls.length === 0 && reportCall(textIn(parts, 'text'), request.tools);
+    if (report) parts.push({ kind: 'call', call: this.#sent.send(index, 'report', 0, report) });
+    return { kind: 'reply', parts, options: step };
   }
 
-  #callTool(request: ModelRequest, index: number, step: ToolStep): Answer {
-    const call = this.#callFor(request, step);
-    if (!call) {
-      this.problem = noTool(request, step);
-      return { kind: 'reply', text: 'I have no tool for that.' };
-    }
-    this.toolCalls[index] ??= { call };
-    return { kind: 'reply', text: step.text ?? '', call: { ...call, id: this.#callId(index) } };
+  /** Calls that the script does not name, and that a real model would make on its way. */
+  #callAside(step: number, stage: Stage, calls: readonly ToolCall[]): Answer {
+    const sent = calls.map((call, position) => this.#sent.send(step, stage, position, call));
+    return { kind: 'reply', parts: sent.map((call) => ({ kind: 'call', call })), options: {} };
   }
 
-  #callFor(request: ModelRequest, step: ToolStep): ToolCall | undefined {
-    if ('call' in step) {
-      const tool = toolNamed(step.call.name, request.tools);
-      return tool && { name: tool.name, input: step.call.input ?? {} };
-    }
-    if (step.via) return step.via(request);
-    return this.#dialect.toolCall?.(step.tool, request) ?? mapIntent(step.tool, request.tools);
+  #giveUp(wanted: Wanted, offered: readonly string[]): Answer {
+    this.#problem = noTool(wanted, offered.join(', '));
+    return says('I have no tool for that.');
   }
 
   #hold(request: ModelRequest, signal: AbortSignal): Promise<void> {
@@ -162,12 +240,10 @@ export class Turn implements ScriptedTurn {
   }
 }
 
-function noTool({ tools }: ModelRequest, step: ToolStep): ScriptedTurn['problem'] {
-  const offered = `(offered: ${tools.map((tool) => tool.name).join(', ') || 'none'})`;
-  if ('tool' in step) {
-    const message = `The agent offered its model no ${step.tool.kind} tool that the harness recognises ${offered}.`;
-    return { kind: 'no-tool', message };
-  }
-  const message = `The agent offered its model no single tool named ${step.call.name} ${offered}.`;
-  return { kind: 'no-tool', message, advice: 'In the `call` step, name one of the tools on offer.' };
+function failure(step: FailureStep): Answer {
+  if ('breakAfter' in step) return { kind: 'break', text: step.breakAfter };
+  if ('endAfter' in step) return { kind: 'end', text: step.endAfter };
+  if ('empty' in step) return { kind: 'empty' };
+  if (step.fail === 'context-length') return { kind: 'too-long', message: step.message };
+  return { kind: 'error', status: step.fail, message: step.message ?? 'Scripted failure.' };
 }

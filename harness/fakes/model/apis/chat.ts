@@ -2,21 +2,26 @@ import { at, type JsonObject, objectAt, objectsIn, stringOf } from '../../../bas
 import type { ModelMessage } from '../../../config/model-script.ts';
 import {
   type Api,
-  argumentsOf,
+  argumentJson,
+  callsIn,
   dataEvent,
   offeredTool,
+  pastCall,
   type Reply,
+  replyFields,
   roleOf,
   type SentCall,
-  TOKENS,
+  textIn,
   textOf,
 } from './api.ts';
 import { attachmentsOf } from './attachments.ts';
-import { openaiError } from './openai-error.ts';
+import { contextError, openaiError } from './openai-error.ts';
 
-const usage = { prompt_tokens: TOKENS.input, completion_tokens: TOKENS.output, total_tokens: TOKENS.total };
+const FINISH_REASONS = { stop: 'stop', calls: 'tool_calls', length: 'length', filter: 'content_filter' };
+const TOO_LONG =
+  "This model's maximum context length is 128000 tokens. However, your messages resulted in 130000 tokens. Please reduce the length of the messages.";
 
-/** OpenAI Chat Completions. */
+/** OpenAI Chat Completions. OpenAI sends no reasoning on it, so that goes in `reasoning_content`, as other providers' does. */
 export const chat: Api = {
   name: 'chat',
   path: /\/chat\/completions\/?$/,
@@ -29,41 +34,59 @@ export const chat: Api = {
     outputSchema: objectAt(body, 'response_format', 'json_schema', 'schema'),
   }),
 
-  open: (reply) => chunk(reply, { role: 'assistant', content: '' }),
-  piece: (reply, content) => chunk(reply, { content }),
-
-  finish(reply) {
-    const wantsUsage = at(reply.request.body, 'stream_options', 'include_usage') === true;
-    return [
-      reply.call ? chunk(reply, { tool_calls: [{ index: 0, ...toolCall(reply.call) }] }) : '',
-      chunk(reply, {}, finishReason(reply)),
-      wantsUsage ? dataEvent({ ...envelope(reply, 'chat.completion.chunk'), choices: [], usage }) : '',
-      'data: [DONE]\n\n',
-    ].join('');
+  events(reply) {
+    const callChunk = (index: number, fields: JsonObject): string =>
+      chunk(reply, { tool_calls: [{ index: callsIn(reply.parts.slice(0, index)).length, ...fields }] });
+    return {
+      open: () => chunk(reply, { role: 'assistant', content: '' }),
+      start: (part, index) => (part.kind === 'call' ? callChunk(index, toolCall(part.call, '')) : ''),
+      piece(part, index, text) {
+        if (part.kind === 'call') return callChunk(index, { function: { arguments: text } });
+        return chunk(reply, part.kind === 'text' ? { content: text } : { reasoning_content: text });
+      },
+      end: () => '',
+      finish() {
+        const wantsUsage = at(reply.request.body, 'stream_options', 'include_usage') === true;
+        const counts = { ...envelope(reply, 'chat.completion.chunk'), choices: [], usage: usageOf(reply) };
+        return `${chunk(reply, {}, FINISH_REASONS[reply.finish])}${wantsUsage ? dataEvent(counts) : ''}data: [DONE]\n\n`;
+      },
+    };
   },
 
+  argumentText: argumentJson,
+
   whole(reply) {
-    const { text, call } = reply;
-    const message = { role: 'assistant', content: call && !text ? null : text, tool_calls: call && [toolCall(call)] };
-    const choices = [{ index: 0, message, finish_reason: finishReason(reply) }];
-    return { ...envelope(reply, 'chat.completion'), choices, usage };
+    const text = textIn(reply.parts, 'text');
+    const calls = callsIn(reply.parts).map((call) => toolCall(call, argumentJson(call)));
+    const message = {
+      role: 'assistant',
+      content: calls.length > 0 && !text ? null : text,
+      reasoning_content: textIn(reply.parts, 'reasoning') || undefined,
+      tool_calls: calls.length > 0 ? calls : undefined,
+    };
+    const choices = [{ index: 0, message, finish_reason: FINISH_REASONS[reply.finish] }];
+    return { ...envelope(reply, 'chat.completion'), choices, usage: usageOf(reply) };
   },
 
   error: openaiError,
+  contextTooLong: (_reply, message = TOO_LONG) =>
+    Response.json({ error: contextError('messages', message) }, { status: 400 }),
 };
 
 function messagesOf(messages: JsonObject[]): ModelMessage[] {
-  const calls = messages.flatMap((message) => objectsIn(message.tool_calls));
-  const names = new Map(calls.map((call) => [call.id, stringOf(at(call, 'function', 'name'))]));
-  return messages.map(({ role, content, tool_call_id: id }) =>
-    role === 'tool'
-      ? {
-          role,
-          text: textOf(content),
-          ...attachmentsOf(content),
-          call: { id: stringOf(id), name: names.get(id) ?? '' },
-        }
-      : { role: roleOf(role), text: textOf(content), ...attachmentsOf(content) },
+  const names = new Map(messages.flatMap(callsOf).map(({ id, name }) => [id, name]));
+  return messages.map((message) => {
+    const content = { text: textOf(message.content), ...attachmentsOf(message.content) };
+    const id = stringOf(message.tool_call_id);
+    if (message.role === 'tool') return { role: 'tool', ...content, call: { id, name: names.get(id) ?? '' } };
+    const reasoning = stringOf(message.reasoning_content ?? message.reasoning);
+    return { role: roleOf(message.role), ...content, ...replyFields(reasoning, callsOf(message)) };
+  });
+}
+
+function callsOf(message: JsonObject): SentCall[] {
+  return objectsIn(message.tool_calls).map((call) =>
+    pastCall(call.id, at(call, 'function', 'name'), at(call, 'function', 'arguments')),
   );
 }
 
@@ -75,10 +98,16 @@ function chunk(reply: Reply, delta: JsonObject, finish_reason: string | null = n
   return dataEvent({ ...envelope(reply, 'chat.completion.chunk'), choices: [{ index: 0, delta, finish_reason }] });
 }
 
-function finishReason(reply: Reply): string {
-  return reply.call ? 'tool_calls' : 'stop';
+function usageOf({ usage }: Reply): JsonObject {
+  return {
+    prompt_tokens: usage.input,
+    prompt_tokens_details: { cached_tokens: usage.cached },
+    completion_tokens: usage.output,
+    completion_tokens_details: { reasoning_tokens: usage.reasoning },
+    total_tokens: usage.input + usage.output,
+  };
 }
 
-function toolCall(call: SentCall): JsonObject {
-  return { id: call.id, type: 'function', function: { name: call.name, arguments: JSON.stringify(argumentsOf(call)) } };
+function toolCall({ id, name }: SentCall, json: string): JsonObject {
+  return { id, type: 'function', function: { name, arguments: json } };
 }

@@ -4,11 +4,15 @@ import {
   type Api,
   argumentsOf,
   dataEvent,
+  hasContent,
   offeredTool,
+  type Part,
+  pastCall,
   type Reply,
+  replyFields,
   roleOf,
+  SIGNATURE,
   systemPrompt,
-  TOKENS,
   textOf,
 } from './api.ts';
 import { attachmentsOf } from './attachments.ts';
@@ -21,11 +25,8 @@ const STATUSES: Record<number, string> = {
   503: 'UNAVAILABLE',
   504: 'DEADLINE_EXCEEDED',
 };
-const usageMetadata = {
-  promptTokenCount: TOKENS.input,
-  candidatesTokenCount: TOKENS.output,
-  totalTokenCount: TOKENS.total,
-};
+const FINISH_REASONS = { stop: 'STOP', calls: 'STOP', length: 'MAX_TOKENS', filter: 'SAFETY' };
+const TOO_LONG = 'The input token count (1100000) exceeds the maximum number of tokens allowed (1048576).';
 
 /** Gemini generateContent. It takes field names in camel case and in snake case. */
 export const gemini: Api = {
@@ -50,16 +51,30 @@ export const gemini: Api = {
     };
   },
 
-  open: () => '',
-  piece: (reply, text) => dataEvent(envelope(reply, { content: { role: 'model', parts: [{ text }] } })),
-  finish: (reply) => dataEvent(last(reply, '')),
-  // Without `alt=sse`, the streaming route answers a JSON array.
-  whole: (reply) => (isStreamRoute(reply.url) ? [last(reply, reply.text)] : last(reply, reply.text)),
+  events(reply) {
+    const chunk = (part: Part): string => dataEvent(envelope(reply, { content: contentOf(reply, [part]) }));
+    // A call that ends the reply comes in the chunk that has the finish reason.
+    const closing = reply.parts.slice(-1).filter(({ kind }) => kind === 'call');
+    return {
+      open: () => '',
+      start: () => '',
+      piece: (part, _index, text) => (part.kind === 'call' ? '' : chunk({ ...part, text })),
+      end: (part) => (part.kind === 'call' && !closing.includes(part) ? chunk(part) : ''),
+      finish: () => dataEvent(last(reply, closing)),
+    };
+  },
 
-  error: (code, message) => ({
-    error: { code, message, status: STATUSES[code] ?? (code >= 500 ? 'INTERNAL' : 'INVALID_ARGUMENT') },
-  }),
+  // It sends a call whole.
+  argumentText: () => '',
+  // Without `alt=sse`, the streaming route answers a JSON array.
+  whole: (reply) => (isStreamRoute(reply.url) ? [last(reply, reply.parts)] : last(reply, reply.parts)),
+  error,
+  contextTooLong: (_reply, message = TOO_LONG) => Response.json(error(400, message), { status: 400 }),
 };
+
+function error(code: number, message: string): JsonObject {
+  return { error: { code, message, status: STATUSES[code] ?? (code >= 500 ? 'INTERNAL' : 'INVALID_ARGUMENT') } };
+}
 
 function isStreamRoute(url: URL): boolean {
   return url.pathname.endsWith(':streamGenerateContent');
@@ -72,13 +87,20 @@ function messagesOf(content: JsonObject): ModelMessage[] {
     .filter(isObject)
     .map(({ id, name, response, parts: media }): ModelMessage => {
       const call = { id: stringOf(id), name: stringOf(name) };
-      return { role: 'tool', text: resultText(response), ...attachmentsOf(media), call };
+      const mark = at(response, 'error') ? { isError: true } : {};
+      return { role: 'tool', text: resultText(response), ...attachmentsOf(media), call, ...mark };
     });
+  const calls = parts
+    .map((part) => part.functionCall ?? part.function_call)
+    .filter(isObject)
+    .map(({ id, name, args }) => pastCall(id, name, args));
   // A client may keep each streamed piece of a reply as a part of its own.
+  const joined = (isThought: boolean): string =>
+    parts.map((part) => (Boolean(part.thought) === isThought ? stringOf(part.text) : '')).join('');
   const role = roleOf(content.role);
-  const text = role === 'assistant' ? parts.map((part) => stringOf(part.text)).join('') : textOf(parts);
-  const own = { role, text, ...attachmentsOf(parts) };
-  return text || own.attachments ? [...results, own] : results;
+  const text = role === 'assistant' ? joined(false) : textOf(parts);
+  const own = { role, text, ...attachmentsOf(parts), ...replyFields(joined(true), calls) };
+  return hasContent(own) ? [...results, own] : results;
 }
 
 /** The result is an object of the agent's own design, usually `{ output }` or `{ error }`. */
@@ -93,9 +115,30 @@ function envelope(reply: Reply, candidate: JsonObject): JsonObject {
   return { candidates: [{ ...candidate, index: 0 }], modelVersion: reply.request.model, responseId: reply.id };
 }
 
-function last(reply: Reply, text: string): JsonObject {
-  const { call } = reply;
-  const parts: JsonObject[] = text || !call ? [{ text }] : [];
-  if (call) parts.push({ functionCall: { id: call.id, name: call.name, args: argumentsOf(call) } });
-  return { ...envelope(reply, { content: { role: 'model', parts }, finishReason: 'STOP' }), usageMetadata };
+function contentOf(reply: Reply, parts: readonly Part[]): JsonObject {
+  const hasReasoned = reply.parts.some(({ kind }) => kind === 'reasoning');
+  const signed = hasReasoned && reply.parts.find(({ kind }) => kind === 'call');
+  const sent = parts.map((part) => {
+    if (part.kind !== 'call') return { text: part.text, ...(part.kind === 'reasoning' && { thought: true }) };
+    const functionCall = { id: part.call.id, name: part.call.name, args: argumentsOf(part.call) };
+    return { functionCall, ...(part === signed && { thoughtSignature: SIGNATURE }) };
+  });
+  return { role: 'model', parts: sent.length > 0 ? sent : [{ text: '' }] };
+}
+
+function last(reply: Reply, parts: readonly Part[]): JsonObject {
+  const { input, output, cached, reasoning } = reply.usage;
+  const isBlocked = reply.finish === 'filter' && parts.length === 0;
+  const candidate = {
+    content: isBlocked ? undefined : contentOf(reply, parts),
+    finishReason: FINISH_REASONS[reply.finish],
+  };
+  const usageMetadata = {
+    promptTokenCount: input,
+    cachedContentTokenCount: cached || undefined,
+    candidatesTokenCount: output - reasoning,
+    thoughtsTokenCount: reasoning || undefined,
+    totalTokenCount: input + output,
+  };
+  return { ...envelope(reply, candidate), usageMetadata };
 }

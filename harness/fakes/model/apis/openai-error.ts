@@ -8,3 +8,7 @@ export function openaiError(status: number, message: string): unknown {
   const kind = KINDS[status] ?? { type: status >= 500 ? 'server_error' : 'invalid_request_error', code: null };
   return { error: { message, param: null, ...kind } };
 }
+
+export function contextError(param: string, message: string): Record<string, string> {
+  return { message, type: 'invalid_request_error', param, code: 'context_length_exceeded' };
+}

@@ -15,7 +15,7 @@ export interface ModelReply {
   call?: ModelCall;
 }
 
-/** One streamed Chat Completions request. It takes a tool call only whole, as the scripted model sends it. */
+/** One streamed Chat Completions request. Of several tool calls, it takes the first. */
 export async function askModel(
   baseUrl: string,
   body: JsonObject,
@@ -31,15 +31,16 @@ export async function askModel(
   if (response.statusCode !== 200)
     throw new Error(`LLM request failed: ${response.statusCode} ${await text(response)}`);
   const reply: ModelReply = { text: '' };
+  const callPieces: unknown[] = [];
   for await (const line of createInterface({ input: response })) {
     const delta = at(listAt(parseFrame(line.replace(/^data: /, '')), 'choices')[0], 'delta');
     const piece = stringAt(delta, 'content');
     reply.text += piece ?? '';
     if (piece) onText(piece);
-    const [call] = listAt(delta, 'tool_calls');
-    if (!call) continue;
-    const [id = '', name = ''] = [stringAt(call, 'id'), stringAt(call, 'function', 'name')];
-    reply.call = { id, name, arguments: JSON.parse(stringAt(call, 'function', 'arguments') ?? '{}') };
+    callPieces.push(...listAt(delta, 'tool_calls').filter((call) => !at(call, 'index')));
   }
-  return reply;
+  if (callPieces.length === 0) return reply;
+  const joined = (...path: string[]): string => callPieces.map((call) => stringAt(call, ...path) ?? '').join('');
+  const given = JSON.parse(joined('function', 'arguments') || '{}');
+  return { ...reply, call: { id: joined('id'), name: joined('function', 'name'), arguments: given } };
 }
