@@ -130,6 +130,7 @@ test('in lines of JSON, only the words count', () => {
   const retry = '{"type":"system","subtype":"api_retry","attempt":1,"error_status":429,"error":"rate_limit"}';
   expect(classify(`${started}\n${retry}\n{"cut off`, claude.doctor)).toEqual({
     code: 'RATE_LIMITED',
+    kind: 'rate-limit',
     line: 'Retrying after status 429',
   });
 });

@@ -1,24 +1,19 @@
 import type { DoctorCli } from '../../config/doctor-cli.ts';
-import { RULES, type Rule } from './error-rules.ts';
+import { LONGEST_READ, readMessage } from './error-message.ts';
+import { KINDS, type Kind, RULES, type Rule } from './error-rules.ts';
 import type { Code } from './findings.ts';
 
-const LONGEST_READ = 4000;
 /** Stack frames, and the lines of a settings file that a parser quotes. */
 const QUOTED = /^\s+at \S|^\s*(?:Line \d+:|\d* ?\|)/;
 /** The CLI went on after it, unless it is still trying. */
 const WARNING = /^(?:\S+\s+){0,2}?(?:level=)?\W{0,2}warn(?:ing)?\b(?!.*\b(?:retry|retrying|reconnecting)\b)/i;
-const CONTINUATION = /^\s|^caused by\b/i;
-/** Their words say nothing about the error. */
-const IRRELEVANT = /\b[a-z]{2,5}:\/\/[^\s"']+|\bstack="(?:[^"\\]|\\.)*"|"\w*headers":\{[^{}]*\}/gi;
-const FOLDERS = /(?<![\w.-])(?:[a-z]:)?(?:[\\/]{1,2}[\w.@+~$-]+)+[\\/]/gi;
-/** A number is a status only beside a word that says so. */
-const STATUS =
-  /(?:\b(?:status(?:[ _]?code)?|http(?:\/[\d.]+)?(?: error)?|error|code|rejected|returned|responded with)[\\"']{0,2}\s?[:=(]?\s?([45]\d\d)(?![\w-]|[.:]\d))|(?<![\w.:-])([45]\d\d) (?=unauthorized|forbidden|too many|bad (?:request|gateway)|not found|service un|internal server|gateway time)/gi;
+const CONTINUATION = /^[\s}\]]|^caused by\b/i;
 
 type Reading = Pick<DoctorCli, 'noise' | 'wordsOf'>;
 
 export interface Cause {
   code: Code;
+  kind: Kind;
   /** The message that shows it. */
   line: string;
 }
@@ -32,9 +27,10 @@ export function classify(output: string, reading: Reading = {}): Cause | undefin
   for (const line of messagesIn(output, reading).reverse()) {
     const rule = ruleFor(line);
     if (!rule) continue;
-    if (!rule.code) break;
-    if (!rule.vague) return { code: rule.code, line };
-    vague ??= { code: rule.code, line };
+    if (!rule.kind) break;
+    const cause = { code: KINDS[rule.kind], kind: rule.kind, line };
+    if (!rule.vague) return cause;
+    vague ??= cause;
   }
   return vague;
 }
@@ -63,7 +59,6 @@ function inWords(line: string, wordsOf: Reading['wordsOf']): string {
 }
 
 function ruleFor(message: string): Rule | undefined {
-  const text = message.slice(0, LONGEST_READ).replace(IRRELEVANT, ' ').replace(FOLDERS, '');
-  const [, labelled, named] = [...text.matchAll(STATUS)].at(-1) ?? [];
-  return RULES.find(({ wording, status }) => status?.test(labelled ?? named ?? '') || wording?.test(text));
+  const { status, words } = readMessage(message);
+  return RULES.find((rule) => rule.status?.test(status) || rule.words?.some((areIn) => areIn(words)));
 }

@@ -1,121 +1,189 @@
 import type { Code } from './findings.ts';
+import { type KeyWords, near } from './key-words.ts';
+
+/** The kinds of error that are told apart, each with its finding. */
+export const KINDS = {
+  'no-credential': 'AUTHENTICATION_FAILED',
+  'bad-credential': 'AUTHENTICATION_FAILED',
+  balance: 'RATE_LIMITED',
+  'rate-limit': 'RATE_LIMITED',
+  dns: 'NETWORK_FAILED',
+  certificate: 'NETWORK_FAILED',
+  proxy: 'NETWORK_FAILED',
+  connection: 'NETWORK_FAILED',
+  server: 'NETWORK_FAILED',
+  root: 'PERMISSION_FAILED',
+  sandbox: 'PERMISSION_FAILED',
+  denied: 'PERMISSION_FAILED',
+  integration: 'CONFIGURATION_FAILED',
+  model: 'CONFIGURATION_FAILED',
+  settings: 'CONFIGURATION_FAILED',
+} as const satisfies Record<string, Code>;
+
+export type Kind = keyof typeof KINDS;
 
 export interface Rule {
   /** Null for an error that is recognised as one, but has no code. It keeps an earlier error from being blamed. */
-  code: Code | null;
-  /** Either of these is enough. The status is the last HTTP status in the message. */
-  wording?: RegExp;
+  kind: Kind | null;
+  /** The status, or any one of the sets of key words, is enough. */
   status?: RegExp;
+  words?: KeyWords[];
   /** It is often the mere consequence of another error, so it counts only when there is no other. */
   vague?: boolean;
 }
 
-/** Whole words, in any letter case. `a ~ b` means that b follows a closely. */
-function anyOf(...phrases: string[]): RegExp {
-  return new RegExp(`(?<![a-z\\d])(?:${phrases.join('|').replaceAll(' ~ ', '\\b.{0,60}?\\b')})(?![a-z\\d])`, 'i');
-}
-
-const FAILED = '(?:fail(?:ed|ure|s)?|errors?|invalid|timed out|crashed|cannot|could not|unable to)';
-const INTEGRATION = '(?:mcp(?:[ _]?servers?)?|plugins?|hooks?)';
-const SETTINGS = '(?:config|configuration|settings|toml)';
-const CREDENTIAL = '(?:api[ _-]?key|x-api-key|credentials?|(?:oauth|access|refresh|auth|bearer|session)[ _]token)';
+const FAILED = 'fail(?:ed|ure|s)?|errors?|invalid|timed out|crashed|can not|could not|unable';
+const REFUSED = 'refused|rejected|rejecting|blocked|denied|forbidden|disallowed|not (?:allowed|permitted)';
+const ABSENT = 'missing|not (?:set|found|provided|configured)|unset|must (?:specify|set|provide)|required';
+const UNKNOWN =
+  'unknown|unrecogni[sz]ed|unsupported|invalid|no such|not (?:a )?(?:found|exist|supported|available|valid|enabled|recogni[sz]ed)|no longer|deprecated|retired|decommissioned';
+const USED_UP = 'hit|reached|exceed(?:ed|s)?|exhausted|used up|out of';
+const CREDENTIAL =
+  'api keys?|credentials?|(?:oauth|access|refresh|auth|authentication|bearer|session|security|id|api) token';
+const SETTINGS = 'config|configuration|settings?|toml';
 
 /** Most specific first. Within one message, the first rule that matches decides. */
 export const RULES: readonly Rule[] = [
   // A sandbox that cannot start speaks of loopback and sockets, and an MCP server of connections and logins.
   {
-    code: 'PERMISSION_FAILED',
-    wording: anyOf(
-      'bwrap(?=:)',
-      '(?:bubblewrap|landlock|seatbelt|seccomp|sandbox-exec|sandbox_apply) ~ (?:failed|unavailable|denied|not permitted)',
-    ),
+    kind: 'sandbox',
+    words: [
+      near('^bwrap'),
+      near(
+        'bwrap|bubblewrap|landlock|seatbelt|seccomp|sandbox (?:exec|apply)',
+        `${FAILED}|${REFUSED}|unavailable|no permissions?`,
+      ),
+    ],
   },
   {
-    code: 'CONFIGURATION_FAILED',
-    wording: anyOf(
-      `${INTEGRATION} ~ (?:${FAILED}|timeout|closed|exited|blocked)`,
-      `(?:failed to|could not|unable to|error|invalid|blocked by) (?:\\w+ ){0,3}${INTEGRATION}`,
-    ),
+    kind: 'root',
+    words: [
+      near(
+        '(?:as|with|under) (?:the )?(?:root|sudo|superuser|administrator)|root (?:user|privileges)',
+        `${REFUSED}|not|refus\\w+`,
+      ),
+    ],
   },
+  { kind: 'integration', words: [near('r?mcp|plugins?|hooks?', `${FAILED}|timeout|closed|exited|blocked`)] },
   // A proxy's 403 is not the provider's.
   {
-    code: 'NETWORK_FAILED',
+    kind: 'proxy',
     status: /407/,
-    wording: anyOf(
-      'proxy (?:\\w+ ){0,2}(?:refused|rejected|blocked|denied|failed|error|required|responded|response)',
-      '(?:blocked|refused|rejected|denied) by (?:\\w+ ){0,2}(?:proxy|firewall)',
-      'ERR_PROXY\\w*|tunnel(?:ing)? ~ (?:failed|error|403)|unsuccessful tunnel|connect (?:EACCES|EPERM)',
-    ),
+    words: [
+      near('err proxy|proxy (?:error|response|responded|authentication|connection)|connect (?:eacces|eperm)'),
+      near('tunnel(?:ing)?', `${FAILED}|${REFUSED}|unsuccessful|403`),
+      near('(?:proxy|firewall)(?! may)', `${REFUSED}|failed`),
+    ],
   },
   // Some providers tell of an empty balance or a bad key with status 400, and of a quota with 403.
   {
-    code: 'RATE_LIMITED',
-    status: /402|429/,
-    wording: anyOf(
-      'rate[ _-]?limit(?:ed|[ _]?(?:error|exceeded|reached))|too many requests|RESOURCE_EXHAUSTED|\\w*QuotaError',
-      '(?:hit|reached|exceeded|exhausted) (?:\\w+ ){0,3}(?:quota|(?:usage|rate|session|weekly|your) limit)',
-      '(?:quota|usage[ _]limit)[ _](?:\\w+ ){0,2}(?:exceeded|reached|exhausted)',
-      'insufficient[ _](?:quota|credits?|balance|funds)|credit balance is too low|out of credits',
-    ),
+    kind: 'balance',
+    status: /402/,
+    words: [
+      near('credits?|balance|funds|budget', `${USED_UP}|insufficient|too low|not enough|no|depleted|more`),
+      near('insufficient quota|payment required'),
+    ],
   },
   {
-    code: 'AUTHENTICATION_FAILED',
+    kind: 'rate-limit',
+    status: /429/,
+    words: [
+      near('rate limit(?:ed| error)|too many requests|resource exhausted|quota error|throttl(?:ed|ing)'),
+      near(
+        'quota|(?:usage|rate|session|hour|hourly|daily|weekly|monthly|spend|spending|plan|your) (?:limit|cap)s?',
+        USED_UP,
+      ),
+    ],
+  },
+  // The account is good, and the settings name a model that it does not have.
+  {
+    kind: 'model',
+    words: [near('model', UNKNOWN), near('model', 'not have access|no access'), near('issue with the selected model')],
+  },
+  {
+    kind: 'no-credential',
+    words: [
+      near(
+        'not (?:logged|signed) in|(?:log|sign) in (?:is )?required|(?:auth|authentication) method|no (?:\\w+ )?(?:api key|credentials?)',
+      ),
+      near(`${CREDENTIAL}|environment variable`, ABSENT),
+    ],
+  },
+  {
+    kind: 'bad-credential',
     status: /401|403/,
-    wording: anyOf(
-      'unauthori[sz]ed|unauthenticated|not (?:logged|signed) in|(?:log|sign)[ -]?in (?:is required|required|again)',
-      'auth(?:entication|orization)?[ _]?(?:is )?(?:failed|required|error)|failed to authenticate|\\w*Auth(?:entication)?Error',
-      `(?:invalid|incorrect|missing|expired|revoked|no)[ _](?:\\w+ )?${CREDENTIAL}|invalid[ _](?:grant|license)`,
-      `${CREDENTIAL} ~ (?:invalid|not valid|expired|rejected|revoked|missing|not set|could not be refreshed)`,
-      'token (?:has |is )?expired|missing environment variable|must specify the \\w+_KEY|auth method',
-    ),
+    words: [
+      near(
+        'unauthori[sz]ed|unauthenticated|invalid (?:grant|license|token)|(?:log|sign) in again|(?:run|please) log in',
+      ),
+      near('o?auth|authentication|authorization|authenticate|login', `${FAILED}|required|expired`),
+      near(CREDENTIAL, `${FAILED}|${REFUSED}|incorrect|not valid|expired|revoked|disabled`),
+      near('token', 'expired|revoked'),
+      near('account|organization|subscription', 'disabled|suspended|deactivated|banned|expired'),
+    ],
   },
   {
-    code: 'CONFIGURATION_FAILED',
-    wording: anyOf(
-      `(?:invalid|malformed|fix the|error (?:loading|parsing|reading|in)|failed to (?:load|parse|read)) (?:\\w+ )?${SETTINGS}`,
-      `${SETTINGS}(?:\\.\\w+)?(?: file)?:? (?:at \\S+ )?(?:is |has )?(?:parse )?(?:${FAILED}|corrupt(?:ed)?|not valid)`,
-      'Config\\w*Error|\\w*ModelNotFound\\w*|model[ _]not[ _]found|(?:unknown|unsupported|invalid) model',
-      'model (?:provider )?\\S+ (?:not found|does not exist|is not (?:found|supported))|issue with the selected model',
-    ),
+    kind: 'dns',
+    words: [
+      near('enotfound|eai again|getaddrinfo|name resolution|no such host|name or service not known'),
+      near('dns', FAILED),
+      near('lookup|resolve', 'address|host|hostname', FAILED),
+    ],
   },
   {
-    code: 'NETWORK_FAILED',
+    kind: 'certificate',
+    words: [
+      near('certificate|cert', `${FAILED}|expired|chain|self signed|issuer|untrusted|verify`),
+      near('verify leaf signature'),
+    ],
+  },
+  {
+    kind: 'settings',
+    words: [
+      near(SETTINGS, `${FAILED}|malformed|corrupt(?:ed)?|not valid|fix|unknown|unrecogni[sz]ed|no longer`),
+      near('model provider', UNKNOWN),
+    ],
+  },
+  {
+    kind: 'server',
     status: /408|5\d\d/,
-    wording: anyOf(
-      'ENOTFOUND|EAI_AGAIN|ECONN(?:REFUSED|RESET|ABORTED)|ETIMEDOUT|E(?:HOST|NET)UNREACH|getaddrinfo',
-      'failed to lookup address|could not resolve host|name resolution|no route to host',
-      `(?:dns|tls|ssl) ~ ${FAILED}|network (?:is )?(?:unreachable|error|failure|failed)`,
-      `certificate ~ (?:${FAILED}|expired|chain)|(?:self[ -]signed|invalid peer|issuer|first) certificate|CERT_\\w+`,
-      'connection[ _]?(?:refused|reset|timed out|timeout)|(?:unable to|cannot|could not|failed to) connect',
-      'overloaded(?:_error)?|high demand|internal server error|service unavailable|bad gateway',
-    ),
+    words: [near('overloaded|high demand|internal server error|service unavailable|bad gateway|gateway timeout')],
   },
   {
-    code: 'PERMISSION_FAILED',
-    wording: anyOf(
-      'EACCES|EPERM|EROFS|(?:permission|access) ?(?:is |was )?denied|operation not permitted',
-      'read-only ~ (?:file ?system|sandbox|workspace)|sandbox ~ (?:denied|failed|error|read-only)',
-      'approval (?:\\w+ )?(?:denied|required)|requires? (?:user )?approval|rejected by user approval|auto-rejecting',
-      "denied by (?:\\w+ ){0,2}(?:policy|settings|rule)|haven't granted|permission to \\w+ ~ denied|rejected permission",
-      'rule which prevents you|not (?:running in|inside) a trusted (?:directory|folder)',
-    ),
-  },
-  { code: null, status: /4\d\d/ },
-  {
-    code: 'NETWORK_FAILED',
-    wording: anyOf('fetch failed|error sending request|connection (?:failed|error)|socket hang up'),
+    kind: 'connection',
+    words: [
+      near('econn(?:refused|reset|aborted)|etimedout|e(?:host|net)unreach|no route to host'),
+      near('tls|ssl|network', `${FAILED}|unreachable`),
+      near('connection', 'refused|reset|timed out|timeout'),
+      near('(?:unable to|can not|could not|failed to) (?:connect|reach)'),
+    ],
   },
   {
-    code: 'NETWORK_FAILED',
+    kind: 'denied',
+    words: [
+      near(
+        'eacces|eperm|erofs|permission denied|operation not permitted|auto rejecting|not granted|rule which prevents you',
+      ),
+      near('permissions?|access|approval|policy|rule|settings', REFUSED),
+      near('approval', 'requires?|required'),
+      near('read only', 'file system|sandbox|workspace'),
+      near('sandbox', `${FAILED}|${REFUSED}`),
+      near('trusted', 'directory|folder|workspace', 'not'),
+    ],
+  },
+  { kind: null, status: /4\d\d/ },
+  {
+    kind: 'connection',
+    words: [near('fetch failed|error sending request|connection (?:failed|error)|socket hang up')],
+  },
+  {
+    kind: 'connection',
     vague: true,
-    wording: anyOf(
-      'connection (?:was )?closed|websocket ~ (?:closed|failed|error)|stream disconnected|request timed out',
-      'waiting for network',
-    ),
+    words: [
+      near('connection|socket|web socket|stream', 'closed|disconnected'),
+      near('web socket', FAILED),
+      near('request timed out|waiting for network'),
+    ],
   },
-  {
-    code: 'PERMISSION_FAILED',
-    vague: true,
-    wording: anyOf('failed to (?:write (?:to )?file|create (?:parent )?director\\w+)'),
-  },
+  { kind: 'denied', vague: true, words: [near('failed to (?:write (?:to )?file|create (?:parent )?director\\w+)')] },
 ];

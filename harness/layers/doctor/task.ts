@@ -66,7 +66,7 @@ export async function runTask(doctorEnv: DoctorEnvironment, order: TaskOrder): P
     Object.assign(task, outcome, doctorEnv.redactor.value({ diagnostic, lastWords }));
     task.stdout = redactOutput(stdout, doctorEnv.redactor);
     task.stderr = redactOutput(stderr, doctorEnv.redactor);
-    if (cause) task.cause = { code: cause.code, line: doctorEnv.redactor.text(cause.line) };
+    if (cause) task.cause = { ...cause, line: doctorEnv.redactor.text(cause.line) };
   } catch (error) {
     task.diagnostic = doctorEnv.redactor.text(messageOf(error));
   }
