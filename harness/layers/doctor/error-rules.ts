@@ -5,6 +5,7 @@ import { type KeyWords, near } from './key-words.ts';
 export const KINDS = {
   'no-credential': 'AUTHENTICATION_FAILED',
   'bad-credential': 'AUTHENTICATION_FAILED',
+  account: 'AUTHENTICATION_FAILED',
   balance: 'RATE_LIMITED',
   'rate-limit': 'RATE_LIMITED',
   dns: 'NETWORK_FAILED',
@@ -34,12 +35,14 @@ export interface Rule {
 
 const FAILED = 'fail(?:ed|ure|s)?|errors?|invalid|timed out|crashed|can not|could not|unable';
 const REFUSED = 'refused|rejected|rejecting|blocked|denied|forbidden|disallowed|not (?:allowed|permitted)';
-const ABSENT = 'missing|not (?:set|found|provided|configured)|unset|must (?:specify|set|provide)|required';
+const ABSENT = 'missing|not (?:set|found|provided|configured)|unset|must (?:specify|set|provide)|require[sd]';
 const UNKNOWN =
   'unknown|unrecogni[sz]ed|unsupported|invalid|no such|not (?:a )?(?:found|exist|supported|available|valid|enabled|recogni[sz]ed)|no longer|deprecated|retired|decommissioned';
 const USED_UP = 'hit|reached|exceed(?:ed|s)?|exhausted|used up|out of';
 const CREDENTIAL =
   'api keys?|credentials?|(?:oauth|access|refresh|auth|authentication|bearer|session|security|id|api) token';
+const NOT_OF_USAGE = 'retry|context|window|tokens?|output|size|length|time|turns?|memory|heap|recursion';
+const ACCOUNT = 'account|organization|subscription|plan';
 const SETTINGS = 'config|configuration|settings?|toml';
 
 /** Most specific first. Within one message, the first rule that matches decides. */
@@ -89,24 +92,31 @@ export const RULES: readonly Rule[] = [
     status: /429/,
     words: [
       near('rate limit(?:ed| error)|too many requests|resource exhausted|quota error|throttl(?:ed|ing)'),
-      near(
-        'quota|(?:usage|rate|session|hour|hourly|daily|weekly|monthly|spend|spending|plan|your) (?:limit|cap)s?',
-        USED_UP,
-      ),
+      near(`quota|(?<!(?:${NOT_OF_USAGE}) )(?:limit|cap)s?`, USED_UP),
     ],
   },
+  // A server that is in trouble may say so of its own logins and models.
+  { kind: 'server', status: /408|5\d\d/ },
+  { kind: 'settings', words: [near('region|project(?: id)?|base url|endpoint|resource name', ABSENT)] },
+  {
+    kind: 'no-credential',
+    words: [
+      near('not (?:logged|signed) in|(?:log|sign) in (?:is )?required|(?:auth|authentication) method'),
+      near('(?:no|could not (?:load|find)) (?:\\w+ ){0,2}(?:api key|credentials?)'),
+      near(`${CREDENTIAL}|environment variable`, ABSENT),
+    ],
+  },
+  { kind: 'bad-credential', words: [near(CREDENTIAL, 'invalid|incorrect|not valid|expired|revoked|disabled')] },
   // The account is good, and the settings name a model that it does not have.
   {
     kind: 'model',
     words: [near('model', UNKNOWN), near('model', 'not have access|no access'), near('issue with the selected model')],
   },
   {
-    kind: 'no-credential',
+    kind: 'account',
     words: [
-      near(
-        'not (?:logged|signed) in|(?:log|sign) in (?:is )?required|(?:auth|authentication) method|no (?:\\w+ )?(?:api key|credentials?)',
-      ),
-      near(`${CREDENTIAL}|environment variable`, ABSENT),
+      near(ACCOUNT, 'disabled|suspended|deactivated|banned|expired|ineligible|not (?:eligible|have access)|upgrade'),
+      near('country|territory|location', 'unsupported|not (?:\\w+ )?(?:supported|available)'),
     ],
   },
   {
@@ -117,9 +127,8 @@ export const RULES: readonly Rule[] = [
         'unauthori[sz]ed|unauthenticated|invalid (?:grant|license|token)|(?:log|sign) in again|(?:run|please) log in',
       ),
       near('o?auth|authentication|authorization|authenticate|login', `${FAILED}|required|expired`),
-      near(CREDENTIAL, `${FAILED}|${REFUSED}|incorrect|not valid|expired|revoked|disabled`),
+      near(CREDENTIAL, `${FAILED}|${REFUSED}`),
       near('token', 'expired|revoked'),
-      near('account|organization|subscription', 'disabled|suspended|deactivated|banned|expired'),
     ],
   },
   {
@@ -146,7 +155,6 @@ export const RULES: readonly Rule[] = [
   },
   {
     kind: 'server',
-    status: /408|5\d\d/,
     words: [near('overloaded|high demand|internal server error|service unavailable|bad gateway|gateway timeout')],
   },
   {
