@@ -100,6 +100,7 @@ export default defineAdapter({
         ...['CLAUDE_CODE_MAX_RETRIES', 'CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC'],
       ],
       files: ['.claude/settings.json', '.claude.json'],
+      strictJson: ['.claude/settings.json', '.claude.json'],
     },
     movedBy: { CLAUDE_CONFIG_DIR: '.claude' },
   },

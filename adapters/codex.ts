@@ -1,3 +1,4 @@
+import { stringAt } from '../harness/base/json.ts';
 import { defineAdapter } from '../harness/config/adapter.ts';
 import type { InteractiveCli } from '../harness/config/interactive-cli.ts';
 import type { ModelRequest, ToolCall, ToolIntent } from '../harness/config/model-script.ts';
@@ -81,9 +82,18 @@ export default defineAdapter({
         ...['exec', '--ephemeral', '--skip-git-repo-check', '--sandbox', 'workspace-write', '--color', 'never'],
         // Otherwise it waits for the network for ever.
         ...['--config', 'features.unbounded_connection_retries=false'],
+        // Only the JSON tells why it is reconnecting.
+        '--json',
         prompt,
       ],
     }),
+    wordsOf(event): string | undefined {
+      const item = (key: string): string | undefined => stringAt(event, 'item', key);
+      // An item of this type is something that it survives.
+      if (item('type') === 'error') return `warning: ${item('message')}`;
+      if (item('type') === 'agent_message') return item('text');
+      return stringAt(event, 'message') ?? stringAt(event, 'error', 'message') ?? item('aggregated_output');
+    },
     settings: {
       env: ['CODEX_CA_CERTIFICATE', 'OPENAI_ORGANIZATION', 'OPENAI_PROJECT'],
       files: ['.codex/config.toml'],

@@ -10,6 +10,7 @@ const simulations: Record<string, Simulation> = {
   success: {},
   secret: {},
   'leftover-process': {},
+  recovers: {},
   flood: {},
   'not-installed': { command: [fixture('no-such-program')] },
   unexecutable: { command: [fixture('modes.mjs')] },
@@ -22,6 +23,7 @@ const simulations: Record<string, Simulation> = {
   configuration: {},
   timeout: {},
   'retry-timeout': remote,
+  'no-dns': remote,
   'missing-evidence': {},
   'invalid-evidence': {},
   'wrong-token': {},
@@ -46,6 +48,7 @@ export default defineAdapter({
     command,
     minimumVersion: '1.0.0',
     timeoutMs: 10_000,
+    giveUpAfterMs: 1000,
     task({ prompt, env }) {
       if (env.CANARY_FAULT === 'harness-error') throw new Error('The adapter was asked to throw.');
       return { args: [prompt] };

@@ -50,6 +50,7 @@ export default defineAdapter({
       return `${stringAt(event, 'error', 'name')}: ${message}${statusCode ? ` (status ${statusCode})` : ''}`;
     },
     noise: /Failed to fetch models\.dev/,
+    retry: /message="stream error".* small=false /,
     settings: {
       env: ['OPENCODE_CONFIG', 'OPENCODE_CONFIG_CONTENT', 'OPENROUTER_API_KEY', 'GOOGLE_GENERATIVE_AI_API_KEY'],
       files: [

@@ -14,7 +14,7 @@ export default defineConfig({
       'cli/matrix.test.ts',
       'config/{command,shipped,words}.test.ts',
       'discord/{chat-turn,fake-rest,gateway-log,substitute}.test.ts',
-      'doctor/{classify,windows}.test.ts',
+      'doctor/{classify,retry-watch,windows}.test.ts',
       'evidence/{redactor,secret-names,transcript}.test.ts',
       'inspection/readers.test.ts',
       'isolation/sandbox-causes.test.ts',

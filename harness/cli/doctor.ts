@@ -1,11 +1,11 @@
-import { accessSync, constants, mkdirSync, writeFileSync } from 'node:fs';
+import { accessSync, constants, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { doctorText } from '../../reports/doctor/text.ts';
+import { runtimeText, statusText, summaryText, titleText } from '../../reports/doctor/text.ts';
 import { safeJson } from '../../reports/render/plain-text.ts';
 import { messageOf, UsageError } from '../base/errors.ts';
 import { pick } from '../base/suggest.ts';
-import { statOf, userPath } from '../base/user-paths.ts';
+import { statOf, upwardsFrom, userPath } from '../base/user-paths.ts';
 import { examine } from '../layers/doctor/examine.ts';
 import { doctorReport, isAcceptable } from '../layers/doctor/report.ts';
 import { notify } from './print.ts';
@@ -54,16 +54,23 @@ async function run(options: Options): Promise<void> {
   const mode = (options.live && 'live') || (options.scripted && 'scripted') || 'probe';
   const file = options.report === undefined ? undefined : userPath(options.report, typedIn(), process.env);
   const started = performance.now();
-  const examined = await withDoctorEnvironments(words, options, (doctorEnvs) => {
+  const runtimes = await withDoctorEnvironments(words, options, (doctorEnvs) => {
     // Before the run, so that no usage is spent on a report that cannot be saved.
     if (file) writing(file, () => prepare(file));
     if (mode === 'live') warnOfUsage(doctorEnvs);
     if (mode === 'probe' && options.simulate) notify('Most --simulate modes show only in a task: add --live.');
-    return Promise.all(doctorEnvs.map((doctorEnv) => examine(doctorEnv, { mode, limitMs, compare: true })));
+    if (!options.json) console.log(titleText(mode));
+    return Promise.all(
+      doctorEnvs.map(async (doctorEnv) => {
+        const result = await examine(doctorEnv, { mode, limitMs, compare: true });
+        if (!options.json) console.log(runtimeText(result));
+        else if (mode !== 'probe' && doctorEnvs.length > 1) notify(statusText(result.report));
+        return result.report;
+      }),
+    );
   });
-  const runtimes = examined.map(({ report }) => report);
   const report = doctorReport(mode, runtimes, performance.now() - started);
-  console.log(options.json ? safeJson(report) : doctorText(report, examined));
+  console.log(options.json ? safeJson(report) : summaryText(report));
 
   if (file) {
     const { doctorMarkdown } = await import('../../reports/doctor/markdown.ts');
@@ -93,8 +100,14 @@ function reportPath(text: string): string {
 function prepare(file: string): void {
   const existing = statOf(file);
   if (existing?.isDirectory()) throw new Error('it is a folder');
-  mkdirSync(dirname(file), { recursive: true });
-  accessSync(existing ? file : dirname(file), constants.W_OK);
+  if (existing) {
+    accessSync(file, constants.W_OK);
+    return;
+  }
+  // Node's recursive mkdir never returns where the system answers ENOENT below a folder that exists, as in /proc.
+  for (const folder of upwardsFrom(dirname(file)).reverse()) if (!statOf(folder)) mkdirSync(folder);
+  writeFileSync(file, '', { flag: 'wx' });
+  rmSync(file);
 }
 
 function writing(file: string, action: () => void): void {

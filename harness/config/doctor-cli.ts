@@ -34,10 +34,16 @@ export interface DoctorCli {
   noise?: RegExp;
   /** For a CLI that prints lines of JSON: the words in one that could tell of a failure. The rest is not read. */
   wordsOf?(event: JsonObject): string | undefined;
+  /** The messages that say that the model's request failed and is tried again. The default is "retrying" and the like. */
+  retry?: RegExp;
+  /** How long it may retry an error that retries do not mend, before it is ended. The default is 15 s. */
+  giveUpAfterMs?: number;
   /** What a live run passes on besides the adapter's `credentials`. Files are relative to the home. */
   settings?: {
     env?: string[];
     files?: string[];
+    /** Those of the files in which the CLI takes no comment and no trailing comma. */
+    strictJson?: string[];
     /** Its first group is a variable that one of the files refers to, which is passed on too. */
     reference?: RegExp;
   };

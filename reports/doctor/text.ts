@@ -1,7 +1,7 @@
 // For the user's own terminal. Unlike the JSON and the Markdown, it shows local paths and a line of redacted output.
 import type { EngineStep } from '../../harness/layers/doctor/engine/examine-engine.ts';
 import type { DoctorResult } from '../../harness/layers/doctor/examine.ts';
-import type { DoctorReport } from '../../harness/layers/doctor/report-schema.ts';
+import type { DoctorReport, RuntimeReport } from '../../harness/layers/doctor/report-schema.ts';
 import type { Task } from '../../harness/layers/doctor/task.ts';
 import { oneLine } from '../render/plain-text.ts';
 import { MODES } from './wording.ts';
@@ -11,30 +11,42 @@ const STEP_MARKS = { pass: '[+]', warn: '[!]', fail: '[-]', 'not-verified': '[?]
 const LONGEST_DETAIL = 300;
 const LINES_SHOWN = 12;
 
-export function doctorText({ mode, summary }: DoctorReport, examined: DoctorResult[]): string {
+export function titleText(mode: DoctorReport['mode']): string {
+  return `agent-canary doctor: ${MODES[mode]}`;
+}
+
+export function summaryText({ summary }: DoctorReport): string {
   return [
-    `agent-canary doctor: ${MODES[mode]}`,
+    '',
     `${summary.ready} ready | ${summary.degraded} degraded | ${summary.unavailable} unavailable | ${summary.unverified} unverified`,
     `checks: ${summary.checksPassed} passed | ${summary.checksFailed} failed | ${summary.checksNotRun} not run`,
-    ...examined.flatMap(runtimeLines),
   ].join('\n');
 }
 
-function runtimeLines({ report, probe, task, left, install }: DoctorResult): string[] {
-  const { status, displayName, version, findings, comparison } = report;
+export function statusText({ status, displayName, version }: RuntimeReport): string {
+  return `${MARKS[status]} ${oneLine(displayName)}: ${status}${version ? ` (${version})` : ''}`;
+}
+
+export function runtimeText({ report, probe, task, left, install }: DoctorResult): string {
+  const { findings, comparison } = report;
+  const files = task?.lent?.files ?? [];
+  const advised = files.filter(({ name }) => findings.some(({ action }) => action.includes(`\`${name}\``)));
   return [
     '',
-    `${MARKS[status]} ${oneLine(displayName)}: ${status}${version ? ` (${version})` : ''}`,
+    statusText(report),
     ...findings.flatMap(({ code, category, summary, action }) => [
       `  ${category}: ${summary} [${code}]`,
       `  next: ${action}`,
     ]),
+    ...files.flatMap((file) =>
+      file.invalid || advised.includes(file) ? detail(file.invalid ? 'not valid JSON' : 'file', file.path, 2000) : [],
+    ),
     ...detail('install', install),
     ...detail('detail', probe.diagnostic ?? task?.diagnostic),
     ...detail('it said', task?.cause?.line ?? task?.lastWords),
     ...left.flatMap((thing) => detail('left', thing)),
     ...detail('scripted', comparison?.summary),
-  ];
+  ].join('\n');
 }
 
 export function engineText(steps: EngineStep[]): string {

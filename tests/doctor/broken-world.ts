@@ -12,12 +12,16 @@ import { ProxyRecorder } from '../../harness/runtime/process/proxy-recorder.ts';
 
 export const MADE_UP_KEY = 'madeup0123456789abcdef';
 
+/** With its own provider, Codex tries a WebSocket first, which the scripted model does not take. */
+const ON_OWN_PROVIDER = ['dns', 'no-websocket'];
+const WRONG_MODEL = { fail: 400, message: "The 'big-1' model is not supported with this kind of account." };
+
 /** For each CLI: its settings when they point at `url`, and the same with a server that dies, or with no writes. */
 const USERS = {
   codex: (url, fault) => ({
-    env: { MY_GATEWAY_PASS: MADE_UP_KEY },
+    env: { [ON_OWN_PROVIDER.includes(fault) ? 'CODEX_API_KEY' : 'MY_GATEWAY_PASS']: MADE_UP_KEY },
     file: '.codex/config.toml',
-    text: `model_provider = "mine"
+    text: `${ON_OWN_PROVIDER.includes(fault) ? `openai_base_url = "${url}/v1"` : 'model_provider = "mine"'}
 [model_providers.mine]
 name = "mine"
 base_url = "${url}/v1"
@@ -67,6 +71,7 @@ async function startProvider(adapter, fault) {
     const { port, close } = await serve([], { server: createHttpsServer({ cert, key }) });
     return { url: `https://localhost:${port}`, close };
   }
+  if (fault === 'dns') return { url: 'https://provider.test', close() {} };
   if (fault === 'proxy') {
     const proxy = new ProxyRecorder();
     return { url: 'https://provider.test', env: { HTTPS_PROXY: await proxy.listen() }, close: () => proxy.close() };
@@ -80,8 +85,8 @@ async function startProvider(adapter, fault) {
     return adapter.dialect?.toolCall?.(write, request) ?? mapIntent(write, request.tools);
   };
   const model = await startScriptedModel({ dialect: { ...adapter.dialect, toolCall } });
-  const step = Number(fault) ? { fail: Number(fault), message: 'Scripted.' } : { tool: { kind: 'write' } };
-  model.script('.runtime-canary', [step]);
+  const failure = Number(fault) ? { fail: Number(fault), message: 'Scripted.' } : undefined;
+  model.script('.runtime-canary', [fault === 'model' ? WRONG_MODEL : (failure ?? { tool: { kind: 'write' } })]);
   if (fault === 'refused') await model.close();
   return { url: `http://127.0.0.1:${model.port}`, close: () => model.close() };
 }
@@ -91,21 +96,31 @@ const IN_READ_ONLY_WORKSPACE = `#!/bin/sh
 chmod -R a-w .
 exec setpriv --bounding-set=-dac_override REAL "$@"
 `;
+const WRAPPERS = {
+  'read-only': IN_READ_ONLY_WORKSPACE,
+  root: '#!/bin/sh\nexec REAL --dangerously-skip-permissions "$@"\n',
+};
 
 /**
- * `fault` is an HTTP status, `refused`, `certificate`, `proxy`, `config`, `mcp`, `denied`, `read-only`, `logged-out` or
- * `none`. Gives the user's variables.
+ * `fault` is an HTTP status, `refused`, `certificate`, `proxy`, `config`, `mcp`, `denied`, `read-only`, `logged-out`,
+ * `dns`, `model` or `none`, for Codex `no-websocket`, and for Claude `root` or `comma`. Gives the user's variables.
  */
 export async function breakWorld(adapter, fault, home, command) {
   const provider = await startProvider(adapter, fault);
   const { env, file, text } = USERS[adapter.name](provider.url, fault);
   mkdirSync(dirname(join(home, file)), { recursive: true });
   writeFileSync(join(home, file), fault === 'config' ? `{ "oops ${text}` : text);
-  if (fault === 'read-only') {
+  if (fault === 'comma') {
+    mkdirSync(join(home, '.claude'));
+    writeFileSync(join(home, '.claude/settings.json'), `{ "env": ${JSON.stringify(env)}, }`);
+  }
+  if (WRAPPERS[fault]) {
     const wrapper = join(home, 'wrapper');
-    writeFileSync(wrapper, IN_READ_ONLY_WORKSPACE.replace('REAL', joinWords(command)), { mode: 0o755 });
+    writeFileSync(wrapper, WRAPPERS[fault].replace('REAL', joinWords(command)), { mode: 0o755 });
     env[overrideName(adapter.name, 'COMMAND')] = wrapper;
   }
-  const kept = Object.entries(env).filter(([, value]) => fault !== 'logged-out' || value !== MADE_UP_KEY);
+  const kept = Object.entries(env).filter(
+    ([, value]) => !['logged-out', 'comma'].includes(fault) || value !== MADE_UP_KEY,
+  );
   return { close: provider.close, env: { ...Object.fromEntries(kept), ...provider.env, HOME: home } };
 }

@@ -22,6 +22,12 @@ const ERRORS = {
     'Your access token could not be refreshed because your refresh token was already used.',
     'stream disconnected: unexpected status 401',
     'invalid license',
+    'Invalid API key for model big-1',
+    'Your plan does not include this tool: upgrade it.',
+    'Sign-in stopped: this account is not eligible for the free tier',
+    'Could not load any default credentials',
+    'Error: 400 {"type":"error","error":{"type":"invalid_request_error","message":"This credential cannot be used here."}}',
+    'It went wrong:\n   0: unhandled error (AccessDeniedException)\n   1: service error',
   ],
   RATE_LIMITED: [
     'ERROR: exceeded retry limit, last status: 429 Too Many Requests',
@@ -31,6 +37,8 @@ const ERRORS = {
     'API Error: 400 Your credit balance is too low',
     "You've hit your usage limit.",
     'status 403: quota exceeded',
+    'Free limit reached',
+    String.raw`Error: {"error":{"message":"{\"error\":{\"code\":429}}"},"user":"unauthorized"}`,
   ],
   NETWORK_FAILED: [
     'ERROR: We’re currently experiencing high demand, which may cause temporary errors.',
@@ -48,6 +56,11 @@ const ERRORS = {
     'self-signed certificate in certificate chain',
     'Proxy response (403) !== 200 when HTTP Tunneling',
     'warning: connection reset, retrying',
+    'unexpected status 503, auth error code: circuit_open',
+    'status 503: the model is not available just now',
+    'Error: {\n  "error": {\n    "statusCode": 502\n  }\n}',
+    'It went wrong:\n   0: the request has timed out',
+    'Error: the stream ended without its last event',
   ],
   PERMISSION_FAILED: [
     'Failed to write file /tmp/a/workspace/.runtime-canary/canary.json',
@@ -57,7 +70,11 @@ const ERRORS = {
 
     'bwrap: loopback: Failed RTM_NEWADDR: Operation not permitted',
     'mkdir: Operation not permitted',
+    'error=patch rejected by approval settings',
     'EROFS: read-only file system',
+    '--skip-questions cannot be used with root/sudo privileges',
+    'Running as root is not supported',
+    'failed to prepare the sandbox:\nit cannot enforce these writable roots',
   ],
   CONFIGURATION_FAILED: [
     'Error loading config.toml:\n/tmp/a/config.toml:1:1: invalid key',
@@ -69,9 +86,16 @@ const ERRORS = {
     'MCP server "docs" failed: 401 Unauthorized',
     'Error: a session hook failed\n\nCaused by:\n    connection refused',
     'status 404: model_not_found',
+    `ERROR: {"detail":"The 'big-1' model is not supported with this kind of account."}`,
+    'Failed to login: this account requires the MY_CLOUD_PROJECT variable',
+    'Error: Region is missing',
+    'status: 400 Bad Request, message: tiny:2b does not support tools',
+    'No model available.',
   ],
 };
 const CASES = Object.entries(ERRORS).flatMap(([code, lines]) => lines.map((line) => [line, code]));
+/** These count only when there is no other error. */
+const VAGUE = /^Failed to write|request has timed out|stream ended/;
 const HARMLESS = [
   promptFor('40140342-0429-4500-8503-401403429500'),
   'tokens used 503',
@@ -83,6 +107,7 @@ const HARMLESS = [
   'warning: Codex could not find bubblewrap on PATH. Codex will use the bundled bubblewrap in the meantime.',
   '2026-01-01T00:00:00Z WARN plugins: failed to sync',
   'sandbox: workspace-write [workdir, /tmp]',
+  'I wrote the file at the root of the project, and changed nothing else.',
 ];
 
 test.for(CASES)('%j is %s', ([line, code]) => {
@@ -95,7 +120,7 @@ test.for(HARMLESS)('%j is no error', (line) => {
 
 test('the last error decides, among any other lines, in any case and with any line ending', () => {
   const lines = fc.array(fc.constantFrom(...HARMLESS), { maxLength: 4 });
-  const specific = fc.constantFrom(...CASES.filter(([line]) => !line.startsWith('Failed to write')));
+  const specific = fc.constantFrom(...CASES.filter(([line]) => !VAGUE.test(line)));
   fc.assert(
     fc.property(specific, lines, specific, lines, fc.boolean(), ([earlier], between, [last, code], after, shout) => {
       const output = [earlier, ...between, last, ...after].join('\n');
@@ -111,6 +136,31 @@ test('the last error decides, among any other lines, in any case and with any li
       ).toBe(code);
     }),
     SEEDED,
+  );
+});
+
+test.for([
+  'API Error: 400 {"error":{"type":"invalid_request_error","message":"The model got two results for one call."}}',
+  'status 400: the context limit was exceeded',
+  'Status: 400, Code: unknown.\n    Please verify your settings and try again.',
+  'Error: {\n  "name": "UnknownError",\n  "data": { "message": "Unexpected server error." }\n}',
+])('%j is of no known kind', (line) => {
+  expect(classify(line)).toBeUndefined();
+});
+
+test.for([
+  [['model', 'big-1', 'not supported'], 'CONFIGURATION_FAILED'],
+  [['API key', 'yours', 'revoked'], 'AUTHENTICATION_FAILED'],
+  [['quota', 'daily', 'exhausted'], 'RATE_LIMITED'],
+  [['certificate', 'peer', 'untrusted'], 'NETWORK_FAILED'],
+  [['policy', 'the write', 'blocked'], 'PERMISSION_FAILED'],
+])('the words %j count in any order, but not far apart', ([words, code]) => {
+  fc.assert(
+    fc.property(fc.shuffledSubarray(words, { minLength: 3 }), fc.constantFrom(' ', ': ', '_'), (shuffled, gap) => {
+      expect(classify(shuffled.join(gap))?.code).toBe(code);
+      expect(classify(shuffled.join(' and so on'.repeat(4) + gap))).toBeUndefined();
+    }),
+    { ...SEEDED, numRuns: 30 },
   );
 });
 

@@ -8,13 +8,14 @@ import { runCli } from '../support/run-cli.ts';
 import { expectValid, isRunning } from './examine-here.ts';
 
 /** Runs the command in this process, where the only agent CLIs are the scripts in `programs`. */
-async function run(line, { programs = {}, env = {} } = {}) {
+async function run(line, { programs = {}, env = {}, onPrint } = {}) {
   const all = [];
   for (const stream of ['stdout', 'stderr']) {
     vi.spyOn(process[stream], 'write').mockImplementation((text) => all.push([stream, text]));
-    vi.spyOn(console, stream === 'stdout' ? 'log' : 'error').mockImplementation((text) =>
-      all.push([stream, `${text}\n`]),
-    );
+    vi.spyOn(console, stream === 'stdout' ? 'log' : 'error').mockImplementation((text) => {
+      all.push([stream, `${text}\n`]);
+      onPrint?.(text);
+    });
   }
   const home = makeFolder(programs);
   for (const [name, value] of Object.entries({ PATH: home, HOME: home, ...env })) vi.stubEnv(name, value);
@@ -77,9 +78,20 @@ test('the default probes the four real runtimes, for free', async () => {
 test('the probes run at the same time', async () => {
   const folder = makeFolder();
   const meets = (me, other) =>
-    `#!/bin/sh\n: > ${folder}/${me}; until [ -e ${folder}/${other} ]; do /bin/sleep 0.05; done`;
+    `#!/bin/sh\n: > ${folder}/${me}; until [ -e ${folder}/${other} ]; do /bin/sleep 0.05; done; echo 1.0`;
   const { stdout } = await run('doctor', { programs: { codex: meets('a', 'b'), gemini: meets('b', 'a') } });
   expect(stdout).toContain('2 unverified');
+});
+
+test.for(['', '--json'])('doctor --live %s shows a result while another runtime is at work', async (flag) => {
+  const shown = join(makeFolder(), 'shown');
+  const { stdout, all } = await run(`doctor --runtime codex,fake --live ${flag}`, {
+    programs: { codex: `#!/bin/sh\nuntil [ -e ${shown} ]; do /bin/sleep 0.05; done; exit 1` },
+    onPrint: (text) => text.includes('fake runtime: READY') && fs.writeFileSync(shown, ''),
+  });
+  expect(all.map(([, text]) => text).join('')).toMatch(/fake runtime: READY.*Codex: DEGRADED/s);
+  if (flag) expect(JSON.parse(stdout).runtimes.map(({ runtime }) => runtime)).toEqual(['codex', 'fake']);
+  else expect(stdout).toMatch(/\n1 ready \| 1 degraded .*\nchecks: .*\n$/);
 });
 
 test.for([
@@ -147,6 +159,9 @@ describe('bad input exits 2 before anything runs', () => {
     ['doctor --runtime codex --simulate network', 'for the fake runtime'],
     ['doctor --runtime fake --simulate netwrok', 'Did you mean'],
     ['doctor --runtime fake --live --report .', 'it is a folder'],
+    ['doctor --runtime fake --live --report /proc/no-such/folder/doctor.md', '--report cannot be written'],
+    ['doctor --runtime fake --live --report /proc/doctor.md', '--report cannot be written'],
+    ['doctor --runtime fake --live --report package.json/doctor.md', '--report cannot be written'],
     ['doctor --runtime fake --live --report --json', '--report needs a path'],
     ['probe --runtime all', 'takes one runtime'],
     ['test --report out.md', 'unknown option'],
@@ -165,7 +180,7 @@ test.for(['SIGINT', 'SIGKILL'])('%s leaves no process and no copy of the login',
   const folder = makeFolder({
     '.codex/auth.json': '{}',
     codex:
-      '#!/bin/sh\n[ "$1" = --version ] && exit\nsleep 600 &\necho $$ $! "$HOME" > "$0.new"; mv "$0.new" "$0.seen"; wait',
+      '#!/bin/sh\n[ "$1" = --version ] && echo 1.0 && exit\nsleep 600 &\necho $$ $! "$HOME" > "$0.new"; mv "$0.new" "$0.seen"; wait',
   });
   const env = { PATH: folder + delimiter + process.env.PATH, HOME: folder };
   const doctor = runCli(['doctor', '--runtime', 'codex', '--live'], { env });

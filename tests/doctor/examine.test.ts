@@ -1,10 +1,11 @@
 import fs from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import fake from '../../adapters/fake.ts';
 import { OUTPUT_KEPT } from '../../harness/layers/doctor/capture.ts';
 import { FINDINGS } from '../../harness/layers/doctor/findings.ts';
 import { PROBE_LIMIT_MS } from '../../harness/layers/doctor/probe.ts';
+import { PROXIES } from '../../harness/runtime/process/variables.ts';
 import { makeFolder, REPO } from '../support/run-canary.ts';
 import { examineHere, isRunning, scriptRuntime } from './examine-here.ts';
 
@@ -13,6 +14,7 @@ const MODES = {
   success: ['PPPPP', 'READY'],
   secret: ['PPPPP', 'READY'],
   'leftover-process': ['PPPPP', 'READY'],
+  recovers: ['PPPPP', 'READY'],
   flood: ['PPPPP', 'READY'],
   'not-installed': ['F----', 'UNAVAILABLE', 'RUNTIME_NOT_INSTALLED'],
   unexecutable: ['PF---', 'DEGRADED', 'RUNTIME_UNEXECUTABLE'],
@@ -25,6 +27,7 @@ const MODES = {
   configuration: ['PPF-P', 'DEGRADED', 'CONFIGURATION_FAILED'],
   timeout: ['PPF-P', 'DEGRADED', 'RUNTIME_TIMEOUT'],
   'retry-timeout': ['PPF-P', 'DEGRADED', 'NETWORK_FAILED', 'RUNTIME_TIMEOUT'],
+  'no-dns': ['PPF-P', 'DEGRADED', 'NETWORK_FAILED'],
   'missing-evidence': ['PPPFP', 'DEGRADED', 'EVIDENCE_MISSING'],
   'invalid-evidence': ['PPPFP', 'DEGRADED', 'EVIDENCE_MISSING'],
   'wrong-token': ['PPPFP', 'DEGRADED', 'EVIDENCE_MISSING'],
@@ -42,6 +45,11 @@ const PROBLEMS = {
   'extra-fields': 'extra-fields',
   'extra-files': 'extra-files',
 };
+
+beforeAll(() => {
+  for (const name of PROXIES) vi.stubEnv(name, '');
+  return () => vi.unstubAllEnvs();
+});
 
 test('every mode is tested, every failure has a mode, and the manual names them all', () => {
   expect(Object.keys(MODES)).toEqual(Object.keys(fake.doctor.simulations));
@@ -63,6 +71,12 @@ test.concurrent.for(Object.entries(MODES))('--simulate %s', async ([simulate, ex
   if (task) expect(fs.existsSync(task.workspaceRoot)).toBe(false);
   if (['timeout', 'leftover-process', 'cleanup-failure'].includes(simulate)) {
     expect(isRunning(Number(/GRANDCHILD_PID=(\d+)/.exec(task.stdout)[1]))).toBe(false);
+  }
+  const advice = report.findings.map(({ action }) => action).join();
+  expect(advice.includes('--timeout')).toBe(simulate === 'timeout');
+  if (simulate === 'no-dns') {
+    expect(report.canary).toMatchObject({ timedOut: false, exitCode: null });
+    expect(task.diagnostic).toContain('The doctor ended it');
   }
   if (simulate === 'flood') expect(task.stdout.length).toBeLessThan(OUTPUT_KEPT + 100);
 });
@@ -126,6 +140,17 @@ describe('the probe', () => {
     const { marks, probe } = await examineHere({ name: 'mine', cli: 'mine' }, { env });
     expect(marks).toBe('PF---');
     expect(probe.diagnostic).toContain(said);
+  });
+
+  test.for([
+    ['an empty file', 'empty'],
+    ['the launcher of an empty file', 'launcher'],
+  ])('does not say that %s starts', async ([, name]) => {
+    const folder = makeFolder({ empty: '', launcher: '#!/bin/sh\nexec "$(dirname "$0")/empty" "$@"' });
+    fs.chmodSync(join(folder, 'empty'), 0o755);
+    const { marks, codes, probe } = await examineHere({ name: 'mine', cli: join(folder, name) }, { mode: 'probe' });
+    expect([marks, ...codes]).toEqual(['PF---', 'RUNTIME_UNEXECUTABLE']);
+    expect(probe.diagnostic).toContain(`${join(folder, name)} printed nothing`);
   });
 
   test("gets the task's limit where that is the longer one", async () => {

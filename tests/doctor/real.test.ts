@@ -20,6 +20,9 @@ const CODES = {
   proxy: 'NETWORK_FAILED',
   config: 'CONFIGURATION_FAILED',
   mcp: 'CONFIGURATION_FAILED',
+  model: 'CONFIGURATION_FAILED',
+  comma: 'CONFIGURATION_FAILED',
+  root: 'PERMISSION_FAILED',
   denied: 'PERMISSION_FAILED',
   'read-only': 'PERMISSION_FAILED',
 };
@@ -27,8 +30,8 @@ const CODES = {
 const FAULTS = {
   gemini: '401 429 refused config read-only',
   opencode: '401 429 certificate config denied read-only',
-  claude: 'none 401 429 refused certificate config denied logged-out',
-  codex: 'none 400 401 403 429 500 refused certificate proxy config mcp read-only logged-out',
+  claude: 'none 401 429 refused certificate config denied logged-out comma root',
+  codex: 'none 400 401 403 429 500 refused certificate proxy config mcp read-only logged-out model',
 };
 
 function offline(context, args, HOME = makeFolder()) {
@@ -81,6 +84,7 @@ test.concurrent.for(Object.entries(FAULTS))(
     context.expect(tasks.map(({ fault }) => fault)).toEqual(faults);
     for (const task of tasks) {
       const said = `${task.fault}:\n${task.stdout}\n${task.stderr}`;
+      if (task.cause) context.expect.soft(task.cause.line, said).not.toContain(`${task.workspaceRoot}/home`);
       context.expect.soft([task.cause?.code ?? task.status, task.left], said).toEqual([CODES[task.fault], []]);
     }
   },

@@ -5,7 +5,7 @@ import { OUTPUT_KEPT } from '../../harness/layers/doctor/capture.ts';
 import { shareableVersion } from '../../harness/layers/doctor/probe.ts';
 import { maskAssignments } from '../../harness/layers/doctor/secrets.ts';
 import { doctorMarkdown } from '../../reports/doctor/markdown.ts';
-import { doctorText, taskText } from '../../reports/doctor/text.ts';
+import { runtimeText, taskText } from '../../reports/doctor/text.ts';
 import { safeJson } from '../../reports/render/plain-text.ts';
 import { examineHere, scriptRuntime } from './examine-here.ts';
 
@@ -80,7 +80,7 @@ test('the JSON and the Markdown hold no output, path or secret, and a version st
   expect(markdown).toContain('| 1.0 \\| `<b>@team` API_KEY=');
   expect(markdown).toContain('| task | FAIL |');
 
-  for (const text of [doctorText(shared, [examined]), taskText('mine', task, []), safeJson(task)]) {
+  for (const text of [runtimeText(examined), taskText('mine', task, []), safeJson(task)]) {
     expect(text).toContain('Private words');
     expect(text).not.toMatch(/made-up|[^\P{Cc}\n]/u);
   }

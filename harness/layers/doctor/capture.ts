@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
 import type { Capture } from '../../runtime/output.ts';
-import { type Finished, runToEnd } from '../../runtime/run-to-end.ts';
+import { type Finished, type RunOptions, runToEnd } from '../../runtime/run-to-end.ts';
 import type { TargetEnvironment } from '../../runtime/runtime.ts';
 import type { Program } from './environment.ts';
 
@@ -15,9 +15,10 @@ export async function capture(
   environment: TargetEnvironment,
   { command, env }: Program,
   limitMs: number,
+  stopWhen?: RunOptions['stopWhen'],
 ): Promise<Captured> {
   const options = { env, cwd: environment.paths.workspace, limitMs, limitBytes: OUTPUT_KEPT, keep: 'end' } as const;
-  const ran = await runToEnd(environment, command, options);
+  const ran = await runToEnd(environment, command, { ...options, stopWhen });
   return { ...ran, stdout: tailOf(ran.stdout), stderr: tailOf(ran.stderr), merged: tailOf(ran.merged) };
 }
 

@@ -49,7 +49,8 @@ export function messagesIn(output: string, { noise, wordsOf }: Reading): string[
   return messages.filter((message) => !WARNING.test(message) && !(noise && message.search(noise) >= 0));
 }
 
-function inWords(line: string, wordsOf: Reading['wordsOf']): string {
+/** A line of JSON as the adapter reads it, and any other line as it is. */
+export function inWords(line: string, wordsOf: Reading['wordsOf']): string {
   if (!wordsOf || !line.startsWith('{')) return line;
   try {
     return wordsOf(JSON.parse(line))?.replace(/\s+/g, ' ').trim() ?? '';

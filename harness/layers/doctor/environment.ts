@@ -2,6 +2,7 @@ import type { Adapter } from '../../config/adapter.ts';
 import type { ScriptedModel } from '../../config/model-script.ts';
 import type { Redactor } from '../../evidence/redactor.ts';
 import type { TargetEnvironment } from '../../runtime/runtime.ts';
+import type { Lent } from './lent.ts';
 
 export type Model = 'scripted' | 'live';
 
@@ -21,6 +22,7 @@ export interface Refused {
 export interface Wiring {
   env: Record<string, string>;
   model?: ScriptedModel | undefined;
+  lent?: Lent;
   /** Called when the task is over, while the environment still has its files. */
   release?(): Promise<void>;
 }

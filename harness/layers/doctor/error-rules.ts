@@ -12,6 +12,8 @@ export const KINDS = {
   certificate: 'NETWORK_FAILED',
   proxy: 'NETWORK_FAILED',
   connection: 'NETWORK_FAILED',
+  /** The request got no answer, and the message does not say why. */
+  transport: 'NETWORK_FAILED',
   server: 'NETWORK_FAILED',
   root: 'PERMISSION_FAILED',
   sandbox: 'PERMISSION_FAILED',
@@ -19,6 +21,8 @@ export const KINDS = {
   integration: 'CONFIGURATION_FAILED',
   model: 'CONFIGURATION_FAILED',
   settings: 'CONFIGURATION_FAILED',
+  /** No CLI says this one. The doctor finds it in the files that it lends. */
+  'invalid-file': 'CONFIGURATION_FAILED',
 } as const satisfies Record<string, Code>;
 
 export type Kind = keyof typeof KINDS;
@@ -43,7 +47,7 @@ const CREDENTIAL =
   'api keys?|credentials?|(?:oauth|access|refresh|auth|authentication|bearer|session|security|id|api) token';
 const NOT_OF_USAGE = 'retry|context|window|tokens?|output|size|length|time|turns?|memory|heap|recursion';
 const ACCOUNT = 'account|organization|subscription|plan';
-const SETTINGS = 'config|configuration|settings?|toml';
+const SETTINGS = 'config|configuration|(?<!(?:permission|approval|verify your|check your) )settings?|toml';
 
 /** Most specific first. Within one message, the first rule that matches decides. */
 export const RULES: readonly Rule[] = [
@@ -110,7 +114,13 @@ export const RULES: readonly Rule[] = [
   // The account is good, and the settings name a model that it does not have.
   {
     kind: 'model',
-    words: [near('model', UNKNOWN), near('model', 'not have access|no access'), near('issue with the selected model')],
+    words: [
+      near('model', UNKNOWN),
+      near('model', 'not have access|no access'),
+      near(
+        'no (?:\\w+ )?models? (?:is |are )?(?:available|configured|selected)|issue with the selected model|not support (?:tool|function)\\w*',
+      ),
+    ],
   },
   {
     kind: 'account',
@@ -129,6 +139,8 @@ export const RULES: readonly Rule[] = [
       near('o?auth|authentication|authorization|authenticate|login', `${FAILED}|required|expired`),
       near(CREDENTIAL, `${FAILED}|${REFUSED}`),
       near('token', 'expired|revoked'),
+      // The SDK of AWS gives these in place of the status.
+      near('(?:access denied|unrecognized client|invalid signature) exception'),
     ],
   },
   {
@@ -163,7 +175,6 @@ export const RULES: readonly Rule[] = [
       near('econn(?:refused|reset|aborted)|etimedout|e(?:host|net)unreach|no route to host'),
       near('tls|ssl|network', `${FAILED}|unreachable`),
       near('connection', 'refused|reset|timed out|timeout'),
-      near('(?:unable to|can not|could not|failed to) (?:connect|reach)'),
     ],
   },
   {
@@ -181,16 +192,21 @@ export const RULES: readonly Rule[] = [
   },
   { kind: null, status: /4\d\d/ },
   {
-    kind: 'connection',
-    words: [near('fetch failed|error sending request|connection (?:failed|error)|socket hang up')],
+    kind: 'transport',
+    words: [
+      near('fetch failed|error sending request|connection (?:failed|error)|socket hang up'),
+      near('(?:unable to|can not|could not|failed to) (?:connect|reach)'),
+    ],
   },
   {
-    kind: 'connection',
+    kind: 'transport',
     vague: true,
     words: [
       near('connection|socket|web socket|stream', 'closed|disconnected'),
+      near('stream', '(?:ended|completed) (?:without|before|unexpectedly|prematurely)'),
       near('web socket', FAILED),
-      near('request timed out|waiting for network'),
+      near('request', 'timed out|timeout'),
+      near('waiting for network'),
     ],
   },
   { kind: 'denied', vague: true, words: [near('failed to (?:write (?:to )?file|create (?:parent )?director\\w+)')] },

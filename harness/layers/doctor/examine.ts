@@ -1,5 +1,7 @@
+import type { Adapter } from '../../config/adapter.ts';
+import { causeFinding, invalidFileFinding } from './advice.ts';
 import type { DoctorEnvironment, Model } from './environment.ts';
-import { evidenceFinding, finding, withRuntime } from './findings.ts';
+import { evidenceFinding, finding, stalledFinding, withRuntime } from './findings.ts';
 import { PROBE_LIMIT_MS, type Probe, probe } from './probe.ts';
 import type { DoctorReport, Finding, RuntimeReport } from './report-schema.ts';
 import type { Task } from './task.ts';
@@ -53,7 +55,10 @@ export async function examine(
   const second = compare && failed && mode === 'live' ? await attempt('scripted', again) : undefined;
 
   const left = [probed, task, second].flatMap((run) => run?.left ?? []);
-  const findings = [...findingsOf(probed, task, mode), ...(left.length > 0 ? [finding('CLEANUP_FAILED')] : [])];
+  const findings = [
+    ...findingsOf(probed, task, mode, doctorEnv.adapter),
+    ...(left.length > 0 ? [finding('CLEANUP_FAILED')] : []),
+  ];
   const checks = checksOf(probed, task, left);
   const report: RuntimeReport = {
     runtime: name,
@@ -65,7 +70,7 @@ export async function examine(
     canary: task ? shareable(task) : null,
     checks,
     findings: findings.map((each) => ({ ...each, action: withRuntime(each.action, name) })),
-    comparison: task && second ? comparisonOf(task, second) : null,
+    comparison: task && second ? comparisonOf(task, second, doctorEnv.adapter) : null,
   };
   const install = probed.status === 'NOT_INSTALLED' ? (cli?.install ?? doctorEnv.adapter.install) : undefined;
   return { report, probe: probed, task, left, install };
@@ -96,23 +101,28 @@ function statusOf({ status }: Probe, checks: RuntimeReport['checks']): RuntimeRe
   return states.includes('NOT_RUN') ? 'UNVERIFIED' : 'READY';
 }
 
-function findingsOf({ status }: Probe, task: Task | undefined, mode: Order['mode']): Finding[] {
+function findingsOf({ status }: Probe, task: Task | undefined, mode: Order['mode'], adapter: Adapter): Finding[] {
   if (status !== 'AVAILABLE') return [finding(PROBE_FINDINGS[status])];
-  return task ? taskFindings(task) : [finding(mode === 'probe' ? 'LIVE_CHECK_NOT_RUN' : 'LIVE_CHECK_UNSUPPORTED')];
+  if (!task) return [finding(mode === 'probe' ? 'LIVE_CHECK_NOT_RUN' : 'LIVE_CHECK_UNSUPPORTED')];
+  const found = taskFindings(task, adapter);
+  // What an invalid file holds was missing from the run, which may be why it failed.
+  const isUntold = found.length > 0 && found.every(({ code }) => code !== 'CONFIGURATION_FAILED');
+  const invalid = isUntold && task.lent && invalidFileFinding(task.lent);
+  return invalid ? [...found, invalid] : found;
 }
 
-function taskFindings({ status, cause, evidence }: Task): Finding[] {
-  const blamed = cause ? [finding(cause.code)] : [];
+function taskFindings({ status, cause, evidence, lent }: Task, adapter: Adapter): Finding[] {
+  const blamed = cause ? [causeFinding(cause, adapter, lent)] : [];
   if (status === 'HARNESS_ERROR') return [finding('HARNESS_ERROR')];
-  if (status === 'TIMEOUT') return [...blamed, finding('RUNTIME_TIMEOUT')];
+  if (status === 'TIMEOUT') return cause ? [...blamed, stalledFinding()] : [finding('RUNTIME_TIMEOUT')];
   if (status === 'RUNTIME_DEGRADED') return cause ? blamed : [finding('RUNTIME_FAILED')];
   return evidence?.problem ? [...blamed, evidenceFinding(evidence.problem)] : [];
 }
 
 /** The scripted run has neither the user's login nor their settings, so a pass clears only the installation. */
-function comparisonOf(live: Task, scripted: Task): RuntimeReport['comparison'] {
+function comparisonOf(live: Task, scripted: Task, adapter: Adapter): RuntimeReport['comparison'] {
   if (scripted.status === 'HARNESS_ERROR') return null;
-  const [first] = taskFindings(scripted);
+  const [first] = taskFindings(scripted, adapter);
   if (first) {
     const summary = `The task also failed on the scripted model (${first.code}), which needs no account and no network.`;
     return { passed: false, summary };

@@ -1,7 +1,7 @@
 import { overrideName } from './overrides.ts';
 import type { EvidenceProblem, Finding } from './report-schema.ts';
 
-/** Fixed wording, so that a finding is safe to share. */
+/** Fixed wording, so that a finding is safe to share. `advice.ts` makes it more exact where it can. */
 export const FINDINGS = {
   RUNTIME_NOT_INSTALLED: {
     category: 'discovery',
@@ -11,7 +11,8 @@ export const FINDINGS = {
   RUNTIME_UNEXECUTABLE: {
     category: 'discovery',
     summary: 'The executable was found, but did not answer `--version`.',
-    action: 'Check its file mode, its interpreter, the order of PATH, and that it was built for this platform.',
+    action:
+      'Reinstall it, or check its file mode, its interpreter, the order of PATH, and that it was built for this platform.',
   },
   UNSUPPORTED_VERSION: {
     category: 'discovery',
@@ -96,6 +97,11 @@ export function finding(code: Code): Finding {
 
 export function evidenceFinding(problem: EvidenceProblem): Finding {
   return { ...finding('EVIDENCE_MISSING'), summary: WRONG_EVIDENCE[problem] };
+}
+
+/** A timeout after an error, which more time would not mend. */
+export function stalledFinding(): Finding {
+  return { ...finding('RUNTIME_TIMEOUT'), action: 'Fix the error before this one: the CLI did not get past it.' };
 }
 
 export function withRuntime(action: string, runtime: string): string {

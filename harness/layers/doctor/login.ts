@@ -6,9 +6,12 @@ import { homeOf, isFile, userPath } from '../../base/user-paths.ts';
 import type { Adapter } from '../../config/adapter.ts';
 import { maskCredentialFile } from '../../engine/credentials.ts';
 import type { Redactor } from '../../evidence/redactor.ts';
+import { isSecretName } from '../../evidence/secret-names.ts';
+import { PROXIES, TRUST, usersNetwork } from '../../runtime/process/variables.ts';
 import type { TargetEnvironment } from '../../runtime/runtime.ts';
 import type { Wiring } from './environment.ts';
-import type { Overrides } from './overrides.ts';
+import { jsonProblem, type Lent, type LentFile } from './lent.ts';
+import { type Overrides, overrideName } from './overrides.ts';
 import { maskAssignments } from './secrets.ts';
 
 export interface Lender {
@@ -30,12 +33,22 @@ export async function lendLogin(environment: TargetEnvironment, lender: Lender):
 
   const secrets = [...(credentials.env ?? []), ...overrides.env];
   const logins = new Map<string, Buffer>();
+  const files: LentFile[] = [];
   for (const file of new Set([...(credentials.files ?? []), ...(settings.files ?? [])])) {
-    const content = await readOwn(file, lender);
+    const own = whereIs(file, lender);
+    const content = await readOwn(own.path);
     if (!content) continue;
     const text = content.toString('utf8');
     maskAssignments(text, redactor);
-    if (credentials.files?.includes(file) && !settings.files?.includes(file)) {
+    const isSettings = settings.files?.includes(file) ?? false;
+    const isStrict = isSettings ? settings.strictJson?.includes(file) : file.endsWith('.json');
+    files.push({
+      ...own,
+      copy: inHome(file),
+      isSettings,
+      invalid: isStrict ? jsonProblem(text, !isSettings) : undefined,
+    });
+    if (!isSettings) {
       maskCredentialFile(text, redactor);
       logins.set(file, content);
     }
@@ -49,6 +62,7 @@ export async function lendLogin(environment: TargetEnvironment, lender: Lender):
   maskAssignments(Object.values(passed).join('\n'), redactor);
   return {
     env: { ...live.env, ...passed },
+    lent: { files, ...byPurpose(Object.keys({ ...usersNetwork(), ...passed })) },
     async release(): Promise<void> {
       for (const [file, lent] of logins) {
         const now = await environment.files.read(inHome(file));
@@ -62,6 +76,16 @@ export async function lendLogin(environment: TargetEnvironment, lender: Lender):
   };
 }
 
+function byPurpose(names: string[]): Omit<Lent, 'files'> {
+  return {
+    credentials: names.filter(isSecretName),
+    endpoints: names.filter((name) => /_(URL|ENDPOINT|HOST)$/i.test(name)),
+    models: names.filter((name) => /_MODEL$/i.test(name)),
+    proxies: names.filter((name) => PROXIES.includes(name)),
+    authorities: names.filter((name) => TRUST.includes(name) || /_CA_CERT/i.test(name)),
+  };
+}
+
 /** A reference to HOME and the like must not undo the isolation. */
 function referencesIn(text: string, reference: RegExp, { adapter }: Lender): string[] {
   const isFolder = (name: string): boolean =>
@@ -72,8 +96,7 @@ function referencesIn(text: string, reference: RegExp, { adapter }: Lender): str
   );
 }
 
-async function readOwn(file: string, lender: Lender): Promise<Buffer | undefined> {
-  const path = whereIs(file, lender);
+async function readOwn(path: string): Promise<Buffer | undefined> {
   if (!isFile(path)) return undefined;
   return readFile(path).catch((error: unknown) => {
     throw new HarnessError(`Could not copy ${path}: ${messageOf(error)}. Make it readable.`);
@@ -81,17 +104,25 @@ async function readOwn(file: string, lender: Lender): Promise<Buffer | undefined
 }
 
 /** Where the user has the file that the CLI would look for at this path of its home. */
-function whereIs(file: string, { adapter, root, env, overrides }: Lender): string {
+function whereIs(file: string, { adapter, root, env, overrides }: Lender): Pick<LentFile, 'name' | 'path'> {
   const moves = [
-    { folder: adapter.authPaths?.[0], to: overrides.home },
-    ...Object.entries(adapter.doctor?.movedBy ?? {}).map(([name, folder]) => ({ folder, to: env[name]?.trim() })),
+    { variable: overrideName(adapter.name, 'HOME'), folder: adapter.authPaths?.[0], to: overrides.home },
+    ...Object.entries(adapter.doctor?.movedBy ?? {}).map(([variable, folder]) => ({
+      variable,
+      folder,
+      to: env[variable]?.trim(),
+    })),
   ];
-  for (const { folder, to } of moves) {
+  for (const { variable, folder, to } of moves) {
     if (!to || folder === undefined) continue;
     const moved = userPath(to, root, env);
-    if (folder === '' || file.startsWith(`${folder}/`)) return join(moved, file.slice(folder.length));
+    const inMoved = (rest: string): Pick<LentFile, 'name' | 'path'> => ({
+      name: posix.join(`$${variable}`, rest),
+      path: join(moved, rest),
+    });
+    if (folder === '' || file.startsWith(`${folder}/`)) return inMoved(file.slice(folder.length));
     // A file that lies beside the folder, and is named after it, moves into it.
-    if (file.startsWith(`${folder}.`) && isFile(join(moved, file))) return join(moved, file);
+    if (file.startsWith(`${folder}.`) && isFile(join(moved, file))) return inMoved(file);
   }
-  return join(homeOf(env), file);
+  return { name: `~/${file}`, path: join(homeOf(env), file) };
 }

@@ -41,7 +41,7 @@ export async function probe(doctorEnv: DoctorEnvironment, limitMs: number = PROB
     try {
       const asked = { command: [...found.command, '--version'], env: { ...found.env, ...faultOf(doctorEnv) } };
       const ran = await capture(environment, asked, limitMs);
-      Object.assign(result, await evaluate(ran, doctorEnv, limitMs));
+      Object.assign(result, await evaluate(ran, found, doctorEnv, limitMs));
     } finally {
       result.left = await cleanUp(environment, doctorEnv);
     }
@@ -53,6 +53,7 @@ export async function probe(doctorEnv: DoctorEnvironment, limitMs: number = PROB
 
 async function evaluate(
   ran: Captured,
+  { command: [file = ''] }: Program,
   { adapter, redactor }: DoctorEnvironment,
   limitMs: number,
 ): Promise<Partial<Probe>> {
@@ -61,6 +62,11 @@ async function evaluate(
     const ending = ran.timedOut ? `did not end within ${duration(limitMs)}` : describeExit(ran);
     const said = redactOutput(ran.merged, redactor).trim().slice(-2000).toWellFormed();
     return { status: 'UNEXECUTABLE', diagnostic: `--version ${ending}${said ? `: ${said}` : '.'}` };
+  }
+  // The system hands an empty file to the shell, which exits with code 0. So does a launcher whose program is empty.
+  if (!ran.merged.trim()) {
+    const diagnostic = `${redactor.text(file)} printed nothing for --version. It, or the program that it starts, may be an empty file.`;
+    return { status: 'UNEXECUTABLE', diagnostic };
   }
   const version = shareableVersion(`${ran.stdout}\n${ran.stderr}`, redactor);
   const minimum = adapter.doctor?.minimumVersion;

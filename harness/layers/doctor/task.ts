@@ -5,13 +5,16 @@ import { duration } from '../../base/wait.ts';
 import type { DoctorCli } from '../../config/doctor-cli.ts';
 import { redactOutput } from '../../evidence/redact-output.ts';
 import { describeExit } from '../../runtime/output.ts';
+import { PROXIES, usersNetwork } from '../../runtime/process/variables.ts';
 import type { TargetEnvironment } from '../../runtime/runtime.ts';
 import { capture } from './capture.ts';
 import { type Cause, classify, messagesIn } from './classify.ts';
 import { cleanUp } from './cleanup.ts';
 import { type DoctorEnvironment, faultOf, type Model, type Program, type Wiring } from './environment.ts';
 import { EVIDENCE_PATH, evidenceFor, promptFor, readEvidence } from './evidence.ts';
+import { type Lent, rootCause, withOwnPaths } from './lent.ts';
 import type { Canary } from './report-schema.ts';
+import { RetryWatch } from './retry-watch.ts';
 import { maskAssignments, maskProgram } from './secrets.ts';
 
 const DEFAULT_LIMIT_MS = 120_000;
@@ -33,6 +36,7 @@ export interface Task extends Canary {
   cause?: Cause | undefined;
   /** Its final message, when it exited with an error. */
   lastWords?: string | undefined;
+  lent?: Lent | undefined;
   workspaceRoot: string | null;
   /** What survived the cleanup. */
   left: string[];
@@ -63,10 +67,13 @@ export async function runTask(doctorEnv: DoctorEnvironment, order: TaskOrder): P
     // Redacted only after the release, which may learn of a renewed login.
     const outcome = await perform(doctorEnv, order, environment, wiring).finally(() => wiring.release?.());
     const { stdout = '', stderr = '', diagnostic = null, lastWords, cause } = outcome;
-    Object.assign(task, outcome, doctorEnv.redactor.value({ diagnostic, lastWords }));
-    task.stdout = redactOutput(stdout, doctorEnv.redactor);
-    task.stderr = redactOutput(stderr, doctorEnv.redactor);
-    if (cause) task.cause = { ...cause, line: doctorEnv.redactor.text(cause.line) };
+    const { redactor } = doctorEnv;
+    const { lent } = wiring;
+    const own = (text: string): string => (lent ? withOwnPaths(text, lent) : text);
+    Object.assign(task, outcome, { lent }, redactor.value({ diagnostic, lastWords: lastWords && own(lastWords) }));
+    task.stdout = redactOutput(own(stdout), redactor);
+    task.stderr = redactOutput(own(stderr), redactor);
+    if (cause) task.cause = { ...(lent ? rootCause(cause, lent) : cause), line: redactor.text(own(cause.line)) };
   } catch (error) {
     task.diagnostic = doctorEnv.redactor.text(messageOf(error));
   }
@@ -100,14 +107,24 @@ async function perform(
 
   const launched = { command: [...program.command, ...launch.args], env: { ...env, ...launch.env } };
   maskProgram(launched, doctorEnv.redactor);
-  const ran = await capture(environment, launched, limitMs);
+  const variables: Record<string, string> = { ...usersNetwork(), ...launched.env };
+  const watch = new RetryWatch(
+    cli,
+    PROXIES.some((name) => variables[name]),
+  );
+  const ran = await capture(environment, launched, limitMs, (lines) => watch.read(lines));
   // A live model is asked to repeat a tool's complaint. The scripted one only receives it.
   const said = [ran.merged, ...(turn?.toolCalls.map(({ result = '' }) => result) ?? [])].join('\n');
   for (const text of [ran.stdout, ran.stderr, said]) maskAssignments(text, doctorEnv.redactor, token);
   const blame = (): Cause | undefined => classify(said, cli);
   const { timedOut, stdout, stderr } = ran;
-  const seen = { exitCode: timedOut ? null : ran.code, timedOut, stdout, stderr };
+  const seen = { exitCode: timedOut || ran.stopped ? null : ran.code, timedOut, stdout, stderr };
 
+  if (ran.stopped && watch.certain) {
+    const { tries, durationMs, ...cause } = watch.certain;
+    const diagnostic = `The doctor ended it, after it had retried this error ${tries} times in ${duration(durationMs)}.`;
+    return { ...seen, status: 'RUNTIME_DEGRADED', diagnostic, cause };
+  }
   if (timedOut) {
     return { ...seen, status: 'TIMEOUT', diagnostic: `It did not end within ${duration(limitMs)}.`, cause: blame() };
   }
