@@ -48,6 +48,7 @@ test.for([
   ['a rate limit', repeat('status 429, retrying')],
   ['a rate limit that speaks of credits', repeat('status 429: limit exceeded, add credits. Retrying')],
   ['a server that is restarting', repeat('connect ECONNREFUSED, retrying')],
+  ['a guess at a proxy', repeat('Connection refused, a firewall or proxy may be blocking it. Retrying')],
   ['a dropped stream', repeat('stream disconnected, reconnecting')],
   ['a short loss of DNS', [DNS, DNS, DNS, DNS, DNS, ...repeat('Thinking.')]],
   ['losses of DNS with work between them', repeat(DNS, DNS, DNS, 'Reading a file.')],

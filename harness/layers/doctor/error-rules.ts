@@ -79,7 +79,7 @@ export const RULES: readonly Rule[] = [
     words: [
       near('err proxy|proxy (?:error|response|responded|authentication|connection)|connect (?:eacces|eperm)'),
       near('tunnel(?:ing)?', `${FAILED}|${REFUSED}|unsuccessful|403`),
-      near('(?:proxy|firewall)(?! may)', `${REFUSED}|failed`),
+      near('(?:proxy|firewall)(?! (?:or \\w+ )?may)', `${REFUSED}|failed`),
     ],
   },
   // Some providers tell of an empty balance or a bad key with status 400, and of a quota with 403.
