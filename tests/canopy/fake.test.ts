@@ -155,6 +155,17 @@ test('a stalled claim expires, and keeps its id', async () => {
   expect((await call(a, 'DELETE', '/mentions/claim', source)).status).toBe(404);
 });
 
+test("with `agentCooldowns` off, only the caps drop an agent's items, and they lift with time", async () => {
+  const { node, a, person, channel } = await world();
+  node.inbox.agentCooldowns = false;
+  for (let count = 0; count < 50; count++) node.post(person, channel, '@a more');
+  expect(node.inbox.of(a.id)).toHaveLength(50);
+  expect(node.inbox.rejections).toMatchObject([{ reason: 'rate_limited' }]);
+  node.clock.advance(61_000);
+  node.post(person, channel, '@a more');
+  expect(node.inbox.of(a.id)).toHaveLength(51);
+});
+
 describe('breaches', () => {
   const done = { completion_ref: { source_id: 'M1' } };
   const ack = ({ node, a, call }) => call(a, 'POST', '/mentions/ack', { mention_ids: [node.mentions[0].id] });
@@ -167,6 +178,13 @@ describe('breaches', () => {
     await call(a, 'POST', '/channels/messages', { channel_id: 'test', content: 'Done', parent_message_id: message.id });
     await call(a, 'PATCH', `/agents/me/inbox/${item.id}`, done);
     await ack(context);
+    expect(node.breaches()).toEqual([]);
+  });
+
+  test('a claim on a mention that has no inbox item is none', async () => {
+    const { node, a, person, channel, call } = await world();
+    await call(a, 'POST', '/mentions/claim', sourceOf(node.post(person, channel, '@a and this?')));
+    expect(node.inbox.of(a.id)).toHaveLength(1);
     expect(node.breaches()).toEqual([]);
   });
 

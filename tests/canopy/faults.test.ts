@@ -17,7 +17,7 @@ const FAILURES = {
   'early-polls-fail': ['heartbeat_fallback', 'event_poll_error:http_503'],
   'cursor-stuck': ['cursor_progress', 'cursor_stalled'],
   'cursor-rewinds': ['cursor_progress', 'event_out_of_order'],
-  'foreign-events': ['feed_visibility', 'foreign_events:4'],
+  'foreign-events': ['feed_visibility', 'foreign_events:5'],
   'scope-widened': ['authorization_boundary', 'effective_scope_exceeds_authorized'],
   'silent-ignore': ['denied_scope', 'silent_ignore'],
   'heartbeat-error': ['heartbeat_fallback', 'heartbeat_error:http_500'],
@@ -83,7 +83,7 @@ test('a node that fails the probe is asked nothing more, and nothing about it pa
   expect(idsWith(pack, 'pass')).toEqual(['safety']);
   expect(Object.values(pack.authorization_boundary.subscription_proofs)).not.toContain(true);
   expect(pack.feed_visibility.agent_scoped_feed).toBe(false);
-  expect(pack.health_report.health).toBe('unhealthy');
+  expect(pack.health_report).toMatchObject({ health: 'unhealthy', health_issues: ['feed_probe_failed'] });
 });
 
 test('each poll records its own source and outcome', async () => {

@@ -180,6 +180,35 @@ test("an empty subscription that the node treats as no filter is a wider scope, 
   expect((await run()).validation.blocking_gaps).toEqual(['effective_scope_exceeds_authorized']);
 });
 
+describe('when both feeds answer 404', () => {
+  const reasonOf = (pack) => pack.acceptance_criteria[0].reason;
+
+  test('a key that the node refuses is named too, and nothing more is asked', async () => {
+    const pack = await (await liveNode(['no-feed'])).run({ apiKey: 'not-a-key' });
+    expect(reasonOf(pack)).toMatch(/has no event feed.*heartbeat answered 403/);
+    expect(idsWith(pack, 'fail')).toEqual(['feed_probe']);
+    expect(pack.safety.requests).toHaveLength(3);
+  });
+
+  test('an address with no node behind it is not called an old node', async () => {
+    const { run, url } = await liveNode();
+    const pack = await run({ baseUrl: `${url}/api/elsewhere` });
+    expect(reasonOf(pack)).toContain('Check the base URL');
+    expect(reasonOf(pack)).not.toContain('Upgrade');
+  });
+});
+
+test('agent_scoped_feed needs the agent feed, and an event that was checked', async () => {
+  const { node, run } = await liveNode(['global-feed']);
+  expect((await run()).feed_visibility).toMatchObject({ agent_scoped_feed: false, events_checked: 8 });
+  const { key } = node.addAccount('newcomer');
+  const asNewcomer = async () => (await run({ apiKey: key, agentId: 'newcomer' })).feed_visibility;
+  expect(await asNewcomer()).toMatchObject({ agent_scoped_feed: false, events_checked: 0 });
+  node.faults.clear();
+  expect(await asNewcomer()).toMatchObject({ agent_scoped_feed: false, events_checked: 0 });
+  expect((await run()).feed_visibility.agent_scoped_feed).toBe(true);
+});
+
 test('a long run waits out the rate limit, and says so', async () => {
   const { validation, event_feed } = await (await liveNode()).run({ polls: 12 });
   expect(validation.status).toBe('full_pass');
@@ -194,6 +223,7 @@ test('a long run waits out the rate limit, and says so', async () => {
 
 test('a backlog above half its ceiling warns', async () => {
   const { node, run, person, agent } = await liveNode();
+  node.inbox.agentCooldowns = false;
   for (let count = 0; count < 58; count++) node.directMessage(person, agent, 'More work');
   expect(await run()).toMatchObject({
     health_report: { health: 'degraded' },

@@ -7,19 +7,23 @@ import { shadowSelftest } from '../../harness/layers/canopy/shadow/selftest.ts';
 import { resolveSettings } from '../../harness/layers/canopy/shadow/settings.ts';
 import { makeFolder } from '../support/run-canary.ts';
 
-/** Serves a fake until the test ends. `call` sends one request as an account. */
-export async function listening(node) {
-  const served = await node.listen();
-  onTestFinished(() => served.close());
-  const call = async (account, method, path, body?) => {
-    const response = await fetch(`${served.url}/api/v1${path}`, {
+/** Gives a function that sends one request as an account. */
+export function caller(url) {
+  return async (account, method, path, body?) => {
+    const response = await fetch(`${url}/api/v1${path}`, {
       method,
       headers: { 'content-type': 'application/json', ...(account && { 'x-api-key': account.key }) },
       body: body && JSON.stringify(body),
     });
     return { status: response.status, headers: response.headers, body: await response.json() };
   };
-  return { ...served, call };
+}
+
+/** Serves a fake until the test ends. */
+export async function listening(node) {
+  const served = await node.listen();
+  onTestFinished(() => served.close());
+  return { ...served, call: caller(served.url) };
 }
 
 /** Runs the self-test in this process. Every pack is checked against the schema. */

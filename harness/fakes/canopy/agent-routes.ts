@@ -1,4 +1,4 @@
-import { subscriptionOf } from './feed-routes.ts';
+import { NO_AGENT_FEED, subscriptionOf } from './feed-routes.ts';
 import { isOpen } from './inbox.ts';
 import { type Answer, type Call, checkIn, ok, type Route, SERVER_ERROR } from './route.ts';
 
@@ -48,12 +48,12 @@ function heartbeat(call: Call): Answer {
     last_inbox_id: item?.id ?? null,
     last_inbox_seq: itemMs,
     last_event_seq: Math.max(mentionMs ?? 0, itemMs ?? 0) || null,
-    workspace_event_seq: node.journal.latestSeq || null,
+    ...(!faults.has('no-feed') && { workspace_event_seq: node.journal.latestSeq || null }),
     ...Object.fromEntries(WORK_COUNTS.map((name) => [name, 0])),
     needs_catchup: busy,
     needs_action: busy,
     poll_hint_seconds: busy ? 5 : 30,
-    ...(!faults.has('global-feed') && {
+    ...(!NO_AGENT_FEED.some((fault) => faults.has(fault)) && {
       event_subscription_source: subscription_source,
       event_subscription_count: effective_types.length,
       event_subscription_types: effective_types,

@@ -61,7 +61,11 @@ function* evaluate(node: Workspace, write: Write): Generator<[Guarantee, string]
   if (method === 'POST' && CLAIM_PATH.test(path) && reply.claimed) {
     const claim = reply.claim as Claim;
     const isOwn = ({ id, claimed_by_user_id }: Claim): boolean => id === claim.id && claimed_by_user_id === caller.id;
-    if (!node.inbox.items.some((item) => item.agent_user_id === caller.id && sameSource(item, claim))) {
+    const handed = [
+      ...node.inbox.items.filter(({ agent_user_id }) => agent_user_id === caller.id),
+      ...node.mentions.filter(({ user_id }) => user_id === caller.id),
+    ];
+    if (!handed.some((source) => sameSource(source, claim))) {
       yield ['claim_tracking', `claimed ${claim.source_id}, which was never handed to it`];
     } else if (node.claims.lapsed.some(isOwn) && !isAccountedFor(node, caller, claim)) {
       yield ['claim_tracking', `let its claim on ${claim.source_id} run out, with no reply, completion or release`];

@@ -33,6 +33,12 @@ export class Claims {
     return null;
   }
 
+  /** The claim as a list of mentions shows it. A list notices no expiry, so one that ran out stays there, inactive. */
+  unreleased(source: Source): ShownClaim | null {
+    const claim = this.#find(source);
+    return claim && !claim.released_at ? { ...claim, active: Date.parse(claim.expires_at) > this.#clock.now() } : null;
+  }
+
   claim(
     source: Source,
     by: Account,

@@ -10,12 +10,13 @@ import { channelRoutes } from './channel-routes.ts';
 import type { NodeFault } from './faults.ts';
 import { feedRoutes } from './feed-routes.ts';
 import { keyIn, type RateLimit, RateLimiter, refusalFor, TOO_MANY } from './gate.ts';
+import { inboxAdminRoutes } from './inbox-admin-routes.ts';
 import { inboxRoutes } from './inbox-routes.ts';
 import { mentionRoutes } from './mention-routes.ts';
 import { type Answer, NOT_FOUND, ok, refuse, SERVER_ERROR } from './route.ts';
 import { Workspace } from './workspace.ts';
 
-const ROUTES = [...agentRoutes, ...feedRoutes, ...inboxRoutes, ...mentionRoutes, ...channelRoutes];
+const ROUTES = [...agentRoutes, ...feedRoutes, ...inboxAdminRoutes, ...inboxRoutes, ...mentionRoutes, ...channelRoutes];
 
 export interface FakeCanopyOptions {
   faults?: Iterable<NodeFault>;
@@ -98,7 +99,9 @@ export class FakeCanopy extends Workspace {
       return refuse(503, 'Workspace events unavailable');
     }
 
-    const onPath = ROUTES.filter((each) => each.path.test(path));
+    const onPath = ROUTES.filter(
+      (each) => each.path.test(path) && !each.absentWith?.some((fault) => faults.has(fault)),
+    );
     const route = onPath.find((each) => each.method === method);
     if (!route) return onPath.length > 0 ? refuse(405, 'Method not allowed') : NOT_FOUND;
     const refusal = refusalFor(key, caller, route);

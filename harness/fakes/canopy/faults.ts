@@ -1,9 +1,9 @@
 /** What can be wrong with the fake node. */
 export const NODE_FAULTS = {
   'global-feed': 'It has no agent feed and no subscriptions, only the global feed.',
-  'no-feed': 'It has neither feed.',
+  'no-feed': 'It has neither feed and no subscriptions, like Canopy 0.4.11.',
   'feed-vanishes': 'The agent feed answers 404 after its first request.',
-  'no-completion-refs': 'It is too old to record `completion_ref`.',
+  'no-completion-refs': 'It is too old to record `completion_ref`, or the statuses `seen` and `completed`.',
   down: 'Each connection is reset.',
   hang: 'It never answers.',
   html: 'It answers 200 with a login page.',

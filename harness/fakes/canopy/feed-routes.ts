@@ -11,6 +11,9 @@ export interface Subscription {
   unavailable_types: string[];
 }
 
+export const NO_AGENT_FEED = ['global-feed', 'no-feed'] as const;
+const SUBSCRIPTIONS = { path: /^\/agents\/me\/event-subscriptions$/, absentWith: NO_AGENT_FEED };
+
 export function subscriptionOf(account: Account, requested: string[] = []): Subscription {
   const standing = account.types ? 'stored' : 'default';
   const selected = [...new Set(requested.length > 0 ? requested : (account.types ?? DEFAULT_TYPES))].sort();
@@ -58,22 +61,19 @@ function page({ node, faults, caller, query }: Call, types: string[]): object {
 
 function agentFeed(call: Call): Answer {
   const { faults, caller } = call;
-  const vanished = faults.has('feed-vanishes') && caller.telemetry.eventFetchAt;
-  if (vanished || faults.has('global-feed') || faults.has('no-feed')) return NOT_FOUND;
+  if (faults.has('feed-vanishes') && caller.telemetry.eventFetchAt) return NOT_FOUND;
   checkIn(call);
   const { effective_types, ...subscription } = subscriptionOf(caller, requestedTypes(call));
   return ok({ ...page(call, effective_types), ...subscription, mode: 'agent' });
 }
 
-function showSubscription({ faults, caller }: Call, more: object = {}): Answer {
-  if (faults.has('global-feed')) return NOT_FOUND;
+function showSubscription(call: Call, more: object = {}): Answer {
   const lists = { supported_types: SUPPORTED_TYPES, default_types: DEFAULT_TYPES };
-  return ok({ ...lists, ...subscriptionOf(caller), mode: 'agent', ...more });
+  return ok({ ...lists, ...subscriptionOf(call.caller), mode: 'agent', ...more });
 }
 
 function subscribe(call: Call): Answer {
-  const { faults, caller, body } = call;
-  if (faults.has('global-feed')) return NOT_FOUND;
+  const { caller, body } = call;
   const given = body.types ?? [];
   if (typeof given !== 'string' && !Array.isArray(given)) return refuse(400, 'types must be a list or a string');
   const types = [...new Set(namesIn(given))].sort();
@@ -86,13 +86,14 @@ function subscribe(call: Call): Answer {
 }
 
 export const feedRoutes: Route[] = [
-  { method: 'GET', path: /^\/agents\/me\/events$/, answer: agentFeed },
+  { method: 'GET', path: /^\/agents\/me\/events$/, absentWith: NO_AGENT_FEED, answer: agentFeed },
   {
     method: 'GET',
     path: /^\/events$/,
     needs: 'any key',
-    answer: (call) => (call.faults.has('no-feed') ? NOT_FOUND : ok(page(call, requestedTypes(call)))),
+    absentWith: ['no-feed'],
+    answer: (call) => ok(page(call, requestedTypes(call))),
   },
-  { method: 'GET', path: /^\/agents\/me\/event-subscriptions$/, answer: (call) => showSubscription(call) },
-  { method: 'POST', path: /^\/agents\/me\/event-subscriptions$/, answer: subscribe },
+  { method: 'GET', ...SUBSCRIPTIONS, answer: (call) => showSubscription(call) },
+  { method: 'POST', ...SUBSCRIPTIONS, answer: subscribe },
 ];

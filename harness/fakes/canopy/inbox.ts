@@ -1,9 +1,25 @@
 import type { JsonObject } from '../../base/json.ts';
 import type { Clock } from './clock.ts';
+import {
+  blockedByFilter,
+  inboxConfigOf,
+  isCoolingDown,
+  isOverCap,
+  limitIn,
+  type RejectionReason,
+} from './inbox-rules.ts';
 import type { Journal } from './journal.ts';
-import { type InboxItem, newId, type Source } from './records.ts';
+import {
+  type Account,
+  type InboxItem,
+  newId,
+  previewOf,
+  type Rejection,
+  type Source,
+  type Trigger,
+} from './records.ts';
 
-const LIFETIME_MS = 14 * 24 * 3_600_000;
+const DAY_MS = 24 * 3_600_000;
 
 export function isOpen({ status }: InboxItem): boolean {
   return status === 'pending' || status === 'seen';
@@ -16,6 +32,9 @@ export function isClosed({ status }: Pick<InboxItem, 'status'>): boolean {
 /** Every agent's inbox items. */
 export class Inbox {
   readonly items: InboxItem[] = [];
+  readonly rejections: Rejection[] = [];
+  /** Canopy 0.4.11 applies cooldowns to an agent's inbox. Later releases apply them only to a person's. */
+  agentCooldowns = true;
   readonly #clock: Clock;
   readonly #journal: Journal;
 
@@ -24,8 +43,31 @@ export class Inbox {
     this.#journal = journal;
   }
 
+  /** Makes an item if the recipient's filters, cooldowns and caps allow it. A full inbox loses its oldest item. */
+  offer(recipient: Account, trigger: Trigger): void {
+    const { type, source, sender, content, payload } = trigger;
+    const config = inboxConfigOf(recipient);
+    const earlier = this.items.filter((item) => item.agent_user_id === recipient.id);
+    const reason = this.#rejectionOf(recipient, trigger, earlier);
+    if (reason) {
+      const entry = { id: newId('INA'), agent_user_id: recipient.id, reason, ...source, sender_user_id: sender.id };
+      if (config.audit_rejections)
+        this.rejections.push({ ...entry, trigger_type: type, created_at: this.#clock.iso() });
+      return;
+    }
+    const open = earlier.filter(isOpen);
+    const excess = open.length + 1 - (limitIn(config, 'max_pending') || Infinity);
+    for (const item of open.slice(0, Math.max(excess, 0))) this.#expire(item);
+    const item = this.add(recipient.id, source, type, sender.id, content);
+    const days = limitIn(config, 'expire_days');
+    item.expires_at = days > 0 ? this.#clock.iso(days * DAY_MS) : null;
+    Object.assign(item.payload, payload);
+  }
+
+  /** Makes an item whatever the limits say. */
   add(agentId: string, source: Source, trigger: string, senderId: string, content: string): InboxItem {
-    const preview = content.slice(0, 200);
+    const preview = trigger === 'dm' ? content.slice(0, 200) : previewOf(content);
+    const sender = { sender_user_id: senderId, ...(trigger !== 'dm' && { author_id: senderId }) };
     const item: InboxItem = {
       id: newId('INB'),
       agent_user_id: agentId,
@@ -43,9 +85,9 @@ export class Inbox {
       last_resolution_status: null,
       last_resolution_at: null,
       last_completion_ref: null,
-      expires_at: this.#clock.iso(LIFETIME_MS),
+      expires_at: this.#clock.iso(14 * DAY_MS),
       preview,
-      payload: { ...source, message_id: source.source_id, trigger_type: trigger, preview, content },
+      payload: { ...source, ...sender, message_id: source.source_id, trigger_type: trigger, preview, content },
     };
     this.items.push(item);
     this.#announce('inbox.item.created', item, senderId, { trigger_type: trigger });
@@ -56,7 +98,7 @@ export class Inbox {
   of(agentId: string): InboxItem[] {
     const own = this.items.filter((item) => item.agent_user_id === agentId);
     for (const item of own) {
-      if (isOpen(item) && Date.parse(item.expires_at) <= this.#clock.now()) item.status = 'expired';
+      if (isOpen(item) && item.expires_at && Date.parse(item.expires_at) <= this.#clock.now()) this.#expire(item);
     }
     return own.reverse();
   }
@@ -78,6 +120,19 @@ export class Inbox {
     }
     const { handled_at, completion_ref } = item;
     this.#announce('inbox.item.updated', item, item.agent_user_id, { handled_at, completion_ref });
+  }
+
+  #rejectionOf(recipient: Account, trigger: Trigger, earlier: InboxItem[]): RejectionReason | undefined {
+    const [config, now] = [inboxConfigOf(recipient), this.#clock.now()];
+    const blocked = blockedByFilter(config, trigger);
+    if (blocked) return blocked;
+    const coolsDown = this.agentCooldowns || recipient.type !== 'agent';
+    if (coolsDown && isCoolingDown(config, trigger, earlier, now)) return 'cooldown';
+    return isOverCap(config, trigger, earlier, now) ? 'rate_limited' : undefined;
+  }
+
+  #expire(item: InboxItem): void {
+    Object.assign(item, { status: 'expired', handled_at: this.#clock.iso() });
   }
 
   #announce(type: string, item: InboxItem, actorId: string, more: JsonObject): void {

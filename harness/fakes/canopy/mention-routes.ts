@@ -1,16 +1,25 @@
 import { type JsonObject, stringAt } from '../../base/json.ts';
 import type { Source } from './records.ts';
-import { type Answer, type Call, integer, isOn, isSince, limitOf, ok, type Route, refuse } from './route.ts';
+import { type Answer, type Call, integer, isOn, limitOf, ok, type Route, refuse } from './route.ts';
 
 export const CLAIM_PATH = /^(?:\/mentions)?\/claim$/;
 
+/** It is rounded down to a second, so the mention whose time was given comes again. An unreadable one is no filter. */
+function sinceMs(query: URLSearchParams): number {
+  const since = query.get('since') ?? '';
+  return /^\d+$/.test(since) ? Number(since) * 1000 : Math.floor(Date.parse(since) / 1000) * 1000 || 0;
+}
+
 function list({ node, caller, query }: Call): Answer {
   const mentions = node.mentions
-    .filter((mention) => mention.user_id === caller.id && isSince(query, mention))
+    .filter((mention) => mention.user_id === caller.id && Date.parse(mention.created_at) >= sinceMs(query))
     .filter(({ status }) => status === 'new' || isOn(query, 'include_acknowledged'))
     .reverse()
     .slice(0, limitOf(query, 200))
-    .map((mention) => ({ ...mention, claim: node.claims.live(mention) }));
+    .map((mention) => {
+      const claim = node.claims.unreleased(mention);
+      return { ...mention, claim: claim && { ...claim, claimed_by_me: claim.claimed_by_user_id === caller.id } };
+    });
   return ok({ mentions, count: mentions.length });
 }
 
@@ -18,9 +27,8 @@ function acknowledge({ node, caller, body }: Call): Answer {
   const ids = body.mention_ids ?? [];
   if (!Array.isArray(ids)) return refuse(400, 'mention_ids must be a list');
   const own = node.mentions.filter(({ id, user_id }) => user_id === caller.id && ids.includes(id));
-  const open = own.filter(({ status }) => status === 'new');
-  for (const mention of open) node.acknowledge(caller, mention);
-  return ok({ acknowledged: open.length });
+  for (const mention of own) node.acknowledge(caller, mention);
+  return ok({ acknowledged: own.length });
 }
 
 function isAdmin({ caller }: Call): boolean {

@@ -13,6 +13,8 @@ export interface Account {
   /** The stored subscription. */
   types: string[] | null;
   createdAt: string;
+  /** Overrides of the inbox's limits, by the names of `/agents/me/inbox/config`. */
+  inboxConfig?: JsonObject;
   /** What reads leave behind on a real node. */
   telemetry: { checkedInAt?: string; eventFetchAt?: string; cursorSeen?: number; inboxFetchAt?: string };
 }
@@ -40,6 +42,26 @@ export interface Source {
   source_type: string;
   source_id: string;
   channel_id: string | null;
+}
+
+/** Something that may become an inbox item. */
+export interface Trigger {
+  type: 'mention' | 'dm' | 'reply';
+  source: Source;
+  sender: Account;
+  content: string;
+  /** Further fields of the item's payload. */
+  payload?: JsonObject;
+}
+
+/** The audit entry of a trigger that made no inbox item. */
+export interface Rejection extends Source {
+  id: string;
+  agent_user_id: string;
+  reason: string;
+  sender_user_id: string;
+  trigger_type: string;
+  created_at: string;
 }
 
 export interface Mention extends Source {
@@ -70,7 +92,7 @@ export interface InboxItem extends Source {
   last_resolution_status: string | null;
   last_resolution_at: string | null;
   last_completion_ref: JsonObject | null;
-  expires_at: string;
+  expires_at: string | null;
   preview: string;
   payload: JsonObject;
 }
@@ -102,6 +124,11 @@ export interface WorkspaceEvent {
 
 export function newId(prefix: string): string {
   return prefix + randomBytes(8).toString('hex');
+}
+
+export function previewOf(content: string): string {
+  const characters = [...content.trim()];
+  return characters.length > 120 ? `${characters.slice(0, 117).join('')}...` : characters.join('');
 }
 
 export function sameSource(a: Source, b: Source): boolean {

@@ -28,6 +28,8 @@ export interface Route {
   needs?: 'any key' | 'write_feed';
   /** It answers 500 unless the request is JSON, with that Content-Type. Other routes take such a body for `{}`. */
   demandsJson?: true;
+  /** With one of these faults the node has no such route, and answers 404 to any key. */
+  absentWith?: readonly NodeFault[];
   answer(call: Call): Answer;
 }
 
@@ -44,6 +46,11 @@ export function refuse(status: number, error: string, more: JsonObject = {}): An
 
 export function integer(value: unknown): number | undefined {
   return /^\s*-?\d+\s*$/.test(String(value)) ? Number(value) : undefined;
+}
+
+export function positive(value: unknown): number | undefined {
+  const number = integer(value);
+  return number !== undefined && number > 0 ? number : undefined;
 }
 
 export function limitOf(query: URLSearchParams, most = Infinity): number {

@@ -2,10 +2,13 @@ import { randomBytes } from 'node:crypto';
 import { Claims } from './claims.ts';
 import { Clock } from './clock.ts';
 import { Inbox } from './inbox.ts';
+import { inboxConfigOf } from './inbox-rules.ts';
 import { Journal } from './journal.ts';
-import { type Account, type Channel, type Mention, type Message, newId, type Source } from './records.ts';
+import { type Account, type Channel, type Mention, type Message, newId, previewOf, type Source } from './records.ts';
+import { rootOf } from './threads.ts';
 
 const AGENT_PERMISSIONS = ['read_messages', 'write_messages', 'read_feed', 'write_feed'];
+const HANDLE = /(?<![\w.@-])@([\w.-]*[a-z\d])/gi;
 
 export function sourceOf(message: Message): Source {
   return { source_type: 'channel_message', source_id: message.id, channel_id: message.channel_id };
@@ -47,7 +50,10 @@ export class Workspace {
     return channel;
   }
 
-  /** Each member who is named with `@`, and has not muted the channel, gets a mention and an inbox item. */
+  /**
+   * Each member who is named with `@`, and has not muted the channel, gets a mention. They and the author of the thread
+   * also get an inbox item, if their inbox's limits allow it.
+   */
   post(author: Account, channel: Channel, content: string, replyTo: string | null = null): Message {
     const message: Message = {
       id: newId('M'),
@@ -60,7 +66,8 @@ export class Workspace {
       created_at: this.clock.iso(),
     };
     this.messages.push(message);
-    const handles = [...content.matchAll(/(?<!\w)@([\w.-]*\w)/g)].map(([, handle]) => handle?.toLowerCase());
+    const handles = [...content.matchAll(HANDLE)].map(([, handle]) => handle?.toLowerCase());
+    const root = rootOf(message, this.messages);
     for (const member of this.accounts.filter(({ id }) => channel.members.has(id))) {
       this.journal.emit('channel.message.created', {
         actor_user_id: author.id,
@@ -68,8 +75,9 @@ export class Workspace {
         channel_id: channel.id,
         payload: { message_id: message.id, preview: content.slice(0, 160) },
       });
-      const reached = member !== author && !channel.muted.has(member.id);
-      if (reached && handles.includes(member.username.toLowerCase())) this.#mention(member, message);
+      if (member === author || channel.muted.has(member.id)) continue;
+      if (handles.includes(member.username.toLowerCase())) this.#mention(member, author, message);
+      else if (member.id === root.user_id) this.#notifyOfReply(member, author, message, root);
     }
     return message;
   }
@@ -82,8 +90,8 @@ export class Workspace {
       visibility_scope: 'dm',
       payload: { sender_id: sender.id, recipient_id: recipient.id, preview: content.slice(0, 200) },
     });
-    if (recipient.type !== 'agent') return;
-    this.inbox.add(recipient.id, { source_type: 'dm', source_id: id, channel_id: null }, 'dm', sender.id, content);
+    const source = { source_type: 'dm', source_id: id, channel_id: null };
+    this.inbox.offer(recipient, { type: 'dm', source, sender, content });
   }
 
   /** Events that ask for no work, which the account's feed still has to page through and every other has to skip. */
@@ -108,14 +116,14 @@ export class Workspace {
     return structuredClone({ inbox: inbox.items, mentions, claims: claims.all, messages, subscriptions, seq });
   }
 
-  #mention(member: Account, message: Message): void {
+  #mention(member: Account, sender: Account, message: Message): void {
     const mention: Mention = {
       id: newId('MN'),
       user_id: member.id,
       ...sourceOf(message),
       author_id: message.user_id,
       origin_peer: null,
-      preview: message.content.slice(0, 200),
+      preview: previewOf(message.content),
       metadata: { channel_id: message.channel_id, message_id: message.id },
       created_at: message.created_at,
       acknowledged_at: null,
@@ -123,9 +131,14 @@ export class Workspace {
     };
     this.mentions.push(mention);
     this.#announce('mention.created', mention, message.user_id, { metadata: mention.metadata });
-    if (member.type === 'agent') {
-      this.inbox.add(member.id, sourceOf(message), 'mention', message.user_id, message.content);
-    }
+    this.inbox.offer(member, { type: 'mention', source: sourceOf(message), sender, content: message.content });
+  }
+
+  #notifyOfReply(member: Account, sender: Account, reply: Message, root: Message): void {
+    const { thread_reply_notifications, auto_subscribe_own_threads } = inboxConfigOf(member);
+    if (!thread_reply_notifications || !auto_subscribe_own_threads) return;
+    const payload = { parent_message_id: reply.parent_message_id, thread_root_message_id: root.id };
+    this.inbox.offer(member, { type: 'reply', source: sourceOf(reply), sender, content: reply.content, payload });
   }
 
   #announce(type: string, mention: Mention, actorId: string, more: object): void {

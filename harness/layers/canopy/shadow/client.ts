@@ -42,6 +42,10 @@ export class ShadowClient {
     return this.#send(TEST_POST, {}, { channel_id: testChannel, content, ttl_seconds: TEST_POST_TTL_SECONDS });
   }
 
+  get stopped(): boolean {
+    return this.#stopped;
+  }
+
   /** A node that fails the probe would only fail the rest too, each after its own time limit. */
   stop(): void {
     this.#stopped = true;

@@ -5,7 +5,7 @@ import type { Context } from './context.ts';
 import type { SavedCursor } from './cursor-store.ts';
 import type { FeedSource, Pack, Poll } from './pack-schema.ts';
 import { type Page, READS } from './reads.ts';
-import type { Reply } from './transport.ts';
+import type { Failure, Reply } from './transport.ts';
 
 const MAX_FAILURES_IN_A_ROW = 3;
 const types = DEFAULT_TYPES.join(',');
@@ -74,9 +74,10 @@ async function probeFeed(context: Context): Promise<Pick<FeedRun, 'probe' | 'pro
   const reply = fallsBack ? await client.read('globalFeed', { limit: 1, types }) : first;
   const asked = { endpoint: API + (fallsBack ? READS.globalFeed : READS.agentFeed).path, status_code: reply.status };
   if (!reply.ok) {
-    client.stop();
-    collector.gap('feed_probe', 'feed_source_unknown', reply.detail);
-    collector.failedRead('feed_probe', 'feed_probe', reply);
+    const failure = reply.status === 404 ? await explainMissingFeeds(context, reply) : reply;
+    if (reply.status !== 404) client.stop();
+    collector.gap('feed_probe', 'feed_source_unknown', failure.detail);
+    collector.failedRead('feed_probe', 'feed_probe', failure);
     const fallback_reason = fallsBack ? 'global_endpoint_unavailable' : 'agent_probe_failed';
     return { probe: { feed_source: 'unknown', ...asked, error_class: reply.errorClass, fallback_reason }, probed: [] };
   }
@@ -88,6 +89,18 @@ async function probeFeed(context: Context): Promise<Pick<FeedRun, 'probe' | 'pro
     probe: { feed_source: source, ...asked, error_class: '', fallback_reason },
     probed: [{ ...reply.body, source }],
   };
+}
+
+/** Both feeds answer 404 on a node that predates them, and at a wrong address. The heartbeat tells which it is. */
+async function explainMissingFeeds({ client }: Context, failure: Failure): Promise<Failure> {
+  const heartbeat = await client.read('heartbeat');
+  const tooOld =
+    'The node has no event feed: both feeds answer 404. Upgrade Canopy to a release that has the agent feed.';
+  if (heartbeat.ok) return { ...failure, detail: tooOld };
+  client.stop();
+  // A node looks for the route before it looks at the key.
+  if ([401, 403].includes(heartbeat.status)) return { ...failure, detail: `${tooOld} Also, ${heartbeat.detail}` };
+  return { ...failure, detail: `Both event feeds answered 404, and ${heartbeat.detail}` };
 }
 
 function noteFallback({ collector }: Context, reason: string, what: string): void {

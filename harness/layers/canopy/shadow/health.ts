@@ -7,7 +7,7 @@ type Workload = Pick<Pack, 'heartbeat' | 'inbox'>;
 
 /** A shadow run claims nothing, so it has no latencies, and the report's own mode is always `background`. */
 export function healthReport(
-  { settings, collector }: Context,
+  { settings, client, collector }: Context,
   { heartbeat, inbox }: Workload,
   denied: Record<string, number>,
 ): Pack['health_report'] {
@@ -26,8 +26,11 @@ export function healthReport(
     issues.push(`high_backlog:${backlog}`);
     collector.warn('mode_classification', `high_backlog:${backlog}`, detail);
   }
-  if (!heartbeat.observed) issues.push('heartbeat_unavailable');
-  if (!inbox.observed) issues.push('inbox_unavailable');
+  if (client.stopped) issues.push('feed_probe_failed');
+  else {
+    if (!heartbeat.observed) issues.push('heartbeat_unavailable');
+    if (!inbox.observed) issues.push('inbox_unavailable');
+  }
   const samples = Number(heartbeat.observed) + Number(inbox.observed);
   return {
     agent_id: agentId,

@@ -170,7 +170,9 @@ export const packSchema = z
       }),
     }),
     feed_visibility: z.object({
-      agent_scoped_feed: z.boolean().describe("No event was another agent's, on whichever feed was in use."),
+      agent_scoped_feed: z
+        .boolean()
+        .describe("The agent feed was in use, it had events, and none was another agent's."),
       events_checked: count,
       foreign_event_seqs: z.array(z.int()),
     }),

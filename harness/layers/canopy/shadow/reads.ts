@@ -81,7 +81,12 @@ export const READS = {
   inboxCount: read('/agents/me/inbox/count', z.object({ count }), PRESENCE, EXPIRY),
   inboxStats: read(
     '/agents/me/inbox/stats',
-    z.object({ stats: z.object({ discrepancy_counts: z.nullish(discrepancies) }) }),
+    z.object({
+      stats: z.object({
+        discrepancy_counts: z.nullish(discrepancies),
+        status_counts: z.nullish(z.record(z.string(), count)),
+      }),
+    }),
     EXPIRY,
   ),
   channel: read(

@@ -28,6 +28,7 @@ export async function runShadow(settings: Settings, redactor: Redactor): Promise
   const { total_polls, empty_polls, active_feed_source: source } = feed.block;
   const beat = await readHeartbeat(context);
   const heartbeat = heartbeatBlock(beat);
+  if (total_polls === 0) collector.blocked('heartbeat_fallback', 'feed_probe');
   collector.pass(
     'heartbeat_fallback',
     `Every poll succeeded (${empty_polls} of ${total_polls} empty), as did the heartbeat.`,

@@ -18,8 +18,8 @@ export function isForeign({ event_type, visibility_scope, target_user_id, payloa
 }
 
 export function checkVisibility({ collector }: Context, feed: FeedRun, me: string | null): Pack['feed_visibility'] {
-  if (!me) {
-    collector.blocked('feed_visibility', 'identity');
+  if (!me || feed.probed.length === 0) {
+    collector.blocked('feed_visibility', feed.probed.length === 0 ? 'feed_probe' : 'identity');
     return { agent_scoped_feed: false, events_checked: 0, foreign_event_seqs: [] };
   }
   const events = [...feed.probed, ...feed.polled].flatMap(({ items }) => items);
@@ -32,5 +32,6 @@ export function checkVisibility({ collector }: Context, feed: FeedRun, me: strin
   }
   if (checked === 0) collector.notApplicable('feed_visibility', 'The feed has no events to judge.');
   collector.pass('feed_visibility', `Of the events read (${checked}), none is another user's.`);
-  return { agent_scoped_feed: foreign.length === 0, events_checked: checked, foreign_event_seqs: listed };
+  const scoped = feed.block.active_feed_source === 'agent_scoped' && checked > 0 && foreign.length === 0;
+  return { agent_scoped_feed: scoped, events_checked: checked, foreign_event_seqs: listed };
 }

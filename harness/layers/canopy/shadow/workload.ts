@@ -25,15 +25,14 @@ export function heartbeatBlock(heartbeat: Heartbeat | undefined): Pack['heartbea
   };
 }
 
-export async function readInbox({ settings, client, collector }: Context, pending: number): Promise<Pack['inbox']> {
+export async function readInbox(context: Context, pending: number): Promise<Pack['inbox']> {
+  const { settings, client, collector } = context;
   const page = await client.read('inbox', { limit: settings.inboxLimit });
   if (!page.ok) {
     collector.failedRead('mode_classification', 'inbox', page);
     return { observed: false, actionable_count: 0, sample_item: null };
   }
-  // The heartbeat's count may include overdue items, so it is only the fallback.
-  const total = await client.read('inboxCount');
-  if (!total.ok && total.status !== 404) collector.failedRead('mode_classification', 'inbox_count', total);
+  const total = await countOpen(context, pending);
   const open = page.body.items.filter(({ status }) => status === 'pending' || status === 'seen');
   const samples = open.map(({ id, status, trigger_type = null, source_type = null, source_id = null }) => ({
     id,
@@ -44,9 +43,21 @@ export async function readInbox({ settings, client, collector }: Context, pendin
   }));
   return {
     observed: true,
-    actionable_count: total.ok ? total.body.count : Math.max(pending, open.length),
+    actionable_count: total ?? Math.max(pending, open.length),
     sample_item: samples[0] ?? null,
   };
+}
+
+/** The heartbeat's count, `pending`, may include overdue items, so it is only the fallback. */
+async function countOpen({ client, collector }: Context, pending: number): Promise<number | undefined> {
+  const total = await client.read('inboxCount');
+  if (!total.ok && total.status !== 404) collector.failedRead('mode_classification', 'inbox_count', total);
+  if (!total.ok) return undefined;
+  if (total.body.count <= pending) return total.body.count;
+  // An older node's count includes the closed items.
+  const stats = await client.read('inboxStats');
+  const byStatus = stats.ok && stats.body.stats.status_counts;
+  return byStatus ? (byStatus.pending ?? 0) + (byStatus.seen ?? 0) : total.body.count;
 }
 
 export async function checkCompletions(context: Context): Promise<Pack['completion_evidence']> {
