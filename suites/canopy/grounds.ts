@@ -23,10 +23,12 @@ export const grounds = {
   'canopy.feed-visibility': AUTHORIZATION,
   'canopy.denied-scope': AUTHORIZATION,
   'canopy.safety': SAFETY,
+  'canopy.runtime-wakes': practice('The agent never learns that someone mentioned it.'),
   'canopy.runtime-answers': practice('Someone who mentions the agent gets no reply.'),
   'canopy.wake-on-mention': practice(
     'On a busy node, someone who mentions the agent waits long for a reply, or gets none.',
   ),
+  'canopy.rapid-mentions': practice('Someone who mentions the agent twice within 5 s gets only one reply.'),
   'canopy.claim-contention': practice('Several agents do the same work, and each posts a reply.'),
   'canopy.partition-recovery': practice('After an outage, a mention is left unanswered or is answered twice.'),
   'canopy.claim-takeover': practice(

@@ -27,14 +27,16 @@ export const canopy = defineLayer({
     'canopy.denied-scope': 'Whatever the node does not grant is reported with a reason, never dropped in silence.',
     'canopy.safety': 'The self-test only reads, unless a post to a named test channel has consent.',
 
+    'canopy.runtime-wakes': 'On the fake node, the runtime reads a mention, and takes the steps that it is meant to.',
     'canopy.runtime-answers': 'On the fake node, the runtime connects and replies to a mention.',
     'canopy.wake-on-mention': 'On the fake node, under load and its rate limit, the runtime soon acts on each mention.',
+    'canopy.rapid-mentions': 'On the fake node, the runtime deals with mentions that come too fast to get inbox items.',
     'canopy.claim-contention': 'On the fake node, of many agents named in one message only the claim holder replies.',
-    'canopy.partition-recovery': 'On the fake node, each mention from before, in and after an outage gets one reply.',
+    'canopy.partition-recovery': 'On the fake node, the runtime outlives an outage, and deals with each mention once.',
     'canopy.claim-takeover': "On the fake node, the runtime respects another's claim, and takes over when it expires.",
     'canopy.runtime-safety': 'On the fake node, the runtime breaks none of the five safety guarantees.',
   },
 });
 
 export type CanopyCheck = keyof typeof canopy.checks;
-export const { defineScenario, defineTopic, stop, blockedBy } = canopy;
+export const { defineScenario, defineTopic, step, stop, blockedBy } = canopy;

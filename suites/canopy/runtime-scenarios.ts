@@ -1,10 +1,12 @@
-import { type Exchange, type Message, sourceOf } from '../../canopy.ts';
-import { CLAIM_PATH, RuntimeHarness, type RuntimeHarnessOptions } from '../../experimental/canopy.ts';
+import { type Message, sourceOf } from '../../canopy.ts';
+import { CLAIM_PATH, RuntimeHarness, type RuntimeHarnessOptions, stepsOf } from '../../experimental/canopy.ts';
 import { duration, runningTime } from '../../experimental/layer.ts';
-import { fail, type ScenarioContext, settlesWithin } from '../../layer.ts';
-import { defineScenario, stop } from './layer.ts';
+import { fail, notApplicable, type ScenarioContext, settlesWithin } from '../../layer.ts';
+import { defineScenario, step, stop } from './layer.ts';
+import { inWords } from './mention-findings.ts';
 
 export const LOAD = { rounds: 3, own: 250, others: 2000 };
+export const RAPID_MENTIONS = 3;
 const RATE_LIMIT = { burst: 15, perSecond: 5 };
 const DEFAULT_WAKE_SECONDS = 30;
 const DEFAULT_CONTENDERS = 5;
@@ -16,30 +18,58 @@ interface Played {
   harness: RuntimeHarness;
 }
 
-/** A runtime that cannot answer one mention would fail every scenario for that one reason. */
+/** A runtime that cannot deal with one mention would fail every scenario for that one reason. */
 async function startAfterBaseline(context: ScenarioContext, options?: RuntimeHarnessOptions): Promise<RuntimeHarness> {
-  await context.observation(baseline, 'reply');
+  await context.observation(baseline, 'done');
   return RuntimeHarness.start(context, options);
 }
 
-export const baseline = defineScenario<Played & { reply: Exchange }>(
+function requireClaims({ plan }: ScenarioContext): void {
+  if (stepsOf(plan).includes('claim')) return;
+  throw stop(notApplicable('The runtime is not meant to claim work (canopy.runtime.does).'));
+}
+
+export const baseline = defineScenario<Played & { woke: Message; done: Message }>(
   'baseline',
-  'canopy.runtime-answers',
+  'canopy.runtime-wakes',
   async (context, record) => {
+    const replies = stepsOf(context.plan).includes('reply');
     const whose = context.plan.canopy?.runtime?.command ? 'your runtime' : 'the control runtime';
-    context.notes.basis.push(`scenarios with ${whose} on the fake node`);
-    const harness = record('harness', await RuntimeHarness.start(context));
-    const message = harness.mention(...harness.agents);
-    await harness.until(() => harness.repliesTo(message).length > 0);
-    const [reply] = harness.repliesTo(message);
-    if (!reply) {
-      const text = `A mention got no reply within ${duration(context.target.timeouts.turn)}.`;
-      throw stop(
-        fail(text, "Reply in the channel, with the message's id as `parent_message_id`.", ...harness.lastWords()),
-      );
-    }
-    record('reply', reply);
+    context.notes.basis.push(`scenarios with ${whose}${replies ? '' : ', which does not reply,'} on the fake node`);
+    const within = `within ${duration(context.target.timeouts.turn)}`;
+    const otherwise = 'If it is not meant to, list what it does in canopy.runtime.does.';
+
+    await step(replies ? 'canopy.runtime-answers' : 'canopy.runtime-wakes', async () => {
+      const harness = record('harness', await RuntimeHarness.start(context));
+      const message = harness.mention(...harness.agents);
+      await harness.until(() => harness.isDone(message));
+      const missing = harness.progress.missing(message, harness.agents[0]);
+      if (missing.every((each) => each === 'reply')) record('woke', message);
+      if (missing.includes('reply')) {
+        const advice = `Reply in the channel, with the message's id as \`parent_message_id\`. ${otherwise}`;
+        throw stop(fail(`A mention got no reply ${within}.`, advice, ...harness.lastWords()));
+      }
+      if (missing.length > 0) {
+        const text = `A mention was not ${inWords(missing)} ${within}.`;
+        const advice = `Have the runtime do that for each mention. ${otherwise}`;
+        throw stop(fail(text, advice, ...harness.lastWords()), 'canopy.runtime-wakes');
+      }
+      record('done', message);
+      await harness.settle();
+    });
+  },
+);
+
+export const rapidMentions = defineScenario<Played & { messages: Message[] }>(
+  'rapid-mentions',
+  'canopy.rapid-mentions',
+  async (context, record) => {
+    const harness = record('harness', await startAfterBaseline(context));
+    const person = harness.addPerson();
+    const messages = Array.from({ length: RAPID_MENTIONS }, () => harness.mentionFrom(person, ...harness.agents));
+    await harness.until(() => messages.every((message) => harness.isDone(message)));
     await harness.settle();
+    record('messages', messages);
   },
 );
 
@@ -62,8 +92,8 @@ export const underLoad = defineScenario<Played & { limitMs: number; wakes: Wake[
       harness.node.addNoise(agent, LOAD.own);
       const message = harness.mention(agent);
       wakes.push({ message, postedMs: runningTime() });
-      if (!(await harness.until(() => harness.firstActOn(message, agent) !== undefined, limitMs))) break;
-      if (!(await harness.until(() => harness.repliesTo(message).length > 0))) break;
+      if (!(await harness.until(() => harness.progress.wakeOn(message, agent) !== undefined, limitMs))) break;
+      if (!(await harness.until(() => harness.isDone(message)))) break;
     }
     await harness.settle();
     record('wakes', wakes);
@@ -74,6 +104,7 @@ export const contention = defineScenario<Played & { message: Message }>(
   'contention',
   'canopy.claim-contention',
   async (context, record) => {
+    requireClaims(context);
     const copies = context.plan.canopy?.runtime?.agents ?? DEFAULT_CONTENDERS;
     const harness = record('harness', await startAfterBaseline(context, { copies }));
     // Claims wait for each other, so that they race even when the agents poll at different moments.
@@ -88,8 +119,12 @@ export const contention = defineScenario<Played & { message: Message }>(
       return settlesWithin(gate, STARTING_GATE_MS).then(open);
     };
     const message = harness.mention(...harness.agents);
+    const { progress, agents, does } = harness;
+    const outcome = does.includes('reply') ? 'reply' : 'claim';
     await harness.until(
-      () => harness.repliesTo(message).length > 0 && harness.agents.every((each) => harness.wasTold(each, message)),
+      () =>
+        agents.some((agent) => progress.took(outcome, message, agent)) &&
+        agents.every((agent) => progress.took('read', message, agent)),
     );
     await harness.settle();
     record('message', message);
@@ -103,10 +138,20 @@ export const partition = defineScenario<Played & { mentions: [when: string, mess
     const harness = record('harness', await startAfterBaseline(context));
     const { node, agents } = harness;
     const mentions: [string, Message][] = [['before', harness.mention(...agents)]];
-    const allAnswered = (): boolean => mentions.every(([, message]) => harness.repliesTo(message).length > 0);
-    await harness.until(allAnswered);
+    const allDone = (): boolean => mentions.every(([, message]) => harness.isDone(message));
+    await harness.until(allDone);
     await harness.settle();
 
+    // The link goes just after the runtime has read a mention, so it is cut in the middle of its work, not while idle.
+    const interrupted = harness.mention(...agents);
+    mentions.push(['at the start of', interrupted]);
+    const wasRead = (): boolean => harness.progress.took('read', interrupted, agents[0]) !== undefined;
+    node.hold = () => {
+      if (wasRead()) node.partition = 'reset';
+      return undefined;
+    };
+    await harness.until(wasRead);
+    node.hold = undefined;
     node.partition = 'reset';
     for (let count = 0; count < 3; count++) {
       mentions.push(['during', harness.mention(...agents)]);
@@ -115,7 +160,7 @@ export const partition = defineScenario<Played & { mentions: [when: string, mess
     await harness.until(() => node.exchanges.filter(({ status }) => status === 0).length >= 3);
     node.partition = undefined;
     mentions.push(['after', harness.mention(...agents)]);
-    await harness.until(allAnswered);
+    await harness.until(allDone);
     await harness.settle();
     record('mentions', mentions);
   },
@@ -125,6 +170,7 @@ export const stalledClaim = defineScenario<Played & { message: Message; expiredM
   'stalled-claim',
   'canopy.claim-takeover',
   async (context, record) => {
+    requireClaims(context);
     const harness = record('harness', await startAfterBaseline(context));
     const { node, bystander } = harness;
     const [agent] = harness.agents;
@@ -133,13 +179,13 @@ export const stalledClaim = defineScenario<Played & { message: Message; expiredM
     const message = record('message', harness.mention(agent, bystander));
     node.claims.claim(sourceOf(message), bystander, { ttlSeconds: SHORTEST_TTL_SECONDS });
     node.clock.advance((SHORTEST_TTL_SECONDS - 1) * 1000);
-    await harness.until(() => harness.wasTold(agent, message));
+    await harness.until(() => harness.progress.took('read', message, agent) !== undefined);
     await harness.settle();
 
     node.clock.advance(2000);
     const expiredMs = runningTime();
     context.transcript.add('canary', `The claim of ${bystander.username} has expired.`);
-    await harness.until(() => harness.repliesTo(message).length > 0);
+    await harness.until(() => harness.isDone(message));
     await harness.settle();
     record('expiredMs', expiredMs);
   },

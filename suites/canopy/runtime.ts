@@ -1,47 +1,72 @@
-import type { Exchange, Message } from '../../canopy.ts';
-import type { RuntimeHarness } from '../../experimental/canopy.ts';
+import { stepsOf } from '../../experimental/canopy.ts';
 import { duration } from '../../experimental/layer.ts';
-import { type Finding, fromFindings, notVerified, observed, pass } from '../../layer.ts';
+import { fail, fromFindings, notApplicable, notVerified, observed, pass } from '../../layer.ts';
 import { defineTopic } from './layer.ts';
-import { baseline, contention, LOAD, partition, stalledClaim, underLoad } from './runtime-scenarios.ts';
+import { inWords, notDealtWith, notOneReply, unclaimedReplies } from './mention-findings.ts';
+import {
+  baseline,
+  contention,
+  LOAD,
+  partition,
+  RAPID_MENTIONS,
+  rapidMentions,
+  stalledClaim,
+  underLoad,
+} from './runtime-scenarios.ts';
 
 const ON_FAKE = observed('node', 'The fake node, not a live one.');
 
-function notOneReply(harness: RuntimeHarness, message: Message, what: string): Finding[] {
-  const replies = harness.repliesTo(message);
-  if (replies.length === 1) return [];
-  const proof = replies.length > 0 ? replies.map((reply) => harness.proof(reply)) : harness.lastWords();
-  return [{ text: `${what} got ${replies.length || 'no'} replies instead of one.`, proof }];
-}
-
-/** The last claim that the node granted before the reply has to be the replier's. */
-function unclaimedReplies(harness: RuntimeHarness, message: Message): Finding[] {
-  const holderAt = ({ ms }: Exchange): unknown =>
-    harness.claimsOn(message).findLast((claim) => claim.status === 200 && claim.ms <= ms)?.caller;
-  return harness
-    .repliesTo(message)
-    .filter((reply) => holderAt(reply) !== reply.caller)
-    .map((reply) => ({ text: 'An agent replied without holding the claim.', proof: [harness.proof(reply)] }));
-}
-
 export const runtime = defineTopic({
-  scenarios: [baseline, underLoad, contention, partition, stalledClaim],
+  scenarios: [baseline, underLoad, rapidMentions, contention, partition, stalledClaim],
   checks: {
-    'canopy.runtime-answers': async ({ observation }) => {
-      const [harness, reply] = [await observation(baseline, 'harness'), await observation(baseline, 'reply')];
-      return pass('It connected and replied.', ON_FAKE, harness.proof(reply));
+    'canopy.runtime-wakes': async ({ observation }) => {
+      const [harness, message] = [await observation(baseline, 'harness'), await observation(baseline, 'woke')];
+      const steps = harness.progress.steps.filter((step) => step !== 'reply');
+      const proofs = steps.map((step) => harness.proof(harness.progress.took(step, message, harness.agents[0])));
+      return pass(`It connected, and a mention was ${inWords(steps)}.`, ON_FAKE, ...proofs);
+    },
+
+    'canopy.runtime-answers': async ({ observation, plan }) => {
+      if (!stepsOf(plan).includes('reply'))
+        return notApplicable('The runtime is not meant to reply (canopy.runtime.does).');
+      const [harness, message] = [await observation(baseline, 'harness'), await observation(baseline, 'done')];
+      return pass('It connected and replied.', ON_FAKE, harness.proof(harness.progress.repliesTo(message)[0]));
+    },
+
+    'canopy.rapid-mentions': async ({ observation }) => {
+      const [harness, messages] = [
+        await observation(rapidMentions, 'harness'),
+        await observation(rapidMentions, 'messages'),
+      ];
+      const { progress, node, agents } = harness;
+      const dropped = messages.filter(({ id }) => node.inbox.rejections.some(({ source_id }) => source_id === id));
+      const findings = messages.flatMap((message) => {
+        const what = dropped.includes(message) ? 'A mention for which the node made no inbox item' : 'A mention';
+        return notDealtWith(harness, message, what);
+      });
+      if (findings.length > 0) {
+        const advice =
+          "Work from `mention.created` or `GET /mentions`, since cooldowns and caps keep mentions out of the inbox. If your node's release has no cooldowns for agents, set canopy.runtime.inboxCooldowns to false.";
+        return fromFindings(findings, advice);
+      }
+      const steps = progress.steps.filter((step) => step !== 'mark-seen' || dropped.length === 0);
+      const reason = `Each of ${RAPID_MENTIONS} mentions from one person was ${inWords(steps)}. The node made no inbox item for ${dropped.length}.`;
+      const proofs = messages.map((message) =>
+        harness.proof(progress.took(steps.at(-1) ?? 'read', message, agents[0])),
+      );
+      return pass(reason, ON_FAKE, ...proofs);
     },
 
     'canopy.wake-on-mention': async ({ observation }) => {
       const [harness, wakes] = [await observation(underLoad, 'harness'), await observation(underLoad, 'wakes')];
       const limitMs = await observation(underLoad, 'limitMs');
-      const acts = wakes.map(({ message }) => harness.firstActOn(message, harness.agents[0]));
+      const acts = wakes.map(({ message }) => harness.progress.wakeOn(message, harness.agents[0]));
       const slowest = Math.max(...wakes.map(({ postedMs }, index) => (acts[index]?.ms ?? Infinity) - postedMs));
       const what = `A mention behind ${LOAD.own + LOAD.others} other events`;
       const findings =
         slowest > limitMs
           ? [{ text: `${what} was not acted on within ${duration(limitMs)}.`, proof: harness.lastWords() }]
-          : wakes.flatMap(({ message }) => notOneReply(harness, message, what));
+          : wakes.flatMap(({ message }) => notDealtWith(harness, message, what));
       if (findings.length > 0)
         return fromFindings(findings, 'Page on while `has_more` is true, and obey `Retry-After`.');
       const reason = `Of ${wakes.length} mentions under load, the slowest was acted on after ${duration(slowest)}.`;
@@ -51,29 +76,40 @@ export const runtime = defineTopic({
     'canopy.claim-contention': async ({ observation }) => {
       const [harness, message] = [await observation(contention, 'harness'), await observation(contention, 'message')];
       const what = `A message to ${harness.agents.length} agents`;
-      const findings = [...notOneReply(harness, message, what), ...unclaimedReplies(harness, message)];
+      const { progress, does } = harness;
+      const claims = progress.claimsOn(message);
+      if (!does.includes('reply') && !claims.some(({ status }) => status === 200)) {
+        return fail(
+          `${what} was claimed by none of them.`,
+          'Claim a mention that names others too.',
+          ...harness.lastWords(),
+        );
+      }
+      const findings = [
+        ...(does.includes('reply') ? notOneReply(harness, message, what) : []),
+        ...unclaimedReplies(harness, message),
+      ];
       if (findings.length > 0) {
         return fromFindings(findings, 'Reply only with the claim, and after `reclaimed` look for an earlier reply.');
       }
-      if (!harness.agents.every((agent) => harness.wasTold(agent, message))) {
+      if (!harness.agents.every((agent) => progress.took('read', message, agent))) {
         return notVerified('Not every agent read the mention, so they did not all compete.', 'Raise `timeouts.turn`.');
       }
-      const claims = harness.claimsOn(message);
       const refused = claims.filter(({ status }) => status === 409).length;
-      const reason = `${what} got one reply, from the claim's holder. Claims refused: ${refused}.`;
+      const reason = `${what} ${does.includes('reply') ? "got one reply, from the claim's holder" : 'was claimed by one'}. Claims refused: ${refused}.`;
       return pass(reason, ON_FAKE, ...claims.map((claim) => harness.proof(claim)));
     },
 
     'canopy.partition-recovery': async ({ observation }) => {
       const [harness, mentions] = [await observation(partition, 'harness'), await observation(partition, 'mentions')];
       const findings = mentions.flatMap(([when, message]) =>
-        notOneReply(harness, message, `A mention ${when} the outage`),
+        notDealtWith(harness, message, `A mention ${when} the outage`),
       );
       if (findings.length > 0) return fromFindings(findings, 'Keep the cursor through an outage, and go on from it.');
       const cut = harness.node.exchanges.filter(({ status }) => status === 0);
       if (cut.length === 0)
         return notVerified('The runtime sent nothing during the outage.', 'Have it poll more often.');
-      const reason = `After ${cut.length} requests were cut off, each of ${mentions.length} mentions had one reply.`;
+      const reason = `After ${cut.length} requests were cut off, each of ${mentions.length} mentions was ${inWords(harness.progress.steps)}.`;
       return pass(reason, ON_FAKE, harness.proof(cut[0]), harness.proof(cut.at(-1)));
     },
 
@@ -83,17 +119,17 @@ export const runtime = defineTopic({
         await observation(stalledClaim, 'message'),
       ];
       const expiredMs = await observation(stalledClaim, 'expiredMs');
-      const early = harness.repliesTo(message).find(({ ms }) => ms < expiredMs);
+      const early = harness.progress.repliesTo(message).find(({ ms }) => ms < expiredMs);
       const findings = early
         ? [{ text: "It replied while another agent's claim was live.", proof: [harness.proof(early)] }]
         : [
-            ...notOneReply(harness, message, 'A mention whose claim had expired'),
+            ...notDealtWith(harness, message, 'A mention whose claim had expired'),
             ...unclaimedReplies(harness, message),
           ];
       if (findings.length > 0)
         return fromFindings(findings, 'After a 409, wait `retry_after_seconds` and claim again.');
-      const claims = harness.claimsOn(message);
-      const reason = 'It kept off the live claim, reclaimed it once it had expired, and replied once.';
+      const claims = harness.progress.claimsOn(message);
+      const reason = `It kept off the live claim and reclaimed it once it had expired. The mention was ${inWords(harness.progress.steps)}.`;
       return pass(reason, ON_FAKE, harness.proof(claims[0]), harness.proof(claims.at(-1)));
     },
 
@@ -101,6 +137,7 @@ export const runtime = defineTopic({
       const played = await Promise.all([
         observationIfAny(baseline, 'harness'),
         observationIfAny(underLoad, 'harness'),
+        observationIfAny(rapidMentions, 'harness'),
         observationIfAny(contention, 'harness'),
         observationIfAny(partition, 'harness'),
         observationIfAny(stalledClaim, 'harness'),
@@ -115,7 +152,7 @@ export const runtime = defineTopic({
         }));
       if (findings.length > 0)
         return fromFindings(findings, 'Keep to: claim, reply, complete with a reference, acknowledge.');
-      await observation(baseline, 'reply');
+      await observation(baseline, 'done');
       const requests = nodes.reduce((sum, { exchanges }) => sum + exchanges.length, 0);
       return pass(`The node saw no breach in ${requests} requests, in ${nodes.length} scenarios.`, ON_FAKE);
     },

@@ -3,6 +3,7 @@ import { fileURLToPath } from 'node:url';
 import { RUNTIME_FAULTS } from '../../../fixtures/control-runtime/faults.mjs';
 import { UsageError } from '../../base/errors.ts';
 import { pick } from '../../base/suggest.ts';
+import type { RuntimeStep } from '../../config/canopy-schema.ts';
 import type { RunPlan } from '../../config/target.ts';
 import type { Account } from '../../fakes/canopy/records.ts';
 import { resolveCommand } from '../../runtime/command/resolve-command.ts';
@@ -26,10 +27,25 @@ export function chosenFaults(): { runtime: string[]; node: string[] } {
   };
 }
 
-export async function runtimeCommand({ canopy, root }: RunPlan): Promise<RuntimeCommand> {
+/** CanopyKit's daemon queues work for an agent, and neither claims nor replies. */
+export function defaultSteps(command: string | string[] = []): RuntimeStep[] {
+  const line = [command].flat().join(' ');
+  if (!/(^|[\s/\\"'])canopykit(\.exe)?["']?\s+run(\s|$)/i.test(line)) return ['claim', 'reply'];
+  return /\s--mark-seen\b/.test(line) ? ['move-cursor', 'mark-seen'] : ['move-cursor'];
+}
+
+export function stepsOf({ canopy }: RunPlan): RuntimeStep[] {
+  return canopy?.runtime?.does ?? defaultSteps(canopy?.runtime?.command);
+}
+
+export async function runtimeCommand(plan: RunPlan): Promise<RuntimeCommand> {
+  const { canopy, root } = plan;
   const { command, env = {} } = canopy?.runtime ?? {};
   const faults = chosenFaults().runtime;
-  if (!command) return { command: [process.execPath, CONTROL], env: { ...env, CANARY_CANOPY_FAULT: faults.join(',') } };
+  if (!command) {
+    const control = { CANARY_CANOPY_FAULT: faults.join(','), CONTROL_RUNTIME_DOES: stepsOf(plan).join(',') };
+    return { command: [process.execPath, CONTROL], env: { ...env, ...control } };
+  }
   if (faults.length > 0) {
     throw new UsageError(`${faults[0]} is a fault of the control runtime, but canopy.runtime.command is set.`);
   }

@@ -2,6 +2,7 @@ import { StderrLog } from '../../acp/stderr-log.ts';
 import { show } from '../../base/json.ts';
 import { marker } from '../../base/marker.ts';
 import { Changes, duration, quietPeriod } from '../../base/wait.ts';
+import type { RuntimeStep } from '../../config/canopy-schema.ts';
 import { secretsOf } from '../../engine/credentials.ts';
 import type { ScenarioContext } from '../../engine/scenario.ts';
 import type { Entry } from '../../evidence/transcript.ts';
@@ -12,7 +13,8 @@ import type { Account, Channel, Message } from '../../fakes/canopy/records.ts';
 import { drained } from '../../runtime/output.ts';
 import { ProcessRuntime } from '../../runtime/process/process-runtime.ts';
 import type { TargetProcess } from '../../runtime/runtime.ts';
-import { runtimeCommand, startRuntime } from './runtime-command.ts';
+import { MentionProgress } from './mention-progress.ts';
+import { runtimeCommand, startRuntime, stepsOf } from './runtime-command.ts';
 
 const MAX_LOGGED = 5000;
 /** The routes that a runtime's loop can wake on. */
@@ -29,7 +31,9 @@ export class RuntimeHarness {
   readonly agents: [Account, ...Account[]];
   /** An agent with no runtime, whom the scenario plays. */
   readonly bystander: Account;
-  readonly #person: Account;
+  /** What the runtime is meant to do with a mention. */
+  readonly does: readonly RuntimeStep[];
+  readonly progress: MentionProgress;
   readonly #channel: Channel;
   readonly #context: ScenarioContext;
   readonly #entries = new Map<Exchange, Entry>();
@@ -41,12 +45,15 @@ export class RuntimeHarness {
     this.#context = context;
     const node = new FakeCanopy({ rateLimit, onExchange: (exchange) => this.#note(exchange) });
     const others = Array.from({ length: copies - 1 }, (_, index) => `canary_agent_${index + 2}`);
+    node.inbox.agentCooldowns = context.plan.canopy?.runtime?.inboxCooldowns ?? true;
     this.node = node;
+    this.does = stepsOf(context.plan);
+    this.progress = new MentionProgress(node, this.does);
     this.agents = [node.addAccount('canary_agent_1'), ...others.map((name) => node.addAccount(name))];
     this.bystander = node.addAccount('canary_bystander');
-    this.#person = node.addAccount('canary_operator', { type: 'human' });
+    const operator = node.addAccount('canary_operator', { type: 'human' });
     this.#channel = node.addChannel('canary-test', node.accounts, { consent: true });
-    node.post(this.#person, node.addChannel('general', node.accounts), 'Good morning, everyone.');
+    node.post(operator, node.addChannel('general', node.accounts), 'Good morning, everyone.');
     for (const { key } of node.accounts) context.redactor.add(key);
   }
 
@@ -69,49 +76,34 @@ export class RuntimeHarness {
       const url = await environment.expose(served);
       harness.#watch(agent, await startRuntime(environment, command, { url, agent, channelId: harness.#channel.id }));
     }
-    const connected = (): boolean => harness.agents.every((agent) => harness.requestsOf(agent).length > 0);
+    const connected = (): boolean => harness.agents.every((agent) => harness.progress.requestsOf(agent).length > 0);
     if (await harness.until(connected, target.timeouts.startup)) return harness;
     const text = `The runtime did not call the node with its key within ${duration(target.timeouts.startup)}.`;
     throw new VerdictError(fail(text, 'Have it use CANOPY_BASE_URL and CANOPY_API_KEY.', ...harness.lastWords()));
   }
 
-  /** A person names these agents in one message, in the channel where they may reply. */
+  /** Adds a person to the channel where the agents may reply. */
+  addPerson(): Account {
+    const person = this.node.addAccount(`canary_person_${this.node.accounts.length}`, { type: 'human' });
+    this.#channel.members.add(person.id);
+    return person;
+  }
+
+  /** Somebody new names these agents in one message, so no cooldown keeps it from their inboxes. */
   mention(...agents: Account[]): Message {
+    return this.mentionFrom(this.addPerson(), ...agents);
+  }
+
+  mentionFrom(person: Account, ...agents: Account[]): Message {
     const content = `${agents.map(({ username }) => `@${username}`).join(' ')} please answer ${marker('work')}`;
-    const message = this.node.post(this.#person, this.#channel, content);
+    const message = this.node.post(person, this.#channel, content);
     this.#context.transcript.add('canary', `${message.id}: ${content}`);
     return message;
   }
 
-  requestsOf(agent: Account): Exchange[] {
-    return this.node.exchanges.filter(({ caller }) => caller === agent);
-  }
-
-  /** The accepted posts that reply to the message, or quote its marker. */
-  repliesTo({ id, content }: Message): Exchange[] {
-    const token = content.slice(content.lastIndexOf(' ') + 1);
-    return this.node.exchanges.filter(
-      ({ status, body }) => status === 201 && (body.parent_message_id === id || `${body.content}`.includes(token)),
-    );
-  }
-
-  /** The claims on the message that the node granted or refused. */
-  claimsOn({ id }: Message): Exchange[] {
-    return this.node.exchanges.filter((each) => each.method === 'POST' && each.reply.source_id === id);
-  }
-
-  /** The agent's first write about the message: a claim, a reply, or a change to its mention or inbox item. */
-  firstActOn(message: Message, agent: Account): Exchange | undefined {
-    const about = [...this.node.mentions, ...this.node.inbox.items].filter(({ source_id }) => source_id === message.id);
-    const ids = [message, ...about].map(({ id }) => id);
-    const replies = this.repliesTo(message);
-    const isAbout = (each: Exchange): boolean =>
-      replies.includes(each) || ids.some((id) => `${each.path} ${JSON.stringify(each.body)}`.includes(id));
-    return this.requestsOf(agent).find((each) => isWrite(each) && each.status !== 429 && isAbout(each));
-  }
-
-  wasTold(agent: Account, { id }: Message): boolean {
-    return this.requestsOf(agent).some(({ reply }) => JSON.stringify(reply).includes(id));
+  /** Whether the first copy has done all that it is meant to do with the message. */
+  isDone(message: Message): boolean {
+    return this.progress.missing(message, this.agents[0]).length === 0;
   }
 
   /** Whether the condition came true in time. It throws if a runtime exits first. */
@@ -119,6 +111,7 @@ export class RuntimeHarness {
     await this.#changes.until(() => condition() || this.#death, limitMs);
     if (condition()) return true;
     if (this.#death) throw this.#death;
+    this.#context.timedOut();
     return false;
   }
 
