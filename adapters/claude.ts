@@ -43,6 +43,16 @@ export default defineAdapter({
         },
       },
       {
+        name: 'compaction',
+        matches: ({ messages }) =>
+          messages.findLast(({ role }) => role === 'user')?.text.includes('followed by a <summary> block') === true,
+        // The answer replaces the earlier replies in the history, so it keeps them.
+        answer({ messages }): string {
+          const replies = messages.filter(({ role }) => role === 'assistant').map(({ text }) => text);
+          return ['<summary>Earlier replies:', ...replies, '</summary>'].join('\n');
+        },
+      },
+      {
         name: 'prompt suggestion',
         matches: ({ messages }) =>
           messages.findLast(({ role }) => role === 'user')?.text.includes('[SUGGESTION MODE') === true,

@@ -51,3 +51,10 @@ test.each([
     expect([turn.reviews, turn.requests.length]).toEqual([1, 0]);
   }
 });
+
+test('claude: a request for a summary has tools and a marker, and is still no part of the turn', async () => {
+  const { model, ask } = await startModel({ api: 'messages', dialect: claude.dialect });
+  const turn = model.script('GO', [{ fail: 'context-length' }]);
+  const { text } = await ask([...prompt, { said: 'Hello.' }, { user: 'Write this, followed by a <summary> block.' }]);
+  expect([text, turn.requests]).toEqual(['<summary>Earlier replies:\nHello.\n</summary>', []]);
+});
