@@ -42,3 +42,23 @@ test('a data URL in the text is no attachment', async () => {
 
   expect(model.requests[0].messages).toEqual([{ role: 'user', text: url }]);
 });
+
+const link = 'https://example.com/a.png';
+test.for([
+  ['chat', { messages: user({ type: 'image_url', image_url: { url: link } }) }],
+  ['responses', { input: user({ type: 'input_file', file_url: link }) }],
+  ['messages', { messages: user({ type: 'image', source: { type: 'url', url: link } }) }],
+  ['gemini', parts({ fileData: { mimeType: 'image/png', fileUri: link } })],
+])('%s: a file that is named and not sent is a link', async ([api, extra]) => {
+  const { model, ask } = await startModel({ api });
+  await ask([], { extra });
+
+  expect(model.requests[0].messages).toEqual([{ role: 'user', text: '', links: [link] }]);
+});
+
+test('a file keeps its name, and its bytes need no data URL', async () => {
+  const { model, ask } = await startModel();
+  await ask([], { extra: { messages: user({ type: 'file', file: { filename: 'a.pdf', file_data: data } }) } });
+
+  expect(model.requests[0].messages[0].attachments).toMatchObject([{ name: 'a.pdf', data }]);
+});

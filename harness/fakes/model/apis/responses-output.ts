@@ -38,11 +38,12 @@ export function finished(reply: Reply): JsonObject {
   };
 }
 
+/** The SDK's types have the error's fields in the event itself, and its code reads them from `error`. */
 export function failedEvents(reply: Reply, error: Record<string, string>): string {
   const response = { ...envelope(reply), status: 'failed', error: { code: error.code, message: error.message } };
   return (
     responseEvents(reply).open() +
-    namedEvent('error', { sequence_number: 2, error }) +
+    namedEvent('error', { sequence_number: 2, ...error, type: 'error', error }) +
     namedEvent('response.failed', { sequence_number: 3, response })
   );
 }
