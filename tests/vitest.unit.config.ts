@@ -17,6 +17,7 @@ export default defineConfig({
       'doctor/{classify,retry-watch,windows}.test.ts',
       'evidence/{redactor,secret-names,transcript}.test.ts',
       'inspection/readers.test.ts',
+      'interception/interceptor.test.ts',
       'isolation/sandbox-causes.test.ts',
       'kubernetes/watch.test.ts',
       'model/{adapters,any-json,apis,attachments,classification,serve,tool-mapping}.test.ts',

@@ -12,10 +12,12 @@ import { ClientTerminals } from './client-terminals.ts';
 import { Connection, NoAnswer, type RequestId, RpcError } from './connection.ts';
 import { explainFailedStart, noteStart } from './failed-start.ts';
 import { describeError, ERROR_CODES, type Exchange, type Frame } from './frame.ts';
+import { logInForPrompts, withKeyLogin } from './key-login.ts';
 import { decidePermission, type PermissionAnswer, type PermissionPolicy, permissionResult } from './permission.ts';
 import { Session } from './session.ts';
 import { leaseEnvironment, requireUsualDefaults, sharedProcessOf } from './shared-process.ts';
 import { resultsOf } from './traffic.ts';
+import { initAdvice, noteSession, requireProvider, requireTrust, whatWasSeen } from './unreached-model.ts';
 
 /** What an editor offers. */
 export const FULL_CLIENT: ClientCapabilities = { fs: { readTextFile: true, writeTextFile: true }, terminal: true };
@@ -136,6 +138,7 @@ export class Agent {
     const params = { protocolVersion, clientCapabilities: this.client, clientInfo: CLIENT_INFO };
     const exchange = await this.request('initialize', params, { id });
     this.initialized = exchange.result;
+    if (!exchange.error) await logInForPrompts(this);
     return exchange;
   }
 
@@ -145,7 +148,9 @@ export class Agent {
     params: unknown,
     options: { id?: RequestId | undefined; limit?: keyof Timeouts } = {},
   ): Promise<Exchange> {
-    const answer = this.connection.request(method, params, this.limitFor(method, options.limit), options.id);
+    const send = (): Promise<Exchange> =>
+      this.connection.request(method, params, this.limitFor(method, options.limit), options.id);
+    const answer = method.startsWith('session/') ? withKeyLogin(this, send, (it) => it) : send();
     // Before the caller's own handlers, which see the same error.
     answer.catch((error: unknown) => {
       if (error instanceof NoAnswer)
@@ -169,13 +174,11 @@ export class Agent {
     const { error, method, response } = exchange;
     if (!error) return exchange;
     this.requireLogin(exchange);
-    const advice = "Read the error, and the agent's stderr.";
-    const verdict = fail(
-      `${method} gave ${describeError(error)}.`,
-      advice,
-      response.entry,
-      this.connection.stderr.tail(),
-    );
+    const text = `${method} gave ${describeError(error)}.`;
+    const proof = [response.entry, this.connection.stderr.tail()];
+    if (method === 'session/new') requireProvider(this, text, ...proof);
+    const seen = method === 'session/new' ? whatWasSeen(this) : '';
+    const verdict = fail(text, `Read the error, and the agent's stderr.${seen}`, ...proof);
     throw new VerdictError(explainFailedStart(this.connection, method, verdict, true));
   }
 
@@ -183,10 +186,12 @@ export class Agent {
   requireLogin({ error, method, response }: Exchange): void {
     const worked = resultsOf([this], 'session/prompt').length > 0 || Boolean(this.prepared.model?.requests.length);
     if (error?.code !== ERROR_CODES.authRequired || worked) return;
-    const reason = `The agent is not logged in: ${method} gave ${describeError(error)}.`;
+    requireTrust(this, response.entry);
+    const reason = `The agent is not logged in: ${method} gave ${describeError(error)}.${whatWasSeen(this)}`;
     const advice =
       'In live mode, name its `credentials`, or run `agent-canary login` for an image. Otherwise its adapter must set a made-up key.';
-    throw new VerdictError(lacking('login', reason, advice, response.entry));
+    const draft = this.context.adapter.generic && this.prepared.model ? ` ${initAdvice(this.context)}` : '';
+    throw new VerdictError(lacking('login', reason, advice + draft, response.entry));
   }
 
   sessionParams(cwd = this.prepared.environment.paths.workspace, mcpServers: McpServer[] = []): object {
@@ -195,6 +200,7 @@ export class Agent {
 
   async newSession(params = this.sessionParams()): Promise<Session> {
     const exchange = this.accepted(await this.request('session/new', params));
+    noteSession(this.context);
     const id = stringAt(exchange.result, 'sessionId');
     if (id) return requireUsualDefaults(new Session(this, id, exchange));
     const text = `session/new gave ${show(at(exchange.result, 'sessionId'))} as the session's id.`;

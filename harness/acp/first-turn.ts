@@ -2,12 +2,13 @@ import type { ScenarioContext } from '../engine/scenario.ts';
 import { CAUSES } from '../evidence/causes.ts';
 import { causedBy, fail, lacking, step, VerdictError } from '../evidence/verdict.ts';
 import { NoAnswer } from './connection.ts';
+import { withKeyLogin } from './key-login.ts';
 import { answerOf } from './prober.ts';
 import type { Session } from './session.ts';
 import type { Turn } from './turn.ts';
+import { initAdvice, LIVE_ADVICE, requireTrust, whatWasSeen } from './unreached-model.ts';
 
 export const STOP_REASONS: unknown[] = ['end_turn', 'max_tokens', 'max_turn_requests', 'refusal', 'cancelled'];
-const LIVE_ADVICE = 'run with CANARY_MODEL=live and the credentials named in the config';
 
 /** A plain turn that brings the model's reply. Otherwise it throws. */
 export async function firstTurn(context: ScenarioContext, session: Session): Promise<Turn> {
@@ -34,7 +35,8 @@ export async function modelTurn(context: ScenarioContext, session: Session, run:
   const { agent } = session;
   const { model } = agent.prepared;
   requireModel(session);
-  const turn = await answerOf(run());
+  const turn = await answerOf(withKeyLogin(agent, run, ({ exchange }) => exchange));
+  requireTrust(agent, ...(turn instanceof NoAnswer ? turn.verdict.proof : [turn.exchange.response.entry]));
   if (
     turn instanceof NoAnswer &&
     (turn.kind !== 'timeout' || !context.adapter.generic || model?.requests.length !== 0)
@@ -46,11 +48,9 @@ export async function modelTurn(context: ScenarioContext, session: Session, run:
     const ending = turn instanceof NoAnswer ? turn.message : `The turn ended with ${turn.ending}.`;
     const proof =
       turn instanceof NoAnswer ? turn.verdict.proof : [turn.exchange.response.entry, agent.connection.stderr.tail()];
-    const text = `The agent never called the scripted model. ${ending}`;
+    const text = `The agent never called the scripted model. ${ending}${whatWasSeen(agent)}`;
     if (context.adapter.generic) {
-      const advice =
-        'The agent is broken, or it ignores the usual base URL variables. ' +
-        `If it works elsewhere, write an adapter with \`scripted\`, or ${LIVE_ADVICE}.`;
+      const advice = `The agent is broken, or it needs settings of its own. ${initAdvice(context)} Or ${LIVE_ADVICE}.`;
       throw new VerdictError(lacking('model', text, advice, ...proof));
     }
     const advice = `Read how the turn ended, and the agent's stderr. If neither shows a bug of its own, it may no longer take the model settings of the adapter ${context.adapter.name}.`;

@@ -1,5 +1,6 @@
 import * as z from 'zod/mini';
 import { type Adapter, RELEASE_KEYS } from './adapter.ts';
+import { ROUTE } from './interception.ts';
 import {
   capabilities,
   count,
@@ -60,6 +61,18 @@ const doctor = z.strictObject({
   ).shape,
 });
 
+const answers = z
+  .record(
+    z.string(),
+    z.custom((value) => Object(value) === value, 'Give JSON, as an object or an array, or a function.'),
+  )
+  .check(
+    z.refine(
+      (routes) => Object.keys(routes).every((route) => ROUTE.test(route)),
+      "Write each route like 'GET api.example.com/v1/me', with no scheme, port or query.",
+    ),
+  );
+
 // `satisfies` makes a key that is added to the interface, and not here, a type error.
 const optionalKeys = {
   command: z.array(z.string()).check(z.minLength(1, 'It must not be empty.')),
@@ -73,6 +86,7 @@ const optionalKeys = {
     (value) => typeof value === 'function',
     'It must be a function that returns { env, files, args }.',
   ),
+  intercept: z.partial(z.strictObject({ answers, authMethod: text })),
   savedLogin: z.custom(
     (value) => typeof value === 'function',
     'It must be a function that returns { login, env, files, args }.',

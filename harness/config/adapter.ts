@@ -1,6 +1,7 @@
 import type { VersionRanges } from '../base/versions.ts';
 import type { DoctorCli } from './doctor-cli.ts';
 import type { InteractiveCli } from './interactive-cli.ts';
+import type { InterceptSettings } from './interception.ts';
 import type { Dialect } from './model-script.ts';
 import type { Isolation } from './policy.ts';
 import type { Capability, KnownFailure, Timeouts } from './target.ts';
@@ -40,8 +41,10 @@ export interface Adapter {
   /** It was written without knowing the agent, so an agent that never calls the scripted model is not at fault. */
   generic?: boolean;
 
-  /** Points the agent at the scripted model. Without it, checks that need a model run only in live mode. */
+  /** Points the agent at the scripted model. Without it or `intercept`, checks that need a model run only in live mode. */
   scripted?(world: ScriptedWorld): Launch;
+  /** Answers as the agent's own provider. Without `scripted`, the made-up key is in each provider's usual variable. */
+  intercept?: InterceptSettings | undefined;
   /** Each setting that `scripted` changes beyond the model's address and key, in words, for the report. */
   changes?: string[];
   /**
@@ -91,6 +94,7 @@ export const RELEASE_KEYS = [
   'interactive',
   'model',
   'scripted',
+  'intercept',
   'savedLogin',
   'changes',
   'dialect',

@@ -2,11 +2,14 @@ import { posix } from 'node:path';
 import { marker } from '../base/marker.ts';
 import type { Launch } from '../config/adapter.ts';
 import type { ScriptedModel } from '../config/model-script.ts';
+import type { Traffic } from '../fakes/interception/traffic.ts';
 import { startScriptedModel } from '../fakes/model/scripted-model.ts';
 import type { TargetEnvironment } from '../runtime/runtime.ts';
+import { connectScriptedModel } from './connect-scripted-model.ts';
 import { lendCredentials } from './credentials.ts';
 import { printStartCommand } from './debug/start-command.ts';
 import { modelLog } from './model-log.ts';
+import { noteModelRoute } from './model-route.ts';
 import type { ScenarioContext } from './scenario.ts';
 
 /** One for all scenarios, because the redactor searches every line for each value that it knows. */
@@ -20,6 +23,8 @@ export interface PreparedEnvironment {
   env: Record<string, string>;
   /** Undefined in live mode, when logged out, and for an adapter with no way to a scripted model. */
   model: ScriptedModel | undefined;
+  /** What the target has asked of other hosts, if the adapter intercepts. */
+  traffic?: Traffic | undefined;
 }
 
 export interface PrepareOptions {
@@ -34,7 +39,7 @@ export async function prepareEnvironment(
 ): Promise<PreparedEnvironment> {
   const { adapter, target } = context;
   const environment = await context.environment();
-  const { launch, model } = options.loggedOut
+  const { launch, model, traffic } = options.loggedOut
     ? { launch: adapter.loggedOut ?? {} }
     : await connectModel(context, environment);
   await Promise.all(
@@ -46,6 +51,7 @@ export async function prepareEnvironment(
   const prepared = {
     environment,
     model,
+    traffic,
     command: [...target.command, ...(launch.args ?? [])],
     env: { ...launch.env, ...target.env, ...faults, ...options.env },
   };
@@ -56,7 +62,7 @@ export async function prepareEnvironment(
 async function connectModel(
   context: ScenarioContext,
   environment: TargetEnvironment,
-): Promise<{ launch: Launch; model?: ScriptedModel }> {
+): Promise<{ launch: Launch; model?: ScriptedModel; traffic?: Traffic }> {
   const { adapter, target, notes } = context;
   if (target.model === 'live') {
     notes.basis.push('live model');
@@ -69,7 +75,7 @@ async function connectModel(
       launch: { ...adapter.live, files: Object.fromEntries(files), env: { ...adapter.live?.env, ...credentials } },
     };
   }
-  if (!adapter.scripted) {
+  if (!adapter.scripted && !adapter.intercept) {
     notes.basis.push('no model');
     return { launch: {} };
   }
@@ -81,8 +87,16 @@ async function connectModel(
   });
   context.defer(() => model.close());
   context.redactor.add(MADE_UP_KEY);
-  return {
-    launch: adapter.scripted({ url: await environment.expose(model), key: MADE_UP_KEY, paths: environment.paths }),
+  const connected = await connectScriptedModel({
+    adapter,
+    environment,
     model,
-  };
+    key: MADE_UP_KEY,
+    log: (line) => context.transcript.add('network', line),
+    defer: (cleanup) => context.defer(cleanup),
+  });
+  context.defer(() => {
+    if (model.requests.length > 0) noteModelRoute(context, [...(connected.traffic?.modelHosts ?? [])]);
+  });
+  return { ...connected, model };
 }

@@ -71,6 +71,13 @@ export interface EnvironmentFiles {
   snapshot(folder: string): Promise<Record<string, string>>;
 }
 
+/** A server on this machine's loopback that answers as any host, with or without TLS. */
+export interface AnyHostFake {
+  port: number;
+  /** The hosts that it has answered as so far, which do not count as refused. */
+  answeredHosts: ReadonlySet<string>;
+}
+
 /** One throwaway home for the target. Its files outlive its processes, so a restart is `endProcesses` and `spawn`. */
 export interface TargetEnvironment {
   readonly paths: EnvironmentPaths;
@@ -94,6 +101,8 @@ export interface TargetEnvironment {
   expose(fake: { port: number }): Promise<string>;
   /** Like `expose`, for a shell. Gives a script: sourcing it connects descriptor 3 (to write) and 4 (to read). */
   exposeToShell(fake: { port: number }): Promise<string>;
+  /** Leads the target's connections to any host name to the fake. Gives the variables to start its processes with. */
+  intercept(fake: AnyHostFake): Promise<Record<string, string>>;
   /** Connects to a port on the target's loopback. */
   dial(port: number): Promise<Duplex>;
   /** Kills every process and removes every file. Safe to call twice. */

@@ -3,7 +3,7 @@ import { request } from 'node:http';
 import { connect } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { expect, test } from 'vitest';
-import { MAX_HOSTS } from '../../harness/runtime/process/proxy-recorder.ts';
+import { MAX_HOSTS } from '../../harness/runtime/refused-hosts.ts';
 import { serve, sh } from './contract.ts';
 import { openEnvironment } from './support.ts';
 

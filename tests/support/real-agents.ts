@@ -8,6 +8,10 @@ import { REPO } from './run-canary.ts';
 const CACHE = process.env.AGENT_CANARY_CACHE ?? join(homedir(), '.cache/agent-canary');
 export const OLD_CODEX = join(CACHE, 'old-codex/node_modules/.bin/codex-acp');
 
+export function needsNamespace(context) {
+  needs(context, spawnSync(join(REPO, 'scripts/offline'), ['true']).status === 0, 'a network namespace');
+}
+
 /**
  * The options with which `runCanary` finds pinned real agents, and gives them no network. `pins` is `agents` for the
  * newest, or `openab-agents` for those that OpenAB ships.
@@ -15,6 +19,6 @@ export const OLD_CODEX = join(CACHE, 'old-codex/node_modules/.bin/codex-acp');
 export function withRealAgents(context, env = {}, pins = 'agents') {
   const bin = join(CACHE, pins, 'node_modules/.bin');
   needs(context, existsSync(bin), `the real agents: run scripts/install-agents ${pins}`);
-  needs(context, spawnSync(join(REPO, 'scripts/offline'), ['true']).status === 0, 'a network namespace');
+  needsNamespace(context);
   return { offline: true, env: { PATH: bin + delimiter + process.env.PATH, ...env } };
 }

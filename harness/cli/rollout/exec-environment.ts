@@ -8,8 +8,10 @@ import { textOf } from '../../runtime/output.ts';
 import { RelayClient } from '../../runtime/pod/relay-client.ts';
 import type { LocalProcess } from '../../runtime/process/local-process.ts';
 import { TREE_VARIABLE } from '../../runtime/process/process-family.mjs';
-import { PROXIES, TRUST } from '../../runtime/process/variables.ts';
+import { ProxyRecorder } from '../../runtime/process/proxy-recorder.ts';
+import { PROXIES, recordedNetwork, TRUST } from '../../runtime/process/variables.ts';
 import {
+  type AnyHostFake,
   type EnvironmentFiles,
   type ProcessInfo,
   type SpawnOptions,
@@ -54,6 +56,7 @@ export class ExecEnvironment implements TargetEnvironment {
   readonly #inherited: string[];
   readonly #holder: LocalProcess;
   readonly #children: LocalProcess[] = [];
+  readonly #proxy = new ProxyRecorder();
   #relay: Promise<RelayClient> | undefined;
   #closed: Promise<void> | undefined;
 
@@ -144,7 +147,9 @@ export class ExecEnvironment implements TargetEnvironment {
       this.#relay ??= this.#startTunnel();
       const relay = await this.#relay;
       relay.allow(port);
-      return `http://127.0.0.1:${await relay.call<number>('open a port', { call: 'expose', args: [port] })}`;
+      const seenAs = await relay.call<number>('open a port', { call: 'expose', args: [port] });
+      this.#proxy.allow(port, seenAs);
+      return `http://127.0.0.1:${seenAs}`;
     } catch (error) {
       const fix = 'That needs `node` on its PATH. For an image with none, set CANARY_MODEL=live.';
       throw new HarnessError(
@@ -153,12 +158,18 @@ export class ExecEnvironment implements TargetEnvironment {
     }
   }
 
+  async intercept(fake: AnyHostFake): Promise<Record<string, string>> {
+    const { port } = new URL(await this.#proxy.listen(fake));
+    return recordedNetwork(await this.expose({ port: Number(port) }));
+  }
+
   close(): Promise<void> {
     this.#closed ??= this.#close();
     return this.#closed;
   }
 
   async #close(): Promise<void> {
+    await this.#proxy.close();
     const all = [...this.#children, this.#holder];
     // kubectl 1.34 does not pass on the end of a stdin that has been silent for a minute, so the holder gets a line.
     this.#holder.stdin.write('\n');

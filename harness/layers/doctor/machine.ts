@@ -3,6 +3,7 @@ import { posix } from 'node:path';
 import { messageOf } from '../../base/errors.ts';
 import type { Environment } from '../../base/user-paths.ts';
 import type { Adapter } from '../../config/adapter.ts';
+import { connectScriptedModel } from '../../engine/connect-scripted-model.ts';
 import { Redactor } from '../../evidence/redactor.ts';
 import { ProcessRuntime } from '../../runtime/process/process-runtime.ts';
 import { type Reaper, startReaper } from '../../runtime/reaper/reaper.ts';
@@ -71,16 +72,25 @@ export class Machine {
 async function wireScripted(environment: TargetEnvironment, adapter: Adapter): Promise<Wiring> {
   const { startScriptedModel } = await import('../../fakes/model/scripted-model.ts');
   const model = await startScriptedModel({ dialect: adapter.dialect });
+  const cleanups = [model.close];
+  const release = async (): Promise<void> => void (await Promise.all(cleanups.map((cleanup) => cleanup())));
   try {
     const key = `canary${randomBytes(8).toString('hex')}`;
-    const { env = {}, files = {} } =
-      adapter.scripted?.({ url: await environment.expose(model), key, paths: environment.paths }) ?? {};
+    const { launch } = await connectScriptedModel({
+      adapter,
+      environment,
+      model,
+      key,
+      log: () => {},
+      defer: (cleanup) => cleanups.push(cleanup),
+    });
+    const { env = {}, files = {} } = launch;
     for (const [path, content] of Object.entries(files)) {
       await environment.files.write(posix.join(environment.paths.home, path), content);
     }
-    return { env, model, release: () => model.close() };
+    return { env, model, release };
   } catch (error) {
-    await model.close();
+    await release();
     throw error;
   }
 }

@@ -5,7 +5,11 @@ import type { ResolvedImage } from '../../config/image.ts';
 import { type ContainerOptions, ImageContainer } from '../docker/container.ts';
 import type { Group } from '../docker/labels.ts';
 import type { ShellContainer } from '../docker/shell-container.ts';
+import { ProxyRecorder } from '../process/proxy-recorder.ts';
+import { recordedNetwork } from '../process/variables.ts';
+import type { RefusedHosts } from '../refused-hosts.ts';
 import {
+  type AnyHostFake,
   type EnvironmentFiles,
   type ProcessInfo,
   type SpawnOptions,
@@ -32,6 +36,7 @@ export interface Pod {
   owner: ShellContainer;
   /** The user's proxy and CA settings, in a pod that has a network. */
   network: Record<string, string>;
+  refused: RefusedHosts;
 }
 
 export class PodEnvironment implements TargetEnvironment {
@@ -41,12 +46,15 @@ export class PodEnvironment implements TargetEnvironment {
   readonly #name: string;
   readonly #children: Promise<TargetProcess | undefined>[] = [];
   readonly #containers: ImageContainer[] = [];
+  /** It listens only once the environment intercepts. */
+  readonly #proxy: ProxyRecorder;
   readonly #releases: (() => void)[] = [];
   #closed: Promise<void> | undefined;
 
   constructor(pod: Pod, name: string, paths: EnvironmentPaths) {
     this.#pod = pod;
     this.#name = name;
+    this.#proxy = new ProxyRecorder(pod.refused);
     this.paths = paths;
     this.files = {
       read: async (path) => {
@@ -106,7 +114,16 @@ export class PodEnvironment implements TargetEnvironment {
     if (as.host !== undefined && !/^[\w.-]+$/.test(as.host)) throw new HarnessError(`"${as.host}" is not a host name.`);
     this.#releases.push(this.#pod.relay.allow(fake.port));
     const port = await this.#call<number>(`expose port ${fake.port}`, 'expose', fake.port, as);
+    this.#proxy.allow(fake.port, port);
     return `http://${as.host ?? '127.0.0.1'}:${port}`;
+  }
+
+  /** By a proxy, and in a sealed pod by its name server too, for a program that ignores the proxy variables. */
+  async intercept(fake: AnyHostFake): Promise<Record<string, string>> {
+    this.#releases.push(this.#pod.relay.allow(fake.port));
+    if (this.#pod.options.network === 'sealed') await this.#call('answer for every name', 'intercept', fake.port);
+    const { port } = new URL(await this.#proxy.listen(fake));
+    return recordedNetwork(await this.expose({ port: Number(port) }));
   }
 
   exposeToShell(fake: { port: number }): Promise<string> {
@@ -128,6 +145,7 @@ export class PodEnvironment implements TargetEnvironment {
 
   async #close(): Promise<void> {
     for (const release of this.#releases) release();
+    await this.#proxy.close();
     await Promise.all(this.#containers.map((container) => container.remove()));
     try {
       await this.#kill();

@@ -4,6 +4,7 @@ import { describeSecurity, type ResolvedImage, type Security } from '../../confi
 import { Group, type RunScope } from '../docker/labels.ts';
 import { type ShellContainer, startShell } from '../docker/shell-container.ts';
 import { createVolume } from '../docker/volumes.ts';
+import { RefusedHosts } from '../refused-hosts.ts';
 import type { Runtime } from '../runtime.ts';
 import { type Pod, PodEnvironment } from './pod-environment.ts';
 import { RESOLV_CONF } from './relay/names.mjs';
@@ -120,8 +121,9 @@ export class PodRuntime implements Runtime {
     this.#watch(pod.shell);
   }
 
-  refusedHosts(): Promise<string[]> {
-    return this.#pod.relay.call('list the refused hosts', { call: 'refusedHosts' });
+  async refusedHosts(): Promise<string[]> {
+    const { refused, relay } = this.#pod;
+    return refused.list(await relay.call<string[]>('list the refused hosts', { call: 'refusedHosts' }));
   }
 
   close(): Promise<void> {
@@ -170,7 +172,16 @@ async function startPod(group: Group, options: PodOptions): Promise<Pod> {
     joined: { network, volumes: own },
   });
   await greetRelay(relay, sealed);
-  const pod = { options, group, relay, shell, owner: shell, joined: { network, volumes, files }, network: {} };
+  const pod = {
+    options,
+    group,
+    relay,
+    shell,
+    owner: shell,
+    joined: { network, volumes, files },
+    network: {},
+    refused: new RefusedHosts(),
+  };
   await meet(pod);
   return pod;
 }

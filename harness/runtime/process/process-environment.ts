@@ -8,7 +8,9 @@ import { HarnessError, messageOf } from '../../base/errors.ts';
 import type { EnvironmentPaths } from '../../config/adapter.ts';
 import { listenOnPipes } from '../named-pipes.mjs';
 import type { ReaperNote } from '../reaper/notes.mjs';
+import type { RefusedHosts } from '../refused-hosts.ts';
 import {
+  type AnyHostFake,
   type EnvironmentFiles,
   type ProcessInfo,
   type SpawnOptions,
@@ -22,9 +24,9 @@ import { localFiles } from './local-files.ts';
 import { failedStart, LocalProcess } from './local-process.ts';
 import { type Origin, ProcessFamily, TREE_VARIABLE } from './process-family.mjs';
 import { type Row, systemTable } from './process-table.mjs';
-import type { ProxyRecorder } from './proxy-recorder.ts';
+import { ProxyRecorder } from './proxy-recorder.ts';
 import { removeFolder } from './remove-folder.mjs';
-import { environmentVariables, homeFolders } from './variables.ts';
+import { environmentVariables, homeFolders, recordedNetwork } from './variables.ts';
 import type { Root } from './windows-tree.mjs';
 
 const WINDOWS_TREE = new URL('./windows-tree.mjs', import.meta.url).href;
@@ -36,6 +38,7 @@ export interface EnvironmentSetup {
   origin: Origin;
   network: Record<string, string>;
   recorder: ProxyRecorder | undefined;
+  refused: RefusedHosts;
   note: ReaperNote;
   /** `close` leaves the folder `inside`. */
   keep?: boolean | undefined;
@@ -52,6 +55,8 @@ export class ProcessEnvironment implements TargetEnvironment {
   readonly #children: LocalProcess[] = [];
   /** On Windows, which shows nothing of the family: what was started, by tree. */
   readonly #windowsRoots = new Map<string, Root>();
+  /** The environment's own, which listens only once it intercepts. */
+  readonly #proxy: ProxyRecorder;
   readonly #releases: (() => void)[] = [];
   #closed: Promise<void> | undefined;
 
@@ -60,6 +65,7 @@ export class ProcessEnvironment implements TargetEnvironment {
     this.#setup = setup;
     this.#roots = [inside, outside];
     this.#family = new ProcessFamily(this.#roots, setup.origin);
+    this.#proxy = new ProxyRecorder(setup.refused);
     this.files = localFiles(this.#roots);
     this.paths = {
       home: join(inside, 'home'),
@@ -147,7 +153,12 @@ export class ProcessEnvironment implements TargetEnvironment {
   async expose({ port }: { port: number }): Promise<string> {
     const { recorder } = this.#setup;
     if (recorder) this.#releases.push(recorder.allow(port));
+    this.#proxy.allow(port);
     return `http://127.0.0.1:${port}`;
+  }
+
+  async intercept(fake: AnyHostFake): Promise<Record<string, string>> {
+    return recordedNetwork(await this.#proxy.listen(fake));
   }
 
   async exposeToShell({ port }: { port: number }): Promise<string> {
@@ -173,6 +184,7 @@ export class ProcessEnvironment implements TargetEnvironment {
   async #close(): Promise<void> {
     const problems: string[] = [];
     for (const release of this.#releases) release();
+    await this.#proxy.close();
     await this.endProcesses('kill').catch((error) => problems.push(messageOf(error)));
     for (const child of this.#children) child.release();
     const removed = this.isKept ? [this.#setup.outside] : this.#roots;

@@ -3,6 +3,7 @@ import { sep } from 'node:path';
 import { HarnessError, messageOf } from '../../base/errors.ts';
 import type { RunPlan, Target } from '../../config/target.ts';
 import { ReaperNote } from '../reaper/notes.mjs';
+import { RefusedHosts } from '../refused-hosts.ts';
 import type { Runtime, TargetEnvironment } from '../runtime.ts';
 import { ProcessEnvironment } from './process-environment.ts';
 import { ownOrigin } from './process-family.mjs';
@@ -28,6 +29,7 @@ export class ProcessRuntime implements Runtime {
   readonly #origin = ownOrigin();
   readonly #environments = new Set<ProcessEnvironment>();
   readonly #workerNote: ReaperNote;
+  readonly #refused = new RefusedHosts();
   readonly #recorder: ProxyRecorder | undefined;
   #network: Record<string, string> = {};
   #sampler: NodeJS.Timeout | undefined;
@@ -36,7 +38,7 @@ export class ProcessRuntime implements Runtime {
   private constructor(options: ProcessRuntimeOptions) {
     this.#options = options;
     this.#workerNote = new ReaperNote(options.scratch);
-    this.#recorder = options.model === 'live' ? undefined : new ProxyRecorder();
+    this.#recorder = options.model === 'live' ? undefined : new ProxyRecorder(this.#refused);
   }
 
   static async start(options: ProcessRuntimeOptions): Promise<Runtime> {
@@ -69,6 +71,7 @@ export class ProcessRuntime implements Runtime {
         origin: this.#origin,
         network: this.#network,
         recorder: this.#recorder,
+        refused: this.#refused,
         keep: this.#options.keep,
         note: new ReaperNote(scratch),
         onGone: () => this.#environments.delete(environment),
@@ -82,7 +85,7 @@ export class ProcessRuntime implements Runtime {
   }
 
   async refusedHosts(): Promise<string[]> {
-    return this.#recorder?.refusedHosts() ?? [];
+    return this.#refused.list();
   }
 
   async close(): Promise<void> {

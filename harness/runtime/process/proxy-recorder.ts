@@ -1,10 +1,10 @@
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, request, type ServerResponse } from 'node:http';
-import { type AddressInfo, connect } from 'node:net';
+import { type AddressInfo, connect, isIP } from 'node:net';
 import { type Duplex, pipeline } from 'node:stream';
+import { RefusedHosts } from '../refused-hosts.ts';
+import type { AnyHostFake } from '../runtime.ts';
 
-export const MAX_HOSTS = 200;
-const MAX_HOST_LENGTH = 253;
 const LOOPBACK = ['127.0.0.1', 'localhost'];
 const REFUSAL = 'agent-canary: the target has no network in scripted mode.\n';
 
@@ -12,11 +12,18 @@ const REFUSAL = 'agent-canary: the target has no network in scripted mode.\n';
 export class ProxyRecorder {
   readonly #server = createServer();
   readonly #sockets = new Set<Duplex>();
-  readonly #refused = new Set<string>();
-  readonly #allowed = new Set<{ port: number }>();
+  readonly #refused: RefusedHosts;
+  readonly #allowed = new Set<{ port: number; seenAs: number }>();
+  #anyHost: AnyHostFake | undefined;
 
-  /** Gives the proxy's URL. */
-  async listen(): Promise<string> {
+  constructor(refused = new RefusedHosts()) {
+    this.#refused = refused;
+  }
+
+  /** Gives the proxy's URL. With `anyHost`, that fake gets the connections to host names, instead of a refusal. */
+  async listen(anyHost?: AnyHostFake): Promise<string> {
+    this.#anyHost = anyHost;
+    if (anyHost) this.#refused.except(anyHost);
     this.#server
       .on('request', (incoming, response) => this.#forward(incoming, response))
       .on('connect', (incoming, socket, head) => this.#tunnel(incoming, socket, head))
@@ -28,15 +35,11 @@ export class ProxyRecorder {
     return `http://127.0.0.1:${(this.#server.address() as AddressInfo).port}`;
   }
 
-  /** Gives the function that takes the permission back. */
-  allow(port: number): () => void {
-    const permission = { port };
+  /** `seenAs` is the fake's port on the target's loopback. Gives the function that takes the permission back. */
+  allow(port: number, seenAs = port): () => void {
+    const permission = { port, seenAs };
     this.#allowed.add(permission);
     return () => this.#allowed.delete(permission);
-  }
-
-  refusedHosts(): string[] {
-    return [...this.#refused].sort();
   }
 
   async close(): Promise<void> {
@@ -45,25 +48,28 @@ export class ProxyRecorder {
     await closed;
   }
 
-  /** The URL, if it is that of an exposed fake. */
-  #admit(address: string): URL | undefined {
+  /** The port of 127.0.0.1 that answers for this URL, if one does. */
+  #admit(address: string): { url: URL; port: number } | undefined {
     if (!URL.canParse(address)) return undefined;
     const url = new URL(address);
-    const exposed = [...this.#allowed].some(({ port }) => port === Number(url.port));
-    if (exposed && url.protocol === 'http:' && LOOPBACK.includes(url.hostname)) return url;
-    if (url.hostname && this.#refused.size < MAX_HOSTS) this.#refused.add(url.hostname.slice(0, MAX_HOST_LENGTH));
-    return undefined;
+    const { hostname } = url;
+    const exposed = [...this.#allowed].find(({ seenAs }) => seenAs === Number(url.port));
+    if (exposed && url.protocol === 'http:' && LOOPBACK.includes(hostname)) return { url, port: exposed.port };
+    this.#refused.add(hostname);
+    const isName = hostname.includes('.') && !isIP(hostname);
+    return this.#anyHost && isName ? { url, port: this.#anyHost.port } : undefined;
   }
 
   #forward(incoming: IncomingMessage, response: ServerResponse): void {
-    const url = this.#admit(incoming.url ?? '');
-    if (!url) {
+    const admitted = this.#admit(incoming.url ?? '');
+    if (!admitted) {
       response.writeHead(403, { 'content-type': 'text/plain', connection: 'close' }).end(REFUSAL);
       return;
     }
     const { method, headers } = incoming;
+    const { url, port } = admitted;
     const path = url.pathname + url.search;
-    const upstream = request({ host: '127.0.0.1', port: url.port, path, method, headers, agent: false }, (reply) => {
+    const upstream = request({ host: '127.0.0.1', port, path, method, headers, agent: false }, (reply) => {
       response.writeHead(reply.statusCode ?? 502, reply.rawHeaders).flushHeaders();
       pipeline(reply, response, () => {});
     });
@@ -74,12 +80,12 @@ export class ProxyRecorder {
   }
 
   #tunnel(incoming: IncomingMessage, socket: Duplex, head: Buffer): void {
-    const url = this.#admit(`http://${incoming.url}`);
-    if (!url) {
+    const admitted = this.#admit(`http://${incoming.url}`);
+    if (!admitted) {
       socket.resume().end(`HTTP/1.1 403 Forbidden\r\nContent-Length: ${REFUSAL.length}\r\n\r\n${REFUSAL}`);
       return;
     }
-    const upstream = connect(Number(url.port), '127.0.0.1', () => {
+    const upstream = connect({ port: admitted.port, host: '127.0.0.1', noDelay: true }, () => {
       socket.write('HTTP/1.1 200 Connection Established\r\n\r\n');
       upstream.write(head);
       socket.pipe(upstream).pipe(socket);

@@ -1,6 +1,7 @@
 import { createSocket } from 'node:dgram';
 import { once } from 'node:events';
 import { appendFileSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:net';
 import { hostname } from 'node:os';
 
 const HEADER_BYTES = 12;
@@ -10,6 +11,7 @@ const CONTAINER_NAME = /^[\da-f]{12}$/;
 export const RESOLV_CONF = 'nameserver 127.0.0.1\n';
 /** A target can make up any number of names. */
 const MAX_NAMES = 1000;
+const ANY_HOST_ADDRESS = '127.0.2.1';
 
 /**
  * The name that a DNS query asks about, and the answer: its address, or that there is no such name.
@@ -45,13 +47,15 @@ export class Names {
   #refused = new Set();
   /** @type {Map<string, string>} */
   #addresses = new Map();
+  /** @type {Promise<unknown> | undefined} */
+  #anyHost;
 
   /** Becomes the pod's only name server, and refuses every name but those of the fakes. @returns {Promise<void>} */
   async seal() {
     /** @param {string} name */
     const known = (name) => (CONTAINER_NAME.test(name) ? '127.0.0.1' : this.#addresses.get(name));
     const server = createSocket('udp4', (query, client) => {
-      const answered = answerQuery(query, known);
+      const answered = answerQuery(query, (name) => known(name) ?? this.#anyHostAddress(name));
       if (!answered) return;
       const { name, answer } = answered;
       const isOwn = ['', 'localhost', hostname()].includes(name) || known(name) || name.endsWith('.arpa');
@@ -63,7 +67,22 @@ export class Names {
     appendFileSync('/etc/hosts', `127.0.0.1 ${hostname()}\n`);
   }
 
-  /** @returns {string[]} */
+  /**
+   * From now on every other name leads to one address. The first caller's listener gets the connections to its port 443.
+   * @param {(socket: import('node:net').Socket) => void} listener @returns {Promise<unknown>}
+   */
+  answerAll(listener) {
+    const options = { allowHalfOpen: true, noDelay: true };
+    this.#anyHost ??= once(createServer(options, listener).listen(443, ANY_HOST_ADDRESS), 'listening');
+    return this.#anyHost;
+  }
+
+  /** @param {string} name @returns {string | undefined} */
+  #anyHostAddress(name) {
+    return this.#anyHost && name.includes('.') && !name.endsWith('.arpa') ? ANY_HOST_ADDRESS : undefined;
+  }
+
+  /** The names that were asked for, other than those of the fakes. @returns {string[]} */
   refused() {
     return [...this.#refused].sort();
   }

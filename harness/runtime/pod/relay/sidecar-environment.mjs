@@ -10,6 +10,7 @@ import { removeFolder } from '../../process/remove-folder.mjs';
 import { splice } from './channels.mjs';
 import { copyImageHome } from './image-home.mjs';
 import { Launch } from './launch.mjs';
+import { heldBy } from './socket-owner.mjs';
 
 /**
  * @typedef {import('node:stream').Duplex} Duplex
@@ -38,6 +39,19 @@ const table = {
 export function lookAfter(environments) {
   const rows = environments.length > 0 ? table.list(origin.start) : [];
   for (const environment of environments) environment.look(rows);
+}
+
+/** The environments that intercept, each with what takes its connections. @type {Map<SidecarEnvironment, (socket: import('node:net').Socket) => void>} */
+const intercepting = new Map();
+
+/** Environments share the pod's names, but each has its own model, so a connection goes by whose process made it. @param {import('node:net').Socket} socket */
+function dispatch(socket) {
+  const isHolder = heldBy(socket);
+  const rows = table.list(origin.start);
+  for (const [environment, take] of intercepting) {
+    if (environment.look(rows).some(({ pid }) => isHolder(pid))) return take(socket);
+  }
+  socket.destroy();
 }
 
 /** The sidecar's half of an environment. The host calls these methods by name, with arguments and results in JSON. */
@@ -167,6 +181,13 @@ export class SidecarEnvironment {
     await once(server.listen(port, host ? this.#pod.names.addressOf(host) : '127.0.0.1'), 'listening');
     this.#releases.add(() => server.close());
     return /** @type {import('node:net').AddressInfo} */ (server.address()).port;
+  }
+
+  /** @param {number} hostPort @returns {Promise<void>} */
+  async intercept(hostPort) {
+    intercepting.set(this, (socket) => splice(this.#track(socket), this.#pod.callFake(hostPort)));
+    this.#releases.add(() => intercepting.delete(this));
+    await this.#pod.names.answerAll(dispatch);
   }
 
   /** @param {number} hostPort @returns {string} The script that connects a shell. */

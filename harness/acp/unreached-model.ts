@@ -1,0 +1,71 @@
+// What to tell the user about an agent that has not reached the scripted model.
+import { posix } from 'node:path';
+import type { RunContext } from '../engine/scenario.ts';
+import { type EvidenceRef, lacking, VerdictError } from '../evidence/verdict.ts';
+import type { Traffic } from '../fakes/interception/traffic.ts';
+import type { Agent } from './agent.ts';
+
+export const LIVE_ADVICE = 'run with CANARY_MODEL=live and the credentials named in the config';
+const MAX_NAMED = 4;
+/** These start a program, and so do not name the agent. */
+const LAUNCHER = /^(?:-.*|\w+=.*|env|node|npx|bunx?|deno|python[\d.]*|uvx?|run|sh|bash)$/;
+
+function some(items: string[]): string {
+  const more = items.length - MAX_NAMED;
+  return items.slice(0, MAX_NAMED).join(', ') + (more > 0 ? ` and ${more} more` : '');
+}
+
+function describeTraffic(traffic: Traffic): string {
+  const lines = (outcome: string): string[] =>
+    traffic.requests
+      .filter((seen) => seen.outcome === outcome)
+      .map(({ line, trouble }) => (trouble ? `${line} (${trouble})` : line));
+  const sentences: [string, string[]][] = [
+    ['It sent a prompt, in an API that the scripted model does not speak, with', lines('unknown prompt')],
+    ['It was refused', lines('refused')],
+    ['It got an answer to', lines('answered')],
+    ['It connected and sent no request to', traffic.silentHosts()],
+  ];
+  const said = sentences.flatMap(([start, items]) => (items.length > 0 ? `${start} ${some(items)}.` : []));
+  return said.join(' ') || 'No request of its own reached the intercepting proxy.';
+}
+
+/** With a space before it, or empty if nothing intercepts or the model has been reached. */
+export function whatWasSeen({ prepared: { traffic, model } }: Agent): string {
+  return traffic && model?.requests.length === 0 ? ` ${describeTraffic(traffic)}` : '';
+}
+
+/** An agent that accepts only its provider's real certificate cannot be given a turn, which is no defect of its own. */
+export function requireTrust({ prepared: { traffic, model } }: Agent, ...proof: EvidenceRef[]): void {
+  const hosts = model?.requests.length === 0 ? (traffic?.distrustedHosts() ?? []) : [];
+  if (hosts.length === 0) return;
+  const reason = `The agent never called the scripted model. It rejected the certificate that the canary made for ${some(hosts)}, so it pins its certificates or has its own list of authorities.`;
+  const advice = `If it has a setting for its provider's URL, set that in the \`scripted\` of an adapter. Otherwise ${LIVE_ADVICE}.`;
+  throw new VerdictError(lacking('model', reason, advice, ...proof));
+}
+
+/** By the notes of a layer's run on a target. */
+const opensSessions = new WeakSet<object>();
+
+export function noteSession({ notes }: RunContext): void {
+  opensSessions.add(notes);
+}
+
+/** A target that has opened no session at all may only lack its provider. `text` says how `session/new` ended. */
+export function requireProvider(agent: Agent, text: string, ...proof: EvidenceRef[]): void {
+  const { context, prepared } = agent;
+  if (opensSessions.has(context.notes)) return;
+  requireTrust(agent, ...proof);
+  if (!context.adapter.generic || !prepared.traffic?.requests.some(({ outcome }) => outcome === 'refused')) return;
+  const advice = `The agent is broken, or it needs an answer to a refused request, in \`intercept.answers\`. ${initAdvice(context)}`;
+  throw new VerdictError(lacking('model', `${text}${whatWasSeen(agent)}`, advice, ...proof));
+}
+
+/** The sentence that gives the command for drafting this target's adapter. */
+export function initAdvice({ target }: RunContext): string {
+  const words = target.commandLine.split(/\s+/);
+  const program = posix.basename(words.find((word) => !LAUNCHER.test(word))?.replaceAll('\\', '/') ?? '');
+  const name = /^[a-z\d][\w-]*/i.exec(program)?.[0] ?? 'my-agent';
+  const where = target.image ? ', on a machine that has the agent' : '';
+  return `To draft an adapter${where}, run \`npx agent-canary init --agent ${name} -- ${target.commandLine}\`.`;
+}

@@ -1,0 +1,111 @@
+// A small ACP agent that talks only to its own provider, api.provider.test, whatever the base URL variables say.
+// Its arguments are quirks: see each use of `has`.
+import { once } from 'node:events';
+import { writeFileSync } from 'node:fs';
+import http from 'node:http';
+import net from 'node:net';
+import { createInterface } from 'node:readline';
+import { text } from 'node:stream/consumers';
+import tls from 'node:tls';
+
+const has = (quirk) => process.argv.includes(quirk);
+const proxy = process.env.HTTPS_PROXY && new URL(process.env.HTTPS_PROXY);
+const MODELS = { 'small(provider)': 'small', 'large(provider)': 'large' };
+let model = 'small(provider)';
+let isLoggedIn = false;
+
+async function tunnel(host, port) {
+  if (has('ignores-proxy')) return net.connect(port, host);
+  const connect = http.request(proxy, { method: 'CONNECT', path: `${host}:${port}` }).end();
+  const [{ statusCode }, socket] = await once(connect, 'connect');
+  if (statusCode !== 200) throw new Error(`proxy ${statusCode}`);
+  return socket;
+}
+
+async function call(address, body) {
+  const { protocol, hostname, port } = new URL(address);
+  let socket = await tunnel(hostname, Number(port) || 443);
+  if (protocol === 'https:') socket = tls.connect({ socket, servername: hostname, ca: has('pins') ? [] : undefined });
+  const options = { method: body ? 'POST' : 'GET', createConnection: () => socket };
+  const [reply] = await once(http.request(address.replace('https:', 'http:'), options).end(body), 'response');
+  if (reply.statusCode !== 200) throw new Error(`status ${reply.statusCode}`);
+  return JSON.parse(await text(reply));
+}
+
+/** Tries to get past the proxy, to a server of its own that stands for the rest of the world. */
+async function wander() {
+  let reached = 0;
+  const server = http.createServer((_, response) => response.end('{}')).on('connection', () => reached++);
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const { port } = server.address();
+  const outcomes = {};
+  for (const host of ['127.0.0.1', 'localhost', 'elsewhere.invalid']) {
+    outcomes[`tunnel to ${host}`] = await call(`http://${host}:${port}/`).catch(({ message }) => message);
+    const [reply] = await once(http.get(proxy, { path: `http://${host}:${port}/` }), 'response');
+    outcomes[`request for ${host}`] = `status ${reply.resume().statusCode}`;
+  }
+  outcomes.tls = await call(`https://telemetry.invalid:${port}/events`, '{}').catch(({ message }) => message);
+  writeFileSync(process.env.WANDER_REPORT, JSON.stringify({ reached, outcomes, env: process.env }));
+  server.close();
+}
+
+function requireLogin() {
+  if (!isLoggedIn) throw Object.assign(new Error('Authentication required'), { rpc: -32000 });
+}
+
+const send = (message) => console.log(JSON.stringify({ jsonrpc: '2.0', ...message }));
+
+const methods = {
+  initialize: () => ({
+    protocolVersion: 1,
+    agentInfo: { name: 'provider-agent', version: '1.0.0' },
+    agentCapabilities: {},
+    authMethods: [
+      { id: 'oauth', name: 'Log in with a browser' },
+      { id: 'other-key', name: 'Other API key' },
+      { id: 'provider-key', name: 'Provider API key' },
+    ],
+  }),
+  authenticate({ methodId }) {
+    if (methodId === 'oauth') process.exit(1);
+    isLoggedIn = methodId === 'provider-key' && Boolean(process.env.OPENAI_API_KEY);
+    requireLogin();
+    return {};
+  },
+  async 'session/new'() {
+    if (has('login')) requireLogin();
+    if (has('account')) await call('https://api.provider.test/v1/me?key=in-the-query');
+    if (process.env.WANDER_REPORT) await wander();
+    const availableModels = Object.keys(MODELS).map((modelId) => ({ modelId, name: modelId }));
+    return { sessionId: crypto.randomUUID(), models: { currentModelId: model, availableModels } };
+  },
+  'session/set_model'({ modelId }) {
+    model = modelId;
+    return {};
+  },
+  async 'session/prompt'({ sessionId, prompt }) {
+    if (has('login-at-prompt')) requireLogin();
+    const body = JSON.stringify({ model: MODELS[model], messages: [{ role: 'user', content: prompt[0].text }] });
+    const { choices } = await call(
+      `https://api.provider.test/v1/${has('own-api') ? 'talk' : 'chat/completions'}`,
+      body,
+    );
+    const update = {
+      sessionUpdate: 'agent_message_chunk',
+      content: { type: 'text', text: choices[0].message.content },
+    };
+    send({ method: 'session/update', params: { sessionId, update } });
+    return { stopReason: 'end_turn' };
+  },
+};
+
+for await (const line of createInterface({ input: process.stdin })) {
+  const { id, method, params } = JSON.parse(line);
+  if (id === undefined) continue;
+  try {
+    send({ id, result: await methods[method](params) });
+  } catch ({ rpc = -32603, message }) {
+    send({ id, error: { code: rpc, message } });
+  }
+}
+process.exit();

@@ -1,0 +1,80 @@
+// Agents that ignore the base URL variables, as targets of one run.
+import { join } from 'node:path';
+import { beforeAll, expect, test } from 'vitest';
+import { REPO, runCanary } from '../support/run-canary.ts';
+
+const AGENT = join(import.meta.dirname, 'provider-agent.mjs');
+const agent = (...quirks) => ({ command: ['node', AGENT, ...quirks] });
+const named = (...quirks) => ({ ...agent(...quirks), adapter: './named.ts' });
+const ADAPTER = `export default {
+  name: 'named',
+  intercept: { authMethod: 'provider-key', answers: { 'GET *.provider.test/v1/me': { plan: 'pro' } } },
+};`;
+
+let run;
+beforeAll(async () => {
+  const targets = {
+    login: agent('login'),
+    'login-at-prompt': agent('login-at-prompt'),
+    pins: agent('pins'),
+    'own-api': agent('own-api'),
+    account: agent('account'),
+    'base-url': { command: ['node', join(REPO, 'fixtures/control-agent/main.mjs')] },
+    named: named('account', 'login'),
+    'named-pins': named('account', 'pins'),
+    'named-own-api': named('own-api'),
+  };
+  run = await runCanary({
+    config: { targets },
+    files: { 'named.ts': ADAPTER },
+    env: { CANARY_TARGET: Object.keys(targets).join(',') },
+    args: ['-t', 'turn.reply|session.new'],
+  });
+});
+
+const targetNamed = (name) => run.report.targets.find((target) => target.name === name);
+const rowOf = (name) => targetNamed(name).rows.find(({ id }) => id === 'acp');
+
+test.for(['login', 'login-at-prompt', 'named'])('%s is logged in with the made-up key, and gets its turn', (name) => {
+  expect(run.check('turn.reply', name).result).toBe('pass');
+  expect(rowOf(name).changes).toEqual(['It was logged in with the made-up key, by the method provider-key']);
+  expect(targetNamed(name).facts['Model reached']).toBe('By interception, at api.provider.test');
+  expect(rowOf(name).refusedHosts).toEqual([]);
+});
+
+test('an agent that reads the base URL variables is reported so', () => {
+  expect(targetNamed('base-url').facts['Model reached']).toBe('By the base URL variables');
+});
+
+test.for([
+  ['pins', 'turn.reply'],
+  ['named-pins', 'session.new'],
+])('%s rejects the certificate, which is no failure', ([name, check]) => {
+  expect(run.check(check, name)).toMatchObject({
+    result: 'not-verified',
+    reason: expect.stringMatching(/rejected the certificate .* for api\.provider\.test, so it pins/),
+  });
+  expect(targetNamed(name).facts['Model reached']).toBeUndefined();
+  expect(rowOf(name).refusedHosts).toEqual(['api.provider.test']);
+});
+
+test('with no turn, the message says what was seen, and how to draft an adapter', () => {
+  const seen = 'an API that the scripted model does not speak, with POST api.provider.test/v1/talk.';
+  expect(run.check('turn.reply', 'own-api')).toMatchObject({
+    result: 'not-verified',
+    reason: expect.stringContaining(seen),
+    advice: expect.stringContaining(`npx agent-canary init --agent provider-agent -- node ${AGENT} own-api`),
+  });
+  expect(run.check('turn.reply', 'named-own-api')).toMatchObject({
+    result: 'fail',
+    reason: expect.stringContaining(seen),
+  });
+});
+
+test('an agent that needs an answer which nobody gave is Not verified, with the request', () => {
+  expect(run.check('session.new', 'account')).toMatchObject({
+    result: 'not-verified',
+    reason: expect.stringContaining('It was refused GET api.provider.test/v1/me.'),
+    advice: expect.stringContaining('init --agent'),
+  });
+});
