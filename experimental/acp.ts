@@ -14,6 +14,7 @@ export {
   updateKind,
   updateOf,
 } from '../harness/acp/frame.ts';
+export { type ModelPick, modelOnWire, pickModel, sameModel } from '../harness/acp/model-pick.ts';
 export {
   advertises,
   type Choice,

@@ -1,13 +1,13 @@
 // Each scenario takes a session up in a new process, with the same home and the same cwd.
 
 import { Agent, BARE_CLIENT, type Frame, type Session, type Turn } from '../../acp.ts';
-import { optionChoice, updateOf, writeOperation } from '../../experimental/acp.ts';
+import { modelOnWire, optionChoice, updateOf, writeOperation } from '../../experimental/acp.ts';
 import { quietPeriod } from '../../experimental/layer.ts';
 import { notApplicable } from '../../layer.ts';
 import { conversation, requireCapability, requireScriptedModel } from './conversation.ts';
 import { bareClient } from './initialization.ts';
 import { blockedBy, defineScenario, step, stop } from './layer.ts';
-import { evaluateSelection, modelChoice, modelOnWire } from './model-choice.ts';
+import { evaluateSelection, modelChoice } from './model-choice.ts';
 import { attempt, bareTools } from './tool-scenarios.ts';
 
 export interface Restored {

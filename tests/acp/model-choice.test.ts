@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { pickModel } from '../../suites/acp/model-choice.ts';
+import { pickModel } from '../../harness/acp/model-pick.ts';
 
 test.for([
   [['auto-3', 'auto-2.5', 'pro-2.5'], 'pro-2.5'],

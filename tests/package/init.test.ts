@@ -98,12 +98,14 @@ test("an agent's words stay words in the draft", () => {
         agent: word,
         variables,
         capabilities: [],
-        model: { api: 'chat', chosen: { read: word } },
+        model: { api: 'chat', hosts: [word], chosen: { read: word } },
+        renamedModel: { select: word, onWire: word },
         conduct: [{ mode: word, write: 'asks', command: 'runs' }],
       },
     );
     const adapter = evaluate(source);
     expect(adapter).toMatchObject({ command: [word], modes: { asks: word, permitsMost: [word] } });
+    expect(adapter.model).toEqual({ select: word, onWire: word });
     expect(adapter.scripted(WORLD)).toEqual(scriptedWith(variables)(WORLD));
   });
   fc.assert(holds, { seed: 10, numRuns: 300 });
@@ -135,6 +137,24 @@ describe.concurrent('init --agent', () => {
     });
     expect(Object.keys(adapter.scripted(WORLD).env)).toEqual(['OPENAI_BASE_URL', 'OPENAI_API_BASE', 'OPENAI_API_KEY']);
     expect(read(cwd, 'canary.config.ts')).toContain("'new-one': { adapter: './canary/new-one.ts' }");
+    expect(run.stdout).toMatch(/run --project acp --project isolation\n.*--project interactive +once.*rollback/s);
+  });
+
+  test('drafts interception and `onWire` for an agent that keeps its own provider', async () => {
+    const cwd = makeFolder();
+    const command = ['node', join(REPO, 'tests/interception/provider-agent.mjs')];
+    const run = await runCli(['init', '--agent', 'own', '--', ...command], { cwd });
+
+    expect(run.stdout, run.stderr).toContain('OpenAI Chat Completions at api.provider.test, asking for small');
+    const adapter = evaluate(read(cwd, 'canary/own.ts'));
+    expect(adapter).toEqual({
+      name: 'own',
+      command,
+      intercept: {},
+      scripted: expect.any(Function),
+      model: { select: 'large(provider)', onWire: 'large' },
+    });
+    expect(adapter.scripted(WORLD).env).toEqual({});
   });
 
   test('says when the model was not reached, and observes again through the mended adapter', async () => {

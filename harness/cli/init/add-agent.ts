@@ -17,6 +17,7 @@ import { maskSecrets, splitWords } from '../../runtime/command/words.ts';
 import { projectContext } from '../project-targets.ts';
 import { draftAdapter, observedKeys } from './draft.ts';
 import { parseVariables } from './model-variables.ts';
+import { type NextLayers, nextLayers } from './next-layers.ts';
 import { isTaken, type ScaffoldFile, writeIfAbsent } from './scaffold.ts';
 import { oneLine } from './source-text.ts';
 import { study } from './study.ts';
@@ -30,7 +31,10 @@ export interface AgentRequest {
 }
 
 /** `advice` is what is left for the user to do. */
-export async function addAgent(root: string, typed: AgentRequest): Promise<ScaffoldFile & { advice: string[] }> {
+export async function addAgent(
+  root: string,
+  typed: AgentRequest,
+): Promise<ScaffoldFile & { advice: string[]; layers: NextLayers }> {
   const request = { ...typed, command: wordsOf(typed.command, root) };
   const { name, command } = request;
   // In a clone, the draft becomes a built-in adapter.
@@ -56,7 +60,7 @@ export async function addAgent(root: string, typed: AgentRequest): Promise<Scaff
   const advice: string[] = [];
   if (!seen.model) {
     advice.push(
-      `Make \`scripted\` in ${file} point the agent at the model, and run: agent-canary init --agent ${name}`,
+      `Make \`scripted\` or \`intercept\` in ${file} lead the agent to the model, and run: agent-canary init --agent ${name}`,
     );
   } else if (exists && adapter.generic) advice.push(`It now reaches the model. Remove \`generic: true\` from ${file}.`);
   if (seen.model?.tools.length && Object.values(seen.model.chosen).includes(undefined)) {
@@ -65,7 +69,11 @@ export async function addAgent(root: string, typed: AgentRequest): Promise<Scaff
   const keys = observedKeys(seen).map((line) => `\n  ${line}`);
   if (exists && keys.length > 0) advice.push(`As observed, ${file} should hold:${keys.join('')}`);
   const from = isClone ? '../index.ts' : 'agent-canary';
-  return { ...writeIfAbsent(root, file, draftAdapter({ name, command, from }, seen)), advice };
+  return {
+    ...writeIfAbsent(root, file, draftAdapter({ name, command, from }, seen)),
+    advice,
+    layers: nextLayers(seen, adapter),
+  };
 }
 
 /** The whole command may have been quoted, as it is in CANARY_COMMAND. */

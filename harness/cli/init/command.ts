@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { UsageError } from '../../base/errors.ts';
+import { describeLayers, nextLayers } from './next-layers.ts';
 import { type ScaffoldFile, scaffoldCanaryConfig, scaffoldVitestConfig } from './scaffold.ts';
 
 interface Options {
@@ -38,8 +39,11 @@ async function init(command: string[], { agent, env = [] }: Options): Promise<vo
     vitest.theirs &&
       `${vitest.theirs} is yours, and is unchanged. To run the layers from it instead, make it export\ncanary({ beside: YOUR_CONFIG }), with canary from 'agent-canary/vitest'.`,
     vitest.sharedWithTests && 'Your own tests are now the project `default`. With no --project, the layers run too.',
-    `Run the checks with:\n  ${variable}npx vitest run${vitest.theirs ? ` --config ${vitest.file}` : ''} --project acp`,
     config.written && 'Reports go to canary-report/, which belongs in .gitignore.',
+    describeLayers(
+      adapter?.layers ?? nextLayers(),
+      `${variable}npx vitest run${vitest.theirs ? ` --config ${vitest.file}` : ''}`,
+    ),
   ];
   console.log(paragraphs.filter(Boolean).join('\n\n'));
 }

@@ -5,7 +5,7 @@ import type { Conduct, ModeConduct, ModelUse } from './observe.ts';
 import { literal, literals, oneLine } from './source-text.ts';
 import type { Study } from './study.ts';
 
-export const API_NAMES: Record<ModelApi, string> = {
+const API_NAMES: Record<ModelApi, string> = {
   chat: 'OpenAI Chat Completions',
   responses: 'OpenAI Responses',
   messages: 'Anthropic Messages',
@@ -23,6 +23,7 @@ export function draftAdapter(head: { name: string; command: string[]; from: stri
     '',
     ...modelNotes(study.model).map((note) => `// ${oneLine(note)}`),
     ...(study.model ? [] : ['generic: true,']),
+    ...(study.intercepts ? ['intercept: {},'] : []),
     `scripted: ({ ${used.join(', ')} }) => ({`,
     '  env: {',
     ...variables.map(([name, value]) => `    ${name}: ${expressionFor(value)},`),
@@ -40,13 +41,20 @@ ${lines.map((line) => line && `  ${line}`).join('\n')}
 }
 
 /** The keys that follow from the agent's behaviour alone, one a line. */
-export function observedKeys({ needsLogin, capabilities, conduct }: Study): string[] {
+export function observedKeys({ needsLogin, capabilities, conduct, renamedModel }: Study): string[] {
   const modes = Object.entries(modesFrom(conduct)).map(([key, source]) => `${key}: ${source}`);
   return [
     ...(needsLogin ? ['loggedOut: {},'] : []),
     ...(capabilities.length > 0 ? [`capabilities: ${literals(capabilities)},`] : []),
     ...(modes.length > 0 ? [`modes: { ${modes.join(', ')} },`] : []),
+    ...(renamedModel
+      ? [`model: { select: ${literal(renamedModel.select)}, onWire: ${literal(renamedModel.onWire)} },`]
+      : []),
   ];
+}
+
+export function apiAndHost({ api, hosts }: ModelUse): string {
+  return hosts.length > 0 ? `${API_NAMES[api]} at ${hosts.join(', ')}` : API_NAMES[api];
 }
 
 export function toolChoices({ chosen }: ModelUse): string {
@@ -59,10 +67,11 @@ function modelNotes(model: ModelUse | undefined): string[] {
   if (!model) {
     return [
       'TODO: it never called the scripted model with these variables. Set what it reads, in `env`, `files` or `args`.',
+      'If it needs an answer to a refused request, give that in `intercept.answers`.',
       'Then remove `generic`, so that losing the model fails.',
     ];
   }
-  return [`It calls ${API_NAMES[model.api]}. Tools for ${toolChoices(model)}.`];
+  return [`It calls ${apiAndHost(model)}. Tools for ${toolChoices(model)}.`];
 }
 
 function modesFrom(conduct: readonly ModeConduct[]): { asks?: string; permitsMost?: string } {

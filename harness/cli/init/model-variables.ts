@@ -24,6 +24,13 @@ export function familyOf(api: ModelApi, variables: ModelVariables): ModelVariabl
   return Object.fromEntries(Object.entries(variables).filter(([name]) => FAMILIES[api].test(name)));
 }
 
+/** The key variables that are named after one of these hosts. */
+export function keysFor(hosts: readonly string[], variables: ModelVariables): ModelVariables {
+  const letters = hosts.join(' ').replaceAll('.', '').replaceAll('google', 'google gemini').toUpperCase();
+  const isNamed = (name: string): boolean => letters.includes(name.replace(/_.*/, ''));
+  return Object.fromEntries(Object.entries(variables).filter(([name, value]) => value === '{key}' && isNamed(name)));
+}
+
 export function parseVariables(assignments: readonly string[]): ModelVariables {
   return Object.fromEntries(
     assignments.map((assignment, index) => {

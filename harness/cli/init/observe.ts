@@ -2,10 +2,13 @@
 import { Agent, BARE_CLIENT } from '../../acp/agent.ts';
 import { NoAnswer } from '../../acp/connection.ts';
 import { ERROR_CODES } from '../../acp/frame.ts';
+import { withKeyLogin } from '../../acp/key-login.ts';
+import { modelOnWire, pickModel, sameModel } from '../../acp/model-pick.ts';
 import { advertises, type Choice } from '../../acp/offer.ts';
 import { commandOperation, effectOf, type Operation, writeOperation } from '../../acp/operation.ts';
 import type { Session } from '../../acp/session.ts';
 import { toolTask } from '../../acp/task.ts';
+import { requireTrust } from '../../acp/unreached-model.ts';
 import { listAt, stringAt } from '../../base/json.ts';
 import type { ModelApi, ModelRequest, ToolIntent } from '../../config/model-script.ts';
 import { CAPABILITIES, type Capability } from '../../config/target.ts';
@@ -17,6 +20,7 @@ import { mapIntent } from '../../fakes/model/tool-mapping.ts';
 
 /** Each costs a session and two turns. */
 const MAX_MODES = 12;
+const MAX_REQUESTS = 20;
 
 const SAMPLE_INTENTS: ToolIntent[] = [
   { kind: 'read', path: 'sample' },
@@ -35,6 +39,8 @@ export interface ModeConduct {
 
 export interface ModelUse {
   api: ModelApi;
+  /** Those at which it was intercepted. None when it took the model's URL. */
+  hosts: string[];
   name: string;
   tools: { name: string; parameters: string[] }[];
   /** The tool that the checks will call for each intent. */
@@ -50,6 +56,10 @@ export interface Observation {
   models?: Choice | undefined;
   /** Undefined when it never called the scripted model. */
   model?: ModelUse | undefined;
+  /** A model whose id in the session is not its name in the model request. */
+  renamedModel?: { select: string; onWire: string };
+  /** What it asked of other hosts, if that did not lead to a turn. */
+  requests: string[];
   conduct: ModeConduct[];
   /** With an empty home and no key, it refuses a session as the protocol asks. */
   needsLogin?: boolean;
@@ -59,7 +69,7 @@ export interface Observation {
 
 /** Starts the agent, and runs one turn. The session is given only if that turn worked. */
 export async function firstContact(context: ScenarioContext): Promise<{ seen: Observation; session?: Session }> {
-  const seen: Observation = { authMethods: [], capabilities: [], conduct: [], trouble: [] };
+  const seen: Observation = { authMethods: [], capabilities: [], requests: [], conduct: [], trouble: [] };
   const agent = await Agent.spawn(context, { client: BARE_CLIENT });
   const offered = (created?: unknown): Capability[] =>
     CAPABILITIES.filter((capability) => advertises(capability, agent.initialized, created));
@@ -73,13 +83,20 @@ export async function firstContact(context: ScenarioContext): Promise<{ seen: Ob
     seen.capabilities = offered(opened.opened.result);
     seen.modes = opened.modes;
     seen.models = opened.models;
-    const turn = await opened.say();
+    const turn = await withKeyLogin(
+      agent,
+      () => opened.say(),
+      ({ exchange }) => exchange,
+    );
     if (turn.replied) return opened;
+    requireTrust(agent);
     seen.trouble.push(`The first turn ${turn.shortfall}.`);
     return undefined;
   });
-  seen.model = modelUse(context, agent.prepared.model?.requests ?? []);
+  const { model, traffic } = agent.prepared;
+  seen.model = modelUse(context, model?.requests ?? [], [...(traffic?.modelHosts ?? [])]);
   if (session) return { seen, session };
+  seen.requests = traffic?.requests.slice(0, MAX_REQUESTS).map(({ line, outcome }) => `${line}: ${outcome}`) ?? [];
   const lastWords = agent.connection.stderr.tail()?.text;
   if (lastWords) seen.trouble.push(`Its stderr ends: ${lastWords}`);
   await agent.prepared.environment.close();
@@ -105,7 +122,21 @@ export async function surveyModes({ agent, modes }: Session, seen: Observation):
       conduct.command = await tryOut(await enter(), commandOperation(workspace, false));
     });
   }
-  await agent.prepared.environment.close();
+}
+
+/** Selects the model that the checks would, and compares its id with the name that the provider is then asked for. */
+export async function surveyModelName({ agent }: Session, seen: Observation): Promise<void> {
+  await noting(seen, async () => {
+    const session = await agent.newSession();
+    const pick = pickModel(agent.context, session);
+    if (!pick) return;
+    agent.accepted(await session.setModel(pick.select));
+    const onWire = modelOnWire(await session.say());
+    if (onWire === undefined || sameModel({ select: pick.select }, onWire)) return;
+    // A name that did not change with the selection is a bug for the checks to find, and no alias.
+    const isStuck = pick.select !== session.models?.current && onWire === seen.model?.name;
+    if (!isStuck && !session.models?.values.includes(onWire)) seen.renamedModel = { select: pick.select, onWire };
+  });
 }
 
 export async function refusesWithoutLogin(context: ScenarioContext): Promise<boolean> {
@@ -140,7 +171,11 @@ async function noting<T>(seen: Observation, work: () => Promise<T>): Promise<T |
   }
 }
 
-function modelUse({ adapter }: ScenarioContext, requests: readonly ModelRequest[]): ModelUse | undefined {
+function modelUse(
+  { adapter }: ScenarioContext,
+  requests: readonly ModelRequest[],
+  hosts: string[],
+): ModelUse | undefined {
   // Side calls, such as for a title, offer fewer tools and may go to another model.
   const [request] = requests.toSorted((a, b) => b.tools.length - a.tools.length);
   if (!request) return undefined;
@@ -150,6 +185,7 @@ function modelUse({ adapter }: ScenarioContext, requests: readonly ModelRequest[
   ]);
   return {
     api: request.api,
+    hosts,
     name: request.model,
     tools: request.tools.map(({ name, schema }) => ({ name, parameters: Object.keys(propertiesOf(schema)) })),
     chosen: Object.fromEntries(chosen),

@@ -2,8 +2,8 @@ import type { Adapter } from '../../config/adapter.ts';
 import type { Target } from '../../config/target.ts';
 import { runStandalone } from '../../engine/run-standalone.ts';
 import { defineScenario, type ScenarioContext } from '../../engine/scenario.ts';
-import { familyOf, type ModelVariables, scriptedWith, variablesOf } from './model-variables.ts';
-import { firstContact, type Observation, refusesWithoutLogin, surveyModes } from './observe.ts';
+import { familyOf, keysFor, type ModelVariables, scriptedWith, variablesOf } from './model-variables.ts';
+import { firstContact, type Observation, refusesWithoutLogin, surveyModelName, surveyModes } from './observe.ts';
 
 export interface Subject {
   target: Target;
@@ -17,12 +17,14 @@ export interface Subject {
 export interface Study extends Observation {
   /** Those with which it was observed, unless its own adapter set them. */
   variables?: ModelVariables;
+  /** Whether it was observed through interception, unless its own adapter decided that. */
+  intercepts?: boolean;
   refusedHosts: string[];
   /** Relative to the output folder. */
   transcript: string | undefined;
 }
 
-type Contact = Awaited<ReturnType<typeof firstContact>> & Pick<Study, 'variables'>;
+type Contact = Awaited<ReturnType<typeof firstContact>> & Pick<Study, 'variables' | 'intercepts'>;
 
 /** All that starting the agent a few times can tell. It is redacted. */
 export async function study({ target, adapter, variables, out }: Subject): Promise<Study> {
@@ -32,24 +34,33 @@ export async function study({ target, adapter, variables, out }: Subject): Promi
     const { seen, session } = contact;
     if (session) {
       await surveyModes(session, seen);
+      await surveyModelName(session, seen);
+      await session.agent.prepared.environment.close();
       seen.needsLogin = await refusesWithoutLogin(context);
     }
-    found = { ...context.redactor.value(seen), variables: contact.variables };
+    found = { ...context.redactor.value(seen), variables: contact.variables, intercepts: contact.intercepts };
   });
   const { refusedHosts, transcripts } = await runStandalone({ target, adapter, layerId: 'init', out }, scenario);
   return { ...(found as Observation), refusedHosts, transcript: transcripts[0] };
 }
 
-/** Starts with every provider's variables, then keeps only those of the API that was called, if that still works. */
+/** Starts with interception and every provider's variables, then keeps only what was used, if that still works. */
 async function withFewestVariables(context: ScenarioContext, own: ModelVariables): Promise<Contact> {
-  const contactWith = async (variables: ModelVariables): Promise<Contact> => ({
-    ...(await firstContact({ ...context, adapter: { ...context.adapter, scripted: scriptedWith(variables) } })),
-    variables,
-  });
+  const contactWith = async (variables: ModelVariables, intercepts: boolean): Promise<Contact> => {
+    const adapter = { ...context.adapter, scripted: scriptedWith(variables), intercept: intercepts ? {} : undefined };
+    return { ...(await firstContact({ ...context, adapter })), variables, intercepts };
+  };
   const usual = variablesOf(context.adapter);
-  const wide = await contactWith({ ...usual, ...own });
+  const wide = await contactWith({ ...usual, ...own }, true);
   if (!wide.session || !wide.seen.model) return wide;
+  const { api, hosts } = wide.seen.model;
   const hasAddress = Object.values(own).some((value) => value.includes('{url}'));
-  const narrow = await contactWith(hasAddress ? own : { ...familyOf(wide.seen.model.api, usual), ...own });
-  return narrow.session ? narrow : wide;
+  const used = hosts.length > 0 ? keysFor(hosts, usual) : familyOf(api, usual);
+  const fewer = hasAddress && hosts.length === 0 ? own : { ...used, ...own };
+  // An agent that takes the model's URL may still need interception, for its account or its login.
+  for (const intercepts of hosts.length > 0 ? [true] : [false, true]) {
+    const narrow = await contactWith(fewer, intercepts);
+    if (narrow.session) return narrow;
+  }
+  return wide;
 }

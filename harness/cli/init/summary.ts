@@ -1,5 +1,5 @@
 // What `init --agent` tells the user that it saw.
-import { API_NAMES, toolChoices } from './draft.ts';
+import { apiAndHost, toolChoices } from './draft.ts';
 import { oneLine } from './source-text.ts';
 import type { Study } from './study.ts';
 
@@ -17,14 +17,12 @@ export function summarise(study: Study): string {
     ['Agent', study.agent ? [study.agent] : []],
     ['Capabilities', list(study.capabilities)],
     ['Login methods', list(study.authMethods)],
-    [
-      'Model API',
-      [model ? `${API_NAMES[model.api]}, asking for ${model.name}` : 'It never called the scripted model.'],
-    ],
+    ['Model API', [model ? `${apiAndHost(model)}, asking for ${model.name}` : 'It never called the scripted model.']],
     ['Models offered', list(study.models?.values)],
     ['Tools offered', list(tools)],
     ['Tools chosen', model ? [toolChoices(model)] : []],
     ['Modes', conduct.length > 0 ? conduct : list(modes?.values)],
+    ['Requests', study.requests],
     ['Hosts refused', list(study.refusedHosts)],
     ['Trouble', study.trouble],
   ];
