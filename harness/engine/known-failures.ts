@@ -1,13 +1,13 @@
 // Decides which known failures excuse a verdict.
 import { sep } from 'node:path';
-import { COMPONENTS, matchVersions, rangesOf } from '../base/versions.ts';
+import { COMPONENTS, matchVersions, rangesOf, type Versions } from '../base/versions.ts';
 import { showsSymptom } from '../config/known-failures.ts';
 import type { KnownFailure } from '../config/target.ts';
 import type { KnownRecord } from '../evidence/records.ts';
 import type { Verdict } from '../evidence/verdict.ts';
 import type { RunContext } from './scenario.ts';
 
-type Listing = Pick<RunContext, 'plan' | 'target' | 'adapter'>;
+type Listing = Pick<RunContext, 'plan' | 'target' | 'adapter'> & Partial<Pick<RunContext, 'notes'>>;
 
 interface Listed {
   entry: KnownFailure;
@@ -18,7 +18,7 @@ interface Listed {
 
 /** On a failure, the entries that cover it, if they cover all of it. Otherwise the user's own that no longer occur. */
 export function knownFailuresOf(listing: Listing, id: string, { result, findings = [] }: Verdict): KnownRecord[] {
-  const { versions } = listing.target;
+  const versions = versionsOf(listing);
   const listed = listedFor(listing, id).filter(({ entry }) => !matchVersions(versions, entry.versions).outside.length);
   const occurs = ({ entry }: Listed): boolean => findings.some(({ text }) => showsSymptom(text, entry));
   const covers = (some: Listed[]): boolean =>
@@ -42,13 +42,18 @@ export function knownFailuresOf(listing: Listing, id: string, { result, findings
 
 /** For a failure that an entry would excuse on other versions: a sentence that says so. */
 export function knownElsewhere(listing: Listing, id: string, { findings = [] }: Verdict): string | undefined {
-  const { versions } = listing.target;
+  const versions = versionsOf(listing);
   for (const { entry } of listedFor(listing, id)) {
     const [component] = matchVersions(versions, entry.versions).outside;
     if (!component || !findings.some(({ text }) => showsSymptom(text, entry))) continue;
-    return `It is a known failure only of ${rangeText(entry)}, and this ${component} is ${versions?.[component]}.`;
+    return `It is a known failure only of ${rangeText(entry)}, and this ${component} is ${versions[component]}.`;
   }
   return undefined;
+}
+
+/** A target that could not be asked beforehand, such as a running container, may have stated its version since. */
+function versionsOf({ target, notes }: Listing): Versions {
+  return { ...notes?.versions, ...target.versions };
 }
 
 function listedFor({ plan, target, adapter }: Listing, id: string): Listed[] {

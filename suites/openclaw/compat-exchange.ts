@@ -24,10 +24,11 @@ export class Exchange {
   readonly words = {
     system: marker('system'),
     function: marker('function'),
+    parameter: marker('parameter'),
     result: marker('result'),
-    answer: marker('answer'),
   };
   readonly call = { id: marker('call'), function: { name: FUNCTION, arguments: { city: 'Seoul' } } };
+  readonly answer = `It is clear, and 7 degrees. ${marker('answer')}`;
   readonly #driver: BackendDriver;
 
   constructor(driver: BackendDriver) {
@@ -52,12 +53,16 @@ export class Exchange {
         content: JSON.stringify({ sky: 'clear', celsius: 7, station: this.words.result }),
       },
     ];
-    return this.#driver.followUp(first, this.#plan(history, `It is clear, and 7 degrees. ${this.words.answer}`));
+    return this.#driver.followUp(first, this.#plan(history, this.answer));
   }
 
   #plan(history: object[], say: string): TaskPlan {
     const system = `You are a helpful assistant. (${this.words.system})`;
-    const parameters = { type: 'object', properties: { city: { type: 'string' } }, required: ['city'] };
+    const parameters = {
+      type: 'object',
+      properties: { city: { type: 'string', description: `Its name. (${this.words.parameter})` } },
+      required: ['city'],
+    };
     const tools = [
       {
         type: 'function',

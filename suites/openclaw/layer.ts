@@ -21,8 +21,19 @@ export const openclaw = defineLayer({
     'connect.wrong-token': 'A wrong token is refused.',
     'connect.wrong-protocol': 'An unsupported protocol version is refused.',
 
-    'task.completes': "A task that is not canceled ends as completed, with the model's reply.",
+    'events.one-ending': 'The gateway ends each run with one terminal event, and sends no `chat` event after it.',
+    'events.seq-rises': 'Each `chat` event of a run has a higher `seq` than the one before it.',
+    'events.aborted-by-cancel': 'The gateway ends a run as `aborted` only after a cancel.',
+    'events.every-text': "Each of the assistant's texts in a tool-using run comes in a `session.message`.",
+
+    'mcp.offered': 'The model is offered the tool of a registered MCP server that came up after the gateway.',
+    'mcp.late-server': 'A session works while its MCP server is down, and gets the tool once the server is up.',
+
+    'task.completes': "A task that is not canceled ends as completed, with the model's reply and no other text.",
     'task.ends-once': 'Every task has well-formed frames, one ending, and nothing after it.',
+
+    'context.concurrent': 'Of two tasks at once on one context, each gets its own reply, and only that.',
+    'context.capitals': 'A task whose context id has capitals streams as any other does.',
 
     'abort.event': 'A cancel after the acknowledgement ends the run as `aborted`, with the stop reason `rpc`.',
     'abort.task-canceled': 'That task ends as canceled.',
@@ -34,7 +45,7 @@ export const openclaw = defineLayer({
     'stream.distinct-ids': "A task's artifacts have distinct ids.",
     'stream.text-once': 'Each text of a tool-using turn reaches the caller once, in order.',
 
-    'file-in.pdf': 'The content of a PDF from the caller reaches the model.',
+    'file-in.pdf': "A caller's PDF reaches the model as its extracted text, or as a whole file that the API reads.",
 
     'attach.file': '`[bridge-attach: path]` gives a file part with the same bytes and name.',
     'attach.marker-stripped': 'The marker of a file that was sent is removed, and the text around it is kept.',

@@ -5,7 +5,7 @@ import { parseFrame, type TaskRun } from '../../experimental/openclaw.ts';
 import { type Check, type Finding, fail, fromFindings, observed, pass, type Scenario } from '../../layer.ts';
 import { type Agents, backendDriverFor, callsIn, Exchange } from './compat-exchange.ts';
 import { blockedBy, defineScenario, defineTopic, step } from './layer.ts';
-import { requireCompleted, requireScriptedModel } from './tasks.ts';
+import { FOREIGN_TEXT, requireCompleted, requireScriptedModel } from './tasks.ts';
 
 type Turns = Scenario<{ exchange: Exchange; first: TaskRun; second: TaskRun }>;
 
@@ -25,11 +25,12 @@ function turns(agents: Agents): Turns {
 const oneAgent = turns('one-agent');
 export const twoAgents = turns('two-agents');
 
-function missingFrom(run: TaskRun, parts: Record<string, string>): Finding[] {
+/** Each part's words have to be in the text of one message. */
+function missingFrom(run: TaskRun, parts: Record<string, string | string[]>): Finding[] {
   const proof = [run.sent?.entry, observed('model request', run.prompt.slice(0, 600))];
-  const request = JSON.stringify(run.turn?.requests[0]?.body ?? {});
-  return Object.entries(parts).flatMap(([what, word]) =>
-    request.includes(word)
+  const messages = run.turn?.requests[0]?.messages ?? [];
+  return Object.entries(parts).flatMap(([what, words]) =>
+    messages.some(({ text }) => [words].flat().every((word) => text.includes(word)))
       ? []
       : [{ text: `${what} did not reach the model.`, proof, cause: { key: 'openclaw.extension-lost' } }],
   );
@@ -47,7 +48,9 @@ const evaluateCall =
     const findings = missingFrom(run, {
       'The system prompt': words.system,
       'The function': words.function,
-      'The `tool_calls` contract': 'tool_calls',
+      "The function's parameters": words.parameter,
+      // The gateway's own prompt may have the word too.
+      'The `tool_calls` contract': [words.function, 'tool_calls'],
     });
     const proof = run.artifacts[0]?.entry ?? run.proof;
     const [received, ...more] = callsIn(run);
@@ -83,16 +86,16 @@ const evaluateAnswer =
   (scenario: Turns): Check =>
   async (context) => {
     requireScriptedModel(context);
-    const [run, { words }] = await Promise.all([
+    const [run, { words, answer }] = await Promise.all([
       context.observation(scenario, 'second'),
       context.observation(scenario, 'exchange'),
     ]);
     requireCompleted(run);
     const findings = missingFrom(run, { "The function's result": words.result });
-    if (!run.text.includes(words.answer) || callsIn(run).length > 0) {
+    if (!run.text.includes(answer) || run.textBesides(answer) || callsIn(run).length > 0) {
       findings.push({
         text: "The model's answer did not come as text alone.",
-        cause: { key: 'openclaw.answer-not-text' },
+        cause: { key: 'openclaw.answer-not-text', explainedBy: [FOREIGN_TEXT] },
         proof: [run.artifacts[0]?.entry, run.proof],
       });
     }

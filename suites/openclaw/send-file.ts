@@ -1,8 +1,9 @@
 import type { Step } from '../../acp.ts';
 import { show } from '../../experimental/layer.ts';
-import { NAMES, type ReceivedFile, sendFileStep, type TaskRun } from '../../experimental/openclaw.ts';
+import { type ReceivedFile, sendFileStep, type TaskRun } from '../../experimental/openclaw.ts';
 import { causedBy, type Evidence, fail, notVerified, observed, pass } from '../../layer.ts';
-import { blockedBy, defineScenario, defineTopic, step, stop } from './layer.ts';
+import { defineScenario, defineTopic, step, stop } from './layer.ts';
+import { requireMcpPort } from './mcp-tools.ts';
 import { evaluateFile, makeSamples, received, type Sample, type Samples, SENT_FROM_OUTSIDE } from './sample-files.ts';
 import { startup } from './startup.ts';
 import { backendHostFor, requireCompleted, requireScriptedModel } from './tasks.ts';
@@ -20,13 +21,7 @@ const send = ({ path }: Sample): Step => sendFileStep(path);
 
 const sending = defineScenario<Sent>('send-file', 'send-file.bytes', async (context, record) => {
   const backendHost = await backendHostFor(context, { feature: 'send-file' });
-  const port = backendHost.gateway.mcpPort;
-  if (!port && (await context.observation(startup, 'registration')).result === 'fail')
-    throw stop(blockedBy('send-file.registered'));
-  if (!port) {
-    const advice = 'Register it with `openclaw mcp set`, as docs/openclaw.md shows.';
-    throw stop(notVerified(`The attached gateway has no MCP server "${NAMES.mcpServer}" on its loopback.`, advice));
-  }
+  const port = await requireMcpPort(context);
   const samples = record('samples', await makeSamples(backendHost.environment.paths.workspace));
   const driver = await backendHost.driver(context, { sendFileMcp: { ...samples.rules, port } });
   const prompt = `Call the MCP tool send_file with the path ${show(samples.allowed.path, 4096)}. Search for the tool if it is not listed.`;
@@ -41,7 +36,8 @@ const sending = defineScenario<Sent>('send-file', 'send-file.bytes', async (cont
       'Serve MCP at `sendFileMcp.port` before the first `chat.send`, or list `send-file` under `openclaw.without`.';
     if (!alone.turn)
       throw stop(notVerified('No file came, and the live model may not have called the tool.', advice, alone.proof));
-    throw stop(fail(`No file came. ${describeResult(alone)}`, advice, alone.proof));
+    const verdict = fail(`No file came. ${describeResult(alone)}`, advice, alone.proof);
+    throw stop(causedBy({ explainedBy: ['mcp.offered'] }, verdict));
   }
   record('file', file);
 

@@ -2,7 +2,7 @@
 // gateway that cannot start or answer costs one failure, which is not blamed on the backend.
 
 import { randomUUID } from 'node:crypto';
-import { at, duration, notSetUp, show } from '../../experimental/layer.ts';
+import { at, duration, notSetUp, show, versionIn } from '../../experimental/layer.ts';
 import {
   adviceForError,
   type ChatEvent,
@@ -17,6 +17,7 @@ import {
 import { type Entry, fail, marker, type ScenarioContext, settlesWithin, type Verdict } from '../../layer.ts';
 import { Drift, GatewayClient, Refusal, Silence } from '../../openclaw.ts';
 import { defineScenario, type OpenclawCheck, stop } from './layer.ts';
+import { addTraits, helloTraits } from './traits.ts';
 
 export const DRIFT_ADVICE =
   "This release changed the protocol. Adapt your backend to the frame, and agent-canary's schemas with it.";
@@ -56,7 +57,7 @@ export async function attempt(
   return { outcome, proxy, answer: proxy.frames.findLast(({ frame }) => at(frame, 'type') === 'res')?.entry };
 }
 
-function fromGateway(error: unknown): Refusal | Silence | Drift {
+export function fromGateway(error: unknown): Refusal | Silence | Drift {
   if (error instanceof Refusal || error instanceof Silence || error instanceof Drift) return error;
   throw error;
 }
@@ -71,6 +72,9 @@ export const greeting = defineScenario<{ hello: { protocol: number; version: str
     const { protocol, server, auth } = client.hello;
     context.notes.facts['OpenClaw gateway'] =
       `${server.version}, protocol ${protocol}, ${gateway.token ? 'token auth' : 'no auth'}`;
+    const version = versionIn(server.version);
+    if (version) context.notes.versions = { agent: version };
+    addTraits(context, helloTraits(client.hello));
     if (auth && !auth.scopes.some((scope) => /^operator\.(write|admin)$/.test(scope))) {
       const advice = 'See whether this release wants a paired device on loopback too.';
       throw stop(
@@ -100,7 +104,7 @@ async function firstTurn(
   const ended = new Promise<ChatEvent | Refusal | Silence | Drift>((resolve) => {
     client.on('chat', (event) => event.runId === runId && isEnding(event) && resolve(event));
     client.on('drift', (drift) => drift.concerns(runId) && resolve(drift)).on('close', resolve);
-    const message = `(Request ${trigger}) Reply with exactly: ${reply}`;
+    const message = `(Request ${trigger}) ${gateway.model ? 'Go ahead.' : `Reply with exactly: ${reply}`}`;
     client.send({ sessionKey: `agent:main:canary-${runId}`, message, idempotencyKey: runId }).catch(resolve);
   });
   // The first turn loads most of the gateway, so it counts as part of the start.
@@ -113,14 +117,14 @@ async function firstTurn(
     ({ frame }) => at(frame, 'payload', 'runId') === runId && at(frame, 'payload', 'state') === ending.state,
   );
   const text = ending.errorMessage ?? textOf(ending.message);
-  if (ending.state === 'final' && text.includes(reply)) return entry;
+  if (ending.state === 'final' && (gateway.model ? text.trim() === reply : text.includes(reply))) return entry;
   const advice = adviceForError(text) ?? "Read the gateway's output and the model's requests in the transcripts.";
   throw stop(
     fail(`The first run ended as ${ending.state}, with ${show(text)} in place of the model's reply.`, advice, entry),
   );
 }
 
-async function stopOn(
+export async function stopOn(
   context: ScenarioContext,
   error: Refusal | Silence | Drift,
   gateway: Gateway,
@@ -133,7 +137,7 @@ async function stopOn(
   if (error instanceof Refusal) {
     const advice = /token/i.test(error.message)
       ? gateway.tokenAdvice
-      : "Compare the request with this release's protocol.";
+      : "Compare the request with this release's protocol. A later agent-canary may know it.";
     return stop(fail(`The gateway refused: ${error.message} (${error.code}).`, advice, last), owner);
   }
   const died = await verdictIfExited(gateway, context.target.timeouts.grace);

@@ -1,25 +1,36 @@
 import { show } from '../../experimental/layer.ts';
-import { TaskRun } from '../../experimental/openclaw.ts';
+import { type BackendDriver, TaskRun } from '../../experimental/openclaw.ts';
 import { type Finding, fail, fromFindings, marker, notApplicable, pass } from '../../layer.ts';
+import { TEXT_LOST } from './events.ts';
 import { blockedBy, defineScenario, defineTopic } from './layer.ts';
 import { backendHostFor, requireCompleted, requireScriptedModel } from './tasks.ts';
 
-const toolTurn = defineScenario<{ run: TaskRun; before: string; after: string }>(
+export interface ToolTurn {
+  run: TaskRun;
+  /** Are in the texts before and after the tool call. */
+  before: string;
+  after: string;
+}
+
+export async function runToolTurn(driver: BackendDriver, contextId?: string): Promise<ToolTurn> {
+  const [before, after] = [marker('before'), marker('after')];
+  const run = await driver.run({
+    prompt: 'Say what you are about to do, then read AGENTS.md with a tool, then sum it up in one line.',
+    steps: [
+      { text: `${before} I will read it.`, tool: { kind: 'read', path: 'AGENTS.md' } },
+      { say: `${after} I have read it.` },
+    ],
+    ...(contextId && { contextId }),
+  });
+  requireCompleted(run);
+  return { run, before, after };
+}
+
+export const toolTurn = defineScenario<{ turn: ToolTurn }>(
   'streaming',
   'stream.before-ending',
   async (context, record) => {
-    const driver = await (await backendHostFor(context)).driver(context);
-    const before = record('before', marker('before'));
-    const after = record('after', marker('after'));
-    const run = await driver.run({
-      prompt: 'Say what you are about to do, then read AGENTS.md with a tool, then sum it up in one line.',
-      steps: [
-        { text: `${before} I will read it.`, tool: { kind: 'read', path: 'AGENTS.md' } },
-        { say: `${after} I have read it.` },
-      ],
-    });
-    requireCompleted(run);
-    record('run', run);
+    record('turn', await runToolTurn(await (await backendHostFor(context)).driver(context)));
   },
 );
 
@@ -27,7 +38,7 @@ export const streaming = defineTopic({
   scenarios: [toolTurn],
   checks: {
     async 'stream.before-ending'({ observation }) {
-      const { artifacts, proof } = await observation(toolTurn, 'run');
+      const { artifacts, proof } = (await observation(toolTurn, 'turn')).run;
       const [first] = artifacts;
       if (first) return pass(`${artifacts.length} came before the ending.`, first.entry, proof);
       return fail(
@@ -38,7 +49,7 @@ export const streaming = defineTopic({
     },
 
     async 'stream.distinct-ids'({ observation, everyKept }) {
-      await observation(toolTurn, 'run');
+      await observation(toolTurn, 'turn');
       const lists = (await everyKept(TaskRun)).map(({ artifacts }) => artifacts).filter(({ length }) => length > 1);
       const findings = lists.flatMap((list) =>
         list.flatMap(({ artifact, entry }) => {
@@ -64,22 +75,18 @@ export const streaming = defineTopic({
 
     async 'stream.text-once'(context) {
       requireScriptedModel(context);
-      const [run, before, after] = await Promise.all([
-        context.observation(toolTurn, 'run'),
-        context.observation(toolTurn, 'before'),
-        context.observation(toolTurn, 'after'),
-      ]);
+      const { run, before, after } = await context.observation(toolTurn, 'turn');
       const [first] = run.artifacts;
       if (!first) return blockedBy('stream.before-ending');
       if (run.turn?.problem)
         return fail(run.turn.problem.message, 'Send plain tasks to an agent that has its tools.', run.sent?.entry);
       const { streamedText: text } = run;
       const proof = [...run.artifacts.map(({ entry }) => entry), run.gatewayEnding?.entry];
-      const findings: Finding[] = Object.entries({ before, after }).flatMap(([when, word]) => {
+      const findings: Finding[] = Object.entries({ before, after }).flatMap(([when, word]): Finding[] => {
         const times = text.split(word).length - 1;
-        return times === 1
-          ? []
-          : [{ text: `The text ${when} the tool call ${times ? `came ${times} times` : 'was lost'}.`, proof }];
+        if (times === 0)
+          return [{ text: `The text ${when} the tool call was lost.`, proof, cause: { explainedBy: [TEXT_LOST] } }];
+        return times === 1 ? [] : [{ text: `The text ${when} the tool call came ${times} times.`, proof }];
       });
       if (findings.length === 0 && text.indexOf(before) > text.indexOf(after))
         findings.push({ text: `The texts came out of order: ${show(text)}.`, proof });

@@ -1,7 +1,8 @@
 import { basename } from 'node:path';
-import { show } from '../../experimental/layer.ts';
+import { show, withoutMarkers } from '../../experimental/layer.ts';
 import { BackendHost, NAMES, type OpenclawSettings, TaskRun } from '../../experimental/openclaw.ts';
 import {
+  causedBy,
   type Finding,
   fail,
   fromFindings,
@@ -14,6 +15,8 @@ import {
 import { defineScenario, defineTopic, stop } from './layer.ts';
 import { greeting, startup } from './startup.ts';
 
+export const FOREIGN_TEXT = 'openclaw.foreign-text';
+
 const backend = {
   ...defineScenario<{ backendHost: BackendHost }>('backend', 'task.completes', async (context, record) => {
     const own = context.target.openclaw?.backend;
@@ -25,23 +28,27 @@ const backend = {
 };
 
 /** A plain task, given to a backend that knows of the second agent and so could send it astray. */
-export const plainTask = defineScenario<{ run: TaskRun }>('plain-task', 'task.completes', async (context, record) => {
-  const backendHost = await context.observation(backend, 'backendHost');
-  const driver = await backendHost.driver(
-    context,
-    backendHost.gateway.hasSecondAgent ? { openaiCompatAgent: NAMES.secondAgent } : {},
-  );
-  const reply = marker('reply');
-  const run = await driver.run({ prompt: `Reply with exactly: ${reply}`, steps: [{ say: reply }], toolless: true });
-  requireCompleted(run);
-  if (!run.text.includes(reply)) {
-    const text = `The task completed with ${show(run.text)} in place of the model's reply.`;
-    throw stop(
-      fail(text, "Compare the gateway's events with the backend's frames.", run.proof, run.gatewayEnding?.entry),
+export const plainTask = defineScenario<{ run: TaskRun; reply: string }>(
+  'plain-task',
+  'task.completes',
+  async (context, record) => {
+    const backendHost = await context.observation(backend, 'backendHost');
+    const driver = await backendHost.driver(
+      context,
+      backendHost.gateway.hasSecondAgent ? { openaiCompatAgent: NAMES.secondAgent } : {},
     );
-  }
-  record('run', run);
-});
+    const reply = record('reply', marker('reply'));
+    const run = await driver.run({ prompt: `Reply with exactly: ${reply}`, steps: [{ say: reply }], toolless: true });
+    requireCompleted(run);
+    if (!run.text.includes(reply)) {
+      const text = `The task completed with ${show(run.text)} in place of the model's reply.`;
+      throw stop(
+        fail(text, "Compare the gateway's events with the backend's frames.", run.proof, run.gatewayEnding?.entry),
+      );
+    }
+    record('run', run);
+  },
+);
 
 /** For a scenario that needs a backend which can finish a task, and perhaps a feature or the scripted model. */
 export async function backendHostFor(
@@ -85,8 +92,14 @@ function afterEnding(run: TaskRun): Finding[] {
 export const tasks = defineTopic({
   scenarios: [backend, plainTask],
   checks: {
-    'task.completes': async ({ observation }) =>
-      pass("The task completed with the model's reply.", (await observation(plainTask, 'run')).proof),
+    async 'task.completes'({ observation }) {
+      const run = await observation(plainTask, 'run');
+      const more = run.turn && run.textBesides(await observation(plainTask, 'reply'));
+      if (!more) return pass("The task completed with the model's reply.", run.proof);
+      const advice = "Pass on only the assistant's messages: `session.message` has the user's too.";
+      const text = `The caller also got text that the model did not say: ${show(withoutMarkers(more))}.`;
+      return causedBy({ key: FOREIGN_TEXT }, fail(text, advice, run.artifacts[0]?.entry, run.proof));
+    },
 
     async 'task.ends-once'({ observation, everyKept }) {
       const runs = await everyKept(TaskRun);

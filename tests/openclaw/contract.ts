@@ -43,7 +43,9 @@ export function gatewayContract(world) {
     );
     await expect(connect(context, { token: 'wrong-token' })).rejects.toMatchObject({ code: 'AUTH_TOKEN_MISMATCH' });
     await expect(connect(context, { token: undefined })).rejects.toMatchObject({ code: 'AUTH_TOKEN_MISSING' });
-    await expect(connect(context, { protocols: { min: 99, max: 99 } })).rejects.toThrow('protocol mismatch');
+    await expect(connect(context, { protocols: { min: 99, max: 99 } })).rejects.toThrow(
+      /^protocol mismatch: this client offers protocol 99, and the gateway speaks [34]$/,
+    );
   });
 
   test('a bad request is refused, and the connection stays open', async (context) => {

@@ -12,7 +12,7 @@ import { needs } from '../support/needs.ts';
 import { REPO } from '../support/run-canary.ts';
 import { docker, labelled, needsTestBed, unique, useTestBed } from '../support/test-bed.ts';
 import { gatewayContract } from './contract.ts';
-import { RATES, runLayer } from './support.ts';
+import { KNOWN, RATES, runLayer } from './support.ts';
 
 const IMAGE = 'agent-canary-test/openclaw';
 const CACHE = process.env.AGENT_CANARY_CACHE ?? join(homedir(), '.cache/agent-canary');
@@ -31,14 +31,21 @@ function needsImage(context) {
 }
 
 test(
-  'all nine exercises pass on the real package in a sealed pod, recognised from its image',
+  'the real package, in a sealed pod and recognised from its image, has only its known failures',
   SLOW,
   async (context) => {
     await needsImage(context);
     const run = await runLayer(undefined, { env: { CANARY_IMAGE: IMAGE, CANARY_SIDECAR_IMAGE } });
     expect(run.exitCode, run.output).toBe(0);
-    expect(['fail', 'warn', 'not-verified', 'not-applicable'].flatMap((result) => run.idsWith(result))).toEqual(RATES);
-    const { facts } = run.report.targets[0];
+    const notPassed = ['fail', 'warn', 'not-verified', 'not-applicable'].map((result) => run.idsWith(result));
+    expect(notPassed).toEqual([KNOWN, ['mcp.offered'], [], RATES]);
+    expect(run.check('events.every-text').known).toEqual([expect.not.objectContaining({ versionUnread: true })]);
+    const { facts, rows } = run.report.targets[0];
+    expect(rows.find(({ id }) => id === 'openclaw').traits).toMatchObject({
+      'Chat methods': expect.arrayContaining(['chat.send']),
+      'Largest frame': '26214400 bytes',
+      'What the model gets of a PDF': 'its text',
+    });
     expect(facts['OpenClaw gateway']).toBe(`${pin.dependencies.openclaw}, protocol 4, token auth`);
     expect(facts['Platform and runtime']).toContain('no route out');
     expect(await labelled(`agent-canary.run=${run.report.runId}`)).toEqual([]);
@@ -62,7 +69,9 @@ describe('a container that is already running', SLOW, () => {
   async function start(context) {
     await needsImage(context);
     const gateway = { mode: 'local', port: 18800, auth: { mode: 'token', token } };
-    const config = JSON.stringify(mergeConfigs({ gateway }, scriptedProvider('http://127.0.0.1:19001')));
+    const config = JSON.stringify(
+      mergeConfigs({ gateway, plugins: { enabled: false } }, scriptedProvider('http://127.0.0.1:19001')),
+    );
     const script =
       'mkdir ~/.openclaw && printf %s "$0" >~/.openclaw/openclaw.json && exec node openclaw.mjs gateway --bind loopback';
     started ??= docker('run', '--detach', '--network', 'none', '--name', name, IMAGE, 'sh', '-c', script, config);
@@ -93,7 +102,10 @@ describe('a container that is already running', SLOW, () => {
       CANARY_SIDECAR_IMAGE,
       OPENCLAW_GATEWAY_TOKEN: undefined,
     };
-    const run = await runLayer(undefined, { env, args: ['-t', 'connect|task.completes|send-file.bytes|routing'] });
+    const run = await runLayer(undefined, {
+      env,
+      args: ['-t', 'connect|task.completes|send-file.bytes|routing|file-in'],
+    });
     expect(run.idsWith('pass'), run.output).toEqual([
       'connect.accepted',
       'connect.wrong-protocol',
@@ -101,6 +113,8 @@ describe('a container that is already running', SLOW, () => {
       'routing.plain',
       'task.completes',
     ]);
+    // Its plugins are off, so it cannot read a PDF.
+    expect(run.idsWith('fail')).toEqual(['file-in.pdf']);
     expect(run.check('send-file.bytes').reason).toContain('has no MCP server "send-file"');
     expect(run.check('routing.extension').reason).toContain('has no agent "oai"');
     const files = readdirSync(run.out, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());

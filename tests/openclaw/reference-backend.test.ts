@@ -1,9 +1,10 @@
 import { linkSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { readAllowed } from '../../harness/layers/openclaw/reference/allowed-files.ts';
 import { partsOf } from '../../harness/layers/openclaw/reference/markers.ts';
 import { envelopeIn, wrapPrompt } from '../../harness/layers/openclaw/reference/openai-compat.ts';
+import { Texts } from '../../harness/layers/openclaw/reference/texts.ts';
 import { createOpenclawBackend, OPENAI_COMPAT, startFakeGateway } from '../../openclaw.ts';
 import { makeFolder } from '../support/run-canary.ts';
 
@@ -15,11 +16,11 @@ async function setUp(gatewayOptions, backendOptions = {}) {
     await gateway.close();
   });
   let count = 0;
-  const run = async (text, { parts = [], metadata } = {}) => {
+  const run = async (text, { parts = [], metadata, signal = new AbortController().signal } = {}) => {
     const frames = [];
     const message = { role: 'user', messageId: 'm', parts: [{ kind: 'text', text }, ...parts], metadata };
     const task = { type: 'task.assign', taskId: `task-${++count}`, contextId: 'Mixed-Case', message };
-    await backend.handle(task, (frame) => frames.push(frame), new AbortController().signal);
+    await backend.handle(task, (frame) => frames.push(frame), signal);
     return { ending: frames.at(-1), parts: frames.flatMap(({ artifact }) => artifact?.parts ?? []) };
   };
   return { gateway, run };
@@ -38,6 +39,16 @@ test('tasks of one context take turns, and each gets its own reply', async () =>
 test('a reply that a busy session gives after a bare final still reaches the caller', async () => {
   const { run } = await setUp({ faults: ['gateway-queues-message'], reply: () => 'Late.' });
   expect(await run('Hello')).toMatchObject({ ending: { status: { state: 'completed' } }, parts: [{ text: 'Late.' }] });
+});
+
+test('a canceled task does not wait for a reply because a bare final follows its ending', async () => {
+  const controller = new AbortController();
+  const reply = () => new Promise(() => controller.abort());
+  const { run } = await setUp({ faults: ['gateway-final-after-abort'], reply });
+  const waits = vi.spyOn(Texts.prototype, 'expectQueued');
+  onTestFinished(() => waits.mockRestore());
+  expect((await run('Hello', { signal: controller.signal })).ending.status.state).toBe('canceled');
+  expect(waits).not.toHaveBeenCalled();
 });
 
 test.for([

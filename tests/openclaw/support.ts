@@ -16,4 +16,6 @@ export async function runLayer(targets, options = {}) {
   return { ...run, idsWith };
 }
 
+/** What the pinned release fails, and so the fake too. */
+export const KNOWN = ['events.aborted-by-cancel', 'events.every-text', 'events.one-ending', 'events.seq-rises'];
 export const RATES = ['compat.one-agent.rate', 'compat.two-agents.rate'];

@@ -9,6 +9,7 @@ import {
   type ChatEvent,
   type ChatMessage,
   type Drift,
+  describeMismatch,
   driftIn,
   type Method,
   PROTOCOLS,
@@ -30,8 +31,10 @@ export class Refusal extends Error {
   /** The most specific code that it gave, such as `AUTH_TOKEN_MISMATCH`. */
   readonly code: string;
 
-  constructor(error: unknown) {
-    super(stringAt(error, 'message'));
+  /** `params` are the refused request's. */
+  constructor(error: unknown, params?: object) {
+    const mismatch = params && describeMismatch(params, error);
+    super(`${stringAt(error, 'message') ?? ''}${mismatch ? `: this client ${mismatch}` : ''}`);
     this.code = stringAt(error, 'details', 'code') ?? stringAt(error, 'code') ?? '';
   }
 }
@@ -43,6 +46,7 @@ export class Silence extends Error {
 
 interface Pending {
   method: string;
+  params: object | undefined;
   resolve(payload: unknown): void;
   reject(error: Error): void;
 }
@@ -117,7 +121,7 @@ export class GatewayClient extends EventEmitter<Events> {
   request(method: string, params: object): Promise<unknown>;
   request(method: string, params: object): Promise<unknown> {
     const id = String(++this.#lastId);
-    const answer = this.#await(id, method);
+    const answer = this.#await(id, method, params);
     if (!this.closed) this.#socket.send(JSON.stringify({ type: 'req', id, method, params }));
     return answer;
   }
@@ -150,9 +154,9 @@ export class GatewayClient extends EventEmitter<Events> {
     this.#socket.terminate();
   }
 
-  #await(id: string, method: string): Promise<unknown> {
+  #await(id: string, method: string, params?: object): Promise<unknown> {
     if (this.closed) return Promise.reject(this.closed);
-    const answer = new Promise((resolve, reject) => this.#pending.set(id, { method, resolve, reject }));
+    const answer = new Promise((resolve, reject) => this.#pending.set(id, { method, params, resolve, reject }));
     return within(this.#timeoutMs, answer, () => {
       const awaited = method === CHALLENGE ? `send ${CHALLENGE}` : `answer ${method}`;
       throw new Silence(`The gateway did not ${awaited} within ${this.#timeoutMs} ms.`);
@@ -166,7 +170,7 @@ export class GatewayClient extends EventEmitter<Events> {
     const pending = this.#pending.get(event ?? stringAt(frame, 'id') ?? '');
     if (pending) {
       if (drift) pending.reject(drift);
-      else if (at(frame, 'ok') === false) pending.reject(new Refusal(at(frame, 'error')));
+      else if (at(frame, 'ok') === false) pending.reject(new Refusal(at(frame, 'error'), pending.params));
       else pending.resolve(payload);
     } else if (drift) this.emit('drift', drift);
     else if (event === 'chat') this.emit(event, payload as ChatEvent);

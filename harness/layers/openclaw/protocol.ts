@@ -102,6 +102,15 @@ export function driftIn(frame: unknown, methodOf: (id: string) => string | undef
   return issues ? new Drift(what, frame, issues, ['payload']) : undefined;
 }
 
+/** For a `connect` that was refused for its protocol version: both versions. The gateway's own message names neither. */
+export function describeMismatch(params: unknown, error: unknown): string | undefined {
+  const spoken = at(error, 'details', 'expectedProtocol');
+  if (spoken === undefined && !/protocol mismatch/i.test(stringAt(error, 'message') ?? '')) return undefined;
+  const offered = [...new Set([at(params, 'minProtocol'), at(params, 'maxProtocol')])].map((each) => show(each));
+  const gateway = spoken === undefined ? 'does not say which it speaks' : `speaks ${show(spoken)}`;
+  return `offers protocol ${offered.join(' to ')}, and the gateway ${gateway}`;
+}
+
 /** Text that is not JSON stays text, which then fits no schema. */
 export function parseFrame(text: string): unknown {
   try {

@@ -1,10 +1,10 @@
 import { EventEmitter, once } from 'node:events';
 import type { AddressInfo } from 'node:net';
 import { WebSocket, WebSocketServer } from 'ws';
-import { stringAt } from '../../base/json.ts';
+import { at, stringAt } from '../../base/json.ts';
 import type { ScenarioContext } from '../../engine/scenario.ts';
 import type { Entry } from '../../evidence/transcript.ts';
-import { type Drift, driftIn, EVENTS, parseFrame } from './protocol.ts';
+import { type ChatEvent, type Drift, describeMismatch, driftIn, EVENTS, parseFrame } from './protocol.ts';
 
 export interface Tapped {
   frame: unknown;
@@ -60,6 +60,21 @@ export class RecordingProxy extends EventEmitter<{ frame: [] }> {
       if (found) return found;
       await once(this, 'frame');
     }
+  }
+
+  /** The `chat` events of one run that fit their schema. */
+  chatEventsOf(runId: string | undefined): (ChatEvent & { entry: Entry })[] {
+    return this.frames.flatMap(({ frame, entry }) => {
+      const event = at(frame, 'event') === 'chat' && EVENTS.chat.safeParse(at(frame, 'payload')).data;
+      return event && event.runId === runId ? [{ ...event, entry }] : [];
+    });
+  }
+
+  /** Both versions, if the last handshake was refused for its protocol version. */
+  get protocolMismatch(): { text: string; proof: Entry[] } | undefined {
+    const [request, answer] = this.frames.filter(({ method }) => method === 'connect').slice(-2);
+    const text = describeMismatch(at(request?.frame, 'params'), at(answer?.frame, 'error'));
+    return text && request && answer ? { text, proof: [request.entry, answer.entry] } : undefined;
   }
 
   #join(client: WebSocket, gateway: WebSocket): void {

@@ -52,6 +52,8 @@ export class BackendDriver {
 
   start({ prompt, steps, toolless, contextId, parts = [], openaiCompat, canceled }: TaskPlan): TaskRun {
     const trigger = marker('task');
+    // A prompt may quote the reply that it asks for, and then a backend that echoes it would seem to work.
+    const words = this.#gateway.model && !openaiCompat ? 'Go ahead.' : prompt;
     const task: Task = {
       type: 'task.assign',
       taskId: randomUUID(),
@@ -59,7 +61,7 @@ export class BackendDriver {
       message: {
         role: 'user',
         messageId: randomUUID(),
-        parts: [{ kind: 'text', text: `(Request ${trigger}) ${prompt}` }, ...parts],
+        parts: [{ kind: 'text', text: `(Request ${trigger}) ${words}` }, ...parts],
         ...(openaiCompat && { metadata: { [OPENAI_COMPAT]: openaiCompat }, extensions: [OPENAI_COMPAT] }),
       },
     };
@@ -114,6 +116,11 @@ export class BackendDriver {
     const died =
       run.state !== 'completed' && (await (run.gatewayEnding ? this.#gateway.death() : this.#verdictIfExited()));
     if (died) throw new VerdictError(died, 'gateway.stays-up');
+    const mismatch = !run.sent && this.proxy.protocolMismatch;
+    if (mismatch) {
+      const advice = "Adapt the backend to the gateway's protocol and offer it in `connect`, or use another release.";
+      throw new VerdictError(fail(`The backend ${mismatch.text}.`, advice, ...mismatch.proof));
+    }
     return run.endings.length > 0;
   }
 

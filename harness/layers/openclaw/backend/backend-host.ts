@@ -1,25 +1,20 @@
-import pLimit from 'p-limit';
 import { HarnessError } from '../../../base/errors.ts';
 import type { ScenarioContext } from '../../../engine/scenario.ts';
-import { VerdictError } from '../../../evidence/verdict.ts';
 import type { TargetEnvironment } from '../../../runtime/runtime.ts';
 import type { BackendOptions } from '../a2a.ts';
 import type { Gateway } from '../gateway/gateway.ts';
+import { reserveGateway } from '../gateway/reserve.ts';
 import { openLocalEnvironment } from '../local-environment.ts';
 import { RecordingProxy } from '../recording-proxy.ts';
 import { BackendDriver } from './backend-driver.ts';
 import { BackendProcess } from './backend-process.ts';
 
-/**
- * The backend under test and its gateway, lent to one scenario at a time. Every new chat session contacts the
- * `send_file` server, so scenarios that overlapped would change each other's results.
- */
+/** The backend under test and its gateway, lent to one scenario at a time. */
 export class BackendHost {
   readonly gateway: Gateway;
   /** The backend's. Files for it to send go in its workspace. */
   readonly environment: TargetEnvironment;
   readonly #context: ScenarioContext;
-  readonly #lock = pLimit(1);
   #process: BackendProcess;
 
   private constructor(
@@ -42,15 +37,7 @@ export class BackendHost {
   /** A new backend with these options, the scenario's alone until it ends. */
   async driver(context: ScenarioContext, options: Partial<BackendOptions> = {}): Promise<BackendDriver> {
     const { startup, control, grace } = context.target.timeouts;
-    await new Promise<void>((granted) => {
-      const released = new Promise<void>((release) => context.defer(release));
-      void this.#lock(() => {
-        granted();
-        return released;
-      });
-    });
-    const died = await this.gateway.death();
-    if (died) throw new VerdictError(died, 'gateway.stays-up');
+    await reserveGateway(context, this.gateway);
     if (this.#process.log.exit) this.#process = await BackendProcess.start(this.#context, this.environment);
     const process = this.#process;
     const proxy = await RecordingProxy.open(context, this.gateway.url);

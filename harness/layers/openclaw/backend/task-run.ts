@@ -3,7 +3,7 @@ import type { ScriptedTurn } from '../../../config/model-script.ts';
 import type { Entry, Transcript } from '../../../evidence/transcript.ts';
 import type { Finding } from '../../../evidence/verdict.ts';
 import { type Artifact, type Part, type Task, type TaskFrame, taskFrame } from '../a2a.ts';
-import { type ChatEvent, EVENTS, isEnding, textOf } from '../protocol.ts';
+import { type ChatEvent, isEnding, textOf } from '../protocol.ts';
 import type { RecordingProxy, Tapped } from '../recording-proxy.ts';
 
 export interface Emitted {
@@ -108,6 +108,11 @@ export class TaskRun {
     return `${this.streamedText}\n${textIn((frame?.type === 'task.complete' && frame.status.message?.parts) || [])}`.trim();
   }
 
+  /** What the caller was told besides these texts. A backend may repeat them in the ending. */
+  textBesides(...texts: string[]): string {
+    return texts.reduce((rest, text) => rest.replaceAll(text, ''), this.text).trim();
+  }
+
   get files(): ReceivedFile[] {
     return this.artifacts.flatMap(({ artifact, entry }) =>
       artifact.parts.flatMap((part) =>
@@ -140,13 +145,10 @@ export class TaskRun {
 
   /** The gateway's terminal events for the run. */
   get gatewayEndings(): GatewayEnding[] {
-    const runId = stringAt(this.answer?.frame, 'payload', 'runId');
-    return this.#proxy.frames.flatMap(({ frame, entry }) => {
-      const event = at(frame, 'event') === 'chat' && EVENTS.chat.safeParse(at(frame, 'payload')).data;
-      return event && event.runId === runId && isEnding(event)
-        ? [{ ...event, text: textOf(event.message), entry }]
-        : [];
-    });
+    return this.#proxy
+      .chatEventsOf(stringAt(this.answer?.frame, 'payload', 'runId'))
+      .filter(isEnding)
+      .map((event) => ({ ...event, text: textOf(event.message) }));
   }
 
   get gatewayEnding(): GatewayEnding | undefined {

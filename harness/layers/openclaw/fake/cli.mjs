@@ -1,4 +1,5 @@
-// The two commands of `openclaw` that the canary runs, for the fake gateway. FAKE_OPENCLAW_PROTOCOL=3 plays April 2026.
+// The two commands of `openclaw` that the canary runs, for the fake gateway. FAKE_OPENCLAW_PROTOCOL=3 plays April 2026,
+// and FAKE_OPENCLAW_FLAWLESS=1 leaves out the faults of the real releases.
 
 import { readFileSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
@@ -30,7 +31,8 @@ if (protocol === 3 && config.agents.entries) {
     port: Number(args[args.indexOf('--port') + 1]),
     token: config.gateway.auth.token,
     protocol,
-    faults,
+    faults: config.plugins?.enabled === false ? [...faults, 'gateway-cannot-read-pdf'] : faults,
+    flawless: process.env.FAKE_OPENCLAW_FLAWLESS === '1',
     modelUrl: Object.values(config.models?.providers ?? {})[0]?.baseUrl,
     mcpServers: Object.fromEntries(Object.entries(config.mcp?.servers ?? {}).map(([name, { url }]) => [name, url])),
     agents: Object.fromEntries(agents.map(({ id, tools }) => [id, { tools: !tools?.deny?.includes('*') }])),

@@ -5,9 +5,9 @@ import type { AddressInfo } from 'node:net';
 import { type WebSocket, WebSocketServer } from 'ws';
 import * as z from 'zod';
 import { at, type JsonObject, stringAt } from '../../../base/json.ts';
-import { parseFrame } from '../protocol.ts';
+import { PROTOCOLS, parseFrame } from '../protocol.ts';
 import { FakeSession } from './fake-session.ts';
-import type { GatewayFault } from './faults.ts';
+import { type GatewayFault, RELEASE_FAULTS } from './faults.ts';
 
 export interface FakeGatewayOptions {
   /** The default is a free one. */
@@ -17,6 +17,8 @@ export interface FakeGatewayOptions {
   /** 3 behaves as the April 2026 releases do. The default is 4. */
   protocol?: 3 | 4;
   faults?: readonly GatewayFault[];
+  /** Leaves out the faults that the real releases of that protocol have. */
+  flawless?: boolean;
   /** Stands in for the model. A throw is a provider error. The default says "OK.". */
   reply?(prompt: string, signal: AbortSignal): string | Promise<string>;
   /** A Chat Completions API to ask instead, such as the scripted model: `http://127.0.0.1:<port>/v1`. */
@@ -66,7 +68,9 @@ class Refused extends Error {
 }
 
 /** A stand-in for an OpenClaw gateway on loopback. The contract tests hold it against the real one. */
-export async function startFakeGateway(options: FakeGatewayOptions = {}): Promise<FakeGateway> {
+export async function startFakeGateway(given: FakeGatewayOptions = {}): Promise<FakeGateway> {
+  const inherited = given.flawless ? [] : RELEASE_FAULTS[given.protocol ?? 4];
+  const options = { ...given, faults: [...inherited, ...(given.faults ?? [])] };
   const sessions = new Map<string, FakeSession>();
   const runIds = new Set<string>();
   /** The session keys to which each connected client has subscribed. */
@@ -96,7 +100,7 @@ export async function startFakeGateway(options: FakeGatewayOptions = {}): Promis
     const runId = data.idempotencyKey;
     if (runIds.has(runId)) return { runId, status: session.isRunning(runId) ? 'in_flight' : 'ok' };
     runIds.add(runId);
-    if (data.attachments.length > 0 && options.faults?.includes('gateway-crashes')) void close();
+    if (data.attachments.length > 0 && options.faults.includes('gateway-crashes')) void close();
     else session.start(runId, data.message, data.attachments);
     return { runId, status: 'started' };
   }
@@ -150,7 +154,9 @@ export async function startFakeGateway(options: FakeGatewayOptions = {}): Promis
   return { url: `ws://127.0.0.1:${(server.address() as AddressInfo).port}`, requests, closed, close };
 }
 
-function greet({ protocol = 4, token, faults = [] }: FakeGatewayOptions, method: string, params: unknown): JsonObject {
+function greet(options: FakeGatewayOptions, method: string, params: unknown): JsonObject {
+  const { token, faults = [] } = options;
+  const protocol = faults.includes('gateway-new-protocol') ? PROTOCOLS.max + 1 : (options.protocol ?? 4);
   if (method !== 'connect') throw new Refused('invalid handshake: first request must be connect');
   const isOffered = Number(at(params, 'minProtocol')) <= protocol && protocol <= Number(at(params, 'maxProtocol'));
   if (!isOffered && !faults.includes('gateway-accepts-any-protocol')) {

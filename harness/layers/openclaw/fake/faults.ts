@@ -5,8 +5,21 @@ export const GATEWAY_FAULTS = {
   'gateway-refuses-token': 'Refuses the right token.',
   'gateway-accepts-any-token': 'Accepts a wrong token.',
   'gateway-accepts-any-protocol': 'Accepts a protocol version that it lacks.',
+  'gateway-new-protocol': 'Speaks only a protocol version that no client knows.',
   'gateway-drifts': 'Sends the id of a user message as a number.',
   'gateway-mute': 'Ends each run as final, with no text.',
+  'gateway-echoes': 'Ends each run with the prompt in place of the reply.',
+  'gateway-ends-twice': 'Follows the ending of a failed run with an `error` whose `seq` is 1.',
+  'gateway-final-after-abort': 'Follows the `aborted` of a cancel with a bare `final`, as 2026.7.1 can.',
+  'gateway-never-ends': 'Sends no terminal event after a provider error.',
+  'gateway-repeats-seq': 'Gives `final` the `seq` of the last delta.',
+  'gateway-lowers-seq': 'Gives `final` the `seq` 0.',
+  'gateway-aborts-empty': 'Ends a run with an empty reply as aborted.',
+  'gateway-omits-text': 'Leaves the text before a tool call out of `session.message`, and keeps it in the history.',
+  'gateway-hides-mcp': 'Offers MCP tools only through `tool_search` and `tool_call`.',
+  'gateway-tries-mcp-once': 'Never tries an MCP server again in a session that found it down.',
+  'gateway-needs-mcp': 'Fails a run that calls a tool while an MCP server is down.',
+  'gateway-cannot-read-pdf': 'Gives the model the path of a PDF, and none of its text.',
   'gateway-ignores-abort': 'Answers chat.abort, and lets the run go on.',
   'gateway-abort-reason': 'Gives a canceled run the stop reason `user`.',
   'gateway-keeps-request': 'Reports a run as aborted, and leaves its model request open.',
@@ -25,6 +38,9 @@ export const GATEWAY_FAULTS = {
 /** What can be switched on in the backend under test, by name. */
 export const BACKEND_FAULTS = {
   'backend-mute': 'Emits no artifact.',
+  'backend-echoes-prompt': "Emits the caller's own message as an artifact.",
+  'backend-overlaps-context': 'Sends a task to the gateway while another of its context is running.',
+  'backend-keeps-capitals': 'Misses the messages of a context whose id has capitals, and emits only the closing text.',
   'backend-ignores-cancel': 'Never passes a cancel on.',
   'backend-completes-cancels': 'Ends a canceled task as completed.',
   'backend-ends-twice': 'Repeats the ending of a failed task.',
@@ -45,3 +61,9 @@ export const BACKEND_FAULTS = {
 
 export type GatewayFault = keyof typeof GATEWAY_FAULTS;
 export type BackendFault = keyof typeof BACKEND_FAULTS;
+
+/** By protocol: the faults that the real releases have, and so the fake too. */
+export const RELEASE_FAULTS: Record<3 | 4, GatewayFault[]> = {
+  3: ['gateway-repeats-seq', 'gateway-tries-mcp-once', 'gateway-cannot-read-pdf'],
+  4: ['gateway-repeats-seq', 'gateway-ends-twice', 'gateway-aborts-empty', 'gateway-omits-text', 'gateway-hides-mcp'],
+};

@@ -4,6 +4,7 @@ import {
   type BackendOptions,
   OPENAI_COMPAT,
   type Part,
+  type Task,
   type TaskFrame,
 } from '../a2a.ts';
 import type { BackendFault } from './faults.ts';
@@ -15,14 +16,17 @@ export function withFaults(create: BackendFactory, faults: readonly string[]): B
     const options = spoilOptions(given, has);
     const backend = await create(options);
     const { sendFileMcp: _, ...withoutServer } = options;
-    const twin = has('backend-guesses-task') ? await create(withoutServer) : backend;
-    let inFlight = 0;
+    // It knows nothing of the first one's tasks.
+    const twin = await create(withoutServer);
+    const inFlight = new Set<Task>();
     return {
       async handle(task, emit, signal): Promise<void> {
         const metadata = has('backend-always-routes')
           ? { [OPENAI_COMPAT]: {}, ...task.message.metadata }
           : task.message.metadata;
         const withheld: Part[] = [];
+        const missed: TaskFrame[] = [];
+        const missesEvents = has('backend-keeps-capitals') && /[A-Z]/.test(task.contextId);
         const spoil = (frame: TaskFrame): TaskFrame[] => {
           const isCanceled = frame.type === 'task.complete' && frame.status.state === 'canceled';
           if (
@@ -33,19 +37,33 @@ export function withFaults(create: BackendFactory, faults: readonly string[]): B
           }
           if (frame.type === 'task.fail' && has('backend-ends-twice')) return [frame, frame];
           if (frame.type === 'task.complete')
-            return [{ ...frame, status: { message: { parts: withheld }, ...frame.status } }];
+            return [...missed.slice(-1), { ...frame, status: { message: { parts: withheld }, ...frame.status } }];
           if (frame.type !== 'task.artifact') return [frame];
+          if (missesEvents) {
+            missed.push(frame);
+            return [];
+          }
           const isText = frame.artifact.parts.every(({ kind }) => kind === 'text');
           if (isText && has('backend-buffers')) withheld.push(...frame.artifact.parts);
           if (has('backend-mute') || (isText && has('backend-buffers'))) return [];
           return [{ ...frame, artifact: spoilArtifact(frame.artifact, has) }];
         };
-        await (inFlight++ > 0 ? twin : backend).handle(
+        if (has('backend-echoes-prompt'))
+          emit({
+            type: 'task.artifact',
+            taskId: task.taskId,
+            artifact: { artifactId: 'echo', parts: task.message.parts.slice(0, 1) },
+          });
+        const isMisled = [...inFlight].some(({ contextId }) =>
+          has(contextId === task.contextId ? 'backend-overlaps-context' : 'backend-guesses-task'),
+        );
+        inFlight.add(task);
+        await (isMisled ? twin : backend).handle(
           { ...task, message: { ...task.message, ...(metadata && { metadata }) } },
           (frame) => spoil(frame).map(emit),
           has('backend-ignores-cancel') ? new AbortController().signal : signal,
         );
-        inFlight--;
+        inFlight.delete(task);
       },
       close: async () => void (await Promise.all([backend.close?.(), twin.close?.()])),
     };

@@ -81,8 +81,15 @@ async function openCli(context: ScenarioContext): Promise<Cli> {
   if (target.selfTest && target.speaks?.includes('openclaw')) notes.facts.Command = 'the built-in fake gateway';
   const environment = target.selfTest ? await openLocalEnvironment(context, 'gateway') : await context.environment();
   const env = { ...target.env, ...(await lendCredentials(target, environment, context.redactor)) };
-  if (target.selfTest)
-    return { environment, command: FAKE, options: { env: { ...env, CANARY_FAULT: target.faults.join() } } };
+  if (target.selfTest) {
+    // The control target is well-behaved in every layer.
+    const flawless = target.speaks?.[0] !== 'openclaw' && { FAKE_OPENCLAW_FLAWLESS: '1' };
+    return {
+      environment,
+      command: FAKE,
+      options: { env: { ...flawless, ...env, CANARY_FAULT: target.faults.join() } },
+    };
+  }
 
   // An image's own command goes on to start the gateway, with flags that are for a deployment.
   const subcommand = target.command.indexOf('gateway');

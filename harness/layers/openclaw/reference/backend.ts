@@ -112,7 +112,7 @@ class ReferenceBackend implements Backend {
     return this.#client;
   }
 
-  /** Before the first message, because a session looks for its MCP servers only once. */
+  /** Before the first message, because a session that finds the server down lacks its tool for some turns, or for good. */
   async #serveSendFile(): Promise<void> {
     const rules = this.#options.sendFileMcp;
     if (!rules) return;

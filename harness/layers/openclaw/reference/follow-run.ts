@@ -43,6 +43,8 @@ export async function followRun(client: GatewayClient, run: Run): Promise<'compl
   });
   const onChat = (event: ChatEvent): void => {
     if (event.runId !== runId || !isEnding(event)) return;
+    // Only the first ending counts. A bare `final` can follow `aborted`, and promises no reply.
+    client.off('chat', onChat);
     if (event.state === 'final' && !event.message) texts.expectQueued(Math.min(run.timeoutMs, QUEUED_REPLY_MS));
     end(event);
   };
