@@ -1,10 +1,11 @@
 import { posix } from 'node:path';
 import { marker } from '../base/marker.ts';
-import type { Launch } from '../config/adapter.ts';
+import type { LaunchWithServer } from '../config/agent-server.ts';
 import type { ScriptedModel } from '../config/model-script.ts';
 import type { Traffic } from '../fakes/interception/traffic.ts';
 import { startScriptedModel } from '../fakes/model/scripted-model.ts';
 import type { TargetEnvironment } from '../runtime/runtime.ts';
+import { startAgentServer } from './agent-server.ts';
 import { connectScriptedModel } from './connect-scripted-model.ts';
 import { lendCredentials } from './credentials.ts';
 import { printStartCommand } from './debug/start-command.ts';
@@ -30,7 +31,15 @@ export interface PreparedEnvironment {
 export interface PrepareOptions {
   /** No key, no credentials and no model. */
   loggedOut?: boolean;
+  /** The agent will not be started, so neither is the server behind it. */
+  withoutServer?: boolean;
   env?: Record<string, string> | undefined;
+}
+
+interface Connected {
+  launch: LaunchWithServer;
+  model?: ScriptedModel;
+  traffic?: Traffic;
 }
 
 export async function prepareEnvironment(
@@ -39,11 +48,13 @@ export async function prepareEnvironment(
 ): Promise<PreparedEnvironment> {
   const { adapter, target } = context;
   const environment = await context.environment();
-  const { launch, model, traffic } = options.loggedOut
+  const { launch, model, traffic }: Connected = options.loggedOut
     ? { launch: adapter.loggedOut ?? {} }
     : await connectModel(context, environment);
+  const server = !options.withoutServer && launch.server;
+  const shared = server && (await startAgentServer(context, server, { ...launch.env, ...target.env }));
   await Promise.all(
-    Object.entries(launch.files ?? {}).map(([path, content]) =>
+    Object.entries({ ...shared, ...launch.files }).map(([path, content]) =>
       environment.files.write(posix.join(environment.paths.home, path), content),
     ),
   );
@@ -59,10 +70,7 @@ export async function prepareEnvironment(
   return prepared;
 }
 
-async function connectModel(
-  context: ScenarioContext,
-  environment: TargetEnvironment,
-): Promise<{ launch: Launch; model?: ScriptedModel; traffic?: Traffic }> {
+async function connectModel(context: ScenarioContext, environment: TargetEnvironment): Promise<Connected> {
   const { adapter, target, notes } = context;
   if (target.model === 'live') {
     notes.basis.push('live model');

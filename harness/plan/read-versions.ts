@@ -48,7 +48,7 @@ export async function readVersions(
   const offline: Target = { ...target, model: 'scripted', image };
   const run = new LayerRun({ ...plan, out: plan.scratch.inside }, offline, adapter, 'versions');
   const scenario = defineScenario('versions', '', async (context) => {
-    const prepared = await prepareEnvironment(context);
+    const prepared = await prepareEnvironment(context, { withoutServer: !components.includes('agent') });
     await Promise.allSettled(
       components.map(async (component) => {
         const version = await READERS[component](context, prepared);

@@ -2,8 +2,8 @@ import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { expect, onTestFinished, test } from 'vitest';
 import { fail } from '../../harness/evidence/verdict.ts';
-import { freePort } from '../../harness/layers/openclaw/gateway/ports.ts';
 import { awaitReady, verdictIfExited } from '../../harness/layers/openclaw/gateway/readiness.ts';
+import { freePort } from '../../harness/runtime/ports.ts';
 import { startFakeGateway } from '../../openclaw.ts';
 
 /** Longer than the test's own limit, so a wait that runs to its end fails the test. */

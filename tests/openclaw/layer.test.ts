@@ -17,6 +17,7 @@ test.concurrent('with no --project, an OpenClaw target gets its row, and the ACP
   ]);
   expect(run.idsWith('fail')).toEqual(KNOWN);
   expect(run.idsWith('warn')).toEqual(['mcp.offered']);
+  expect(run.check('events.seq-rises').findings).toContain('An event has the same `seq` as the one before it.');
   expect(facts['OpenClaw gateway']).toBe('fake, protocol 4, token auth');
   expect(selfTest).toBe(true);
 
@@ -79,7 +80,7 @@ test.concurrent("a user's module in TypeScript works on an April gateway with no
     { files: { 'my backend.ts': backend } },
   );
   expect(run.idsWith('fail'), run.output).toEqual(['file-in.pdf']);
-  expect(run.idsWith('warn')).toEqual(['events.seq-rises', 'mcp.late-server']);
+  expect(run.idsWith('warn')).toEqual(['mcp.late-server']);
   expect(run.idsWith('not-applicable').filter((id) => !id.startsWith('attach.'))).toEqual([
     ...RATES,
     'connect.wrong-token',

@@ -1,5 +1,4 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { homedir } from 'node:os';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { afterAll, describe, expect, test } from 'vitest';
@@ -8,14 +7,12 @@ import { Redactor } from '../../harness/evidence/redactor.ts';
 import { Transcript } from '../../harness/evidence/transcript.ts';
 import { attachGateway } from '../../harness/layers/openclaw/gateway/attach-gateway.ts';
 import { mergeConfigs, scriptedProvider } from '../../harness/layers/openclaw/gateway/config-file.ts';
-import { needs } from '../support/needs.ts';
 import { REPO } from '../support/run-canary.ts';
 import { docker, labelled, needsTestBed, unique, useTestBed } from '../support/test-bed.ts';
 import { gatewayContract } from './contract.ts';
-import { KNOWN, RATES, runLayer } from './support.ts';
+import { KNOWN, needsOpenclaw, RATES, runLayer } from './support.ts';
 
 const IMAGE = 'agent-canary-test/openclaw';
-const CACHE = process.env.AGENT_CANARY_CACHE ?? join(homedir(), '.cache/agent-canary');
 const { CANARY_SIDECAR_IMAGE } = process.env;
 /** It only catches a hang. On a crowded machine, one turn of the real gateway can take a minute. */
 const SLOW = { timeout: 2_400_000 };
@@ -25,7 +22,7 @@ let built;
 
 function needsImage(context) {
   needsTestBed(context);
-  needs(context, existsSync(join(CACHE, 'openclaw/installed.json')), 'OpenClaw: run scripts/install-openclaw');
+  needsOpenclaw(context);
   built ??= execa(join(REPO, 'scripts/build-images'), ['openclaw']);
   return built;
 }

@@ -3,11 +3,11 @@ import { HarnessError } from '../../../base/errors.ts';
 import { at, stringAt } from '../../../base/json.ts';
 import { marker } from '../../../base/marker.ts';
 import { duration, within } from '../../../base/wait.ts';
+import { LoggedProcess } from '../../../engine/logged-process.ts';
 import type { ScenarioContext } from '../../../engine/scenario.ts';
 import type { TargetEnvironment, TargetProcess } from '../../../runtime/runtime.ts';
 import { BACKEND_FAULTS } from '../fake/faults.ts';
 import { adviceForError } from '../gateway/gotchas.ts';
-import { LoggedProcess } from '../logged-process.ts';
 import { parseFrame } from '../protocol.ts';
 
 const HOST = fileURLToPath(new URL('host.mjs', import.meta.url));

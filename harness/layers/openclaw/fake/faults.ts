@@ -64,6 +64,6 @@ export type BackendFault = keyof typeof BACKEND_FAULTS;
 
 /** By protocol: the faults that the real releases have, and so the fake too. */
 export const RELEASE_FAULTS: Record<3 | 4, GatewayFault[]> = {
-  3: ['gateway-repeats-seq', 'gateway-tries-mcp-once', 'gateway-cannot-read-pdf'],
+  3: ['gateway-tries-mcp-once', 'gateway-cannot-read-pdf'],
   4: ['gateway-repeats-seq', 'gateway-ends-twice', 'gateway-aborts-empty', 'gateway-omits-text', 'gateway-hides-mcp'],
 };

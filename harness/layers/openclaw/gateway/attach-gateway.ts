@@ -10,11 +10,11 @@ import { findEngine } from '../../../runtime/docker/engine.ts';
 import { resolveImage } from '../../../runtime/docker/resolve-image.ts';
 import type { PodEnvironment } from '../../../runtime/pod/pod-environment.ts';
 import { PodRuntime } from '../../../runtime/pod/pod-runtime.ts';
+import { forwardTo, freePort } from '../../../runtime/ports.ts';
 import { type ContainerSettings, readSettings } from './container-settings.ts';
 import type { Gateway } from './gateway.ts';
 import { adviceForError } from './gotchas.ts';
 import { startModel } from './model.ts';
-import { forwardTo, freePort } from './ports.ts';
 import { awaitReady } from './readiness.ts';
 
 /** The engine puts eight bytes before each line of a log. */

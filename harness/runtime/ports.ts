@@ -2,8 +2,8 @@ import { randomInt } from 'node:crypto';
 import { once } from 'node:events';
 import { type AddressInfo, createServer, type Socket } from 'node:net';
 import { pipeline } from 'node:stream';
-import { HarnessError, messageOf } from '../../../base/errors.ts';
-import type { TargetEnvironment } from '../../../runtime/runtime.ts';
+import { HarnessError, messageOf } from '../base/errors.ts';
+import type { TargetEnvironment } from './runtime.ts';
 
 /** Below the ports that systems hand out, one of which any other server could be given in the meantime. */
 const UNASSIGNED = { from: 20_000, below: 30_000 };

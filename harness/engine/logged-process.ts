@@ -1,11 +1,11 @@
 import { createInterface } from 'node:readline';
 import { stripVTControlCharacters } from 'node:util';
-import type { ScenarioContext } from '../../engine/scenario.ts';
-import type { Evidence } from '../../evidence/records.ts';
-import { redactLines } from '../../evidence/redact-output.ts';
-import { observed } from '../../evidence/verdict.ts';
-import { describeExit, drained } from '../../runtime/output.ts';
-import type { Exit, TargetProcess } from '../../runtime/runtime.ts';
+import type { Evidence } from '../evidence/records.ts';
+import { redactLines } from '../evidence/redact-output.ts';
+import { observed } from '../evidence/verdict.ts';
+import { describeExit, drained } from '../runtime/output.ts';
+import type { Exit, TargetProcess } from '../runtime/runtime.ts';
+import type { ScenarioContext } from './scenario.ts';
 
 const MAX_LOGGED_LINES = 5000;
 const SHOWN_LINES = 8;
