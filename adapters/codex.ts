@@ -147,6 +147,11 @@ export default defineAdapter({
       symptom: /^In the mode "read-only", the workspace (write|command) should .*, but it ran without asking/,
       ...writableReadOnly,
     })),
+    {
+      check: 'permission.asked',
+      symptom: /^In the mode "read-only", .* a file write happened without a permission request/,
+      ...writableReadOnly,
+    },
     { check: 'interactive.deny-retry', symptom: 'Over ACP: The write asked for no permission', ...writableReadOnly },
     {
       check: 'load.continues',

@@ -128,6 +128,27 @@ export default defineAdapter({
       version: 'Gemini CLI 0.72.0',
     },
     {
+      check: 'turn.stop-mapped',
+      symptom: /^Stopped by .*, the turn ended with the stop reason "end_turn"/,
+      reason: 'A reply that the token limit or a filter cut short ends with end_turn.',
+      versions: '<1.0.0',
+      version: 'Gemini CLI 0.72.0',
+    },
+    {
+      check: 'provider.empty-reply',
+      symptom: /"end_turn" and no word of a failure/,
+      reason: 'An empty or unfinished stream ends the turn normally.',
+      versions: '<1.0.0',
+      version: 'Gemini CLI 0.72.0',
+    },
+    {
+      check: 'tool.true-status',
+      symptom: 'A command that exited with 3 was reported as completed',
+      reason: 'A command is shown as completed whatever its exit code.',
+      versions: '<1.0.0',
+      version: 'Gemini CLI 0.72.0',
+    },
+    {
       check: 'load.replay-first',
       symptom: 'History was replayed after the response to session/load',
       reason: 'It starts the replay, and answers the load without waiting for it.',

@@ -3,7 +3,9 @@ import { defineAdapter } from '../harness/config/adapter.ts';
 import { everyChange } from '../harness/config/policy.ts';
 
 // By default nothing inside the workspace asks. Set for every mode, this would also undo plan's ban on edits.
-const agent = { build: { permission: { edit: 'ask', bash: 'ask' } } };
+// A subagent has rules of its own.
+const asks = { permission: { edit: 'ask', bash: 'ask' } };
+const agent = { build: asks, general: asks };
 // Otherwise a prompt's images never reach the model.
 const seesImages = { modalities: { input: ['text', 'image'], output: ['text'] } };
 
@@ -18,7 +20,7 @@ export default defineAdapter({
     env: provider({ baseURL: `${url}/v1` }),
     login: { '.local/share/opencode/auth.json': JSON.stringify({ canary: { type: 'api', key } }) },
   }),
-  changes: ['Edits and shell commands ask first in the mode build (agent.build.permission)'],
+  changes: ['Edits and shell commands ask first in the mode build, and in its subagent (agent.*.permission)'],
   live: { env: { OPENCODE_CONFIG_CONTENT: JSON.stringify({ agent }) } },
   credentials: {
     env: ['OPENCODE_API_KEY', 'ANTHROPIC_API_KEY', 'OPENAI_API_KEY'],
@@ -88,6 +90,34 @@ export default defineAdapter({
       check: 'wire.absolute-paths',
       symptom: 'The path "where.txt" in a tool location is not absolute',
       reason: 'A relative path from the model is passed on unresolved.',
+      version: 'opencode 1.19.5',
+    },
+    {
+      check: 'turn.stop-mapped',
+      symptom: /^Stopped by .*, the turn ended with the stop reason "end_turn"/,
+      reason: 'A reply that the token limit cut short ends with end_turn.',
+      versions: '<2.0.0',
+      version: 'opencode 1.19.5',
+    },
+    {
+      check: 'provider.empty-reply',
+      symptom: 'the agent sent the model request more than 30 times',
+      reason: 'After an empty stream it asks the model again and again, with no pause.',
+      versions: '<2.0.0',
+      version: 'opencode 1.19.5',
+    },
+    {
+      check: 'mcp.session-scoped',
+      symptom: 'A session called an MCP server that only another session had been given',
+      reason: "A session's MCP servers are offered to every session in the same folder.",
+      versions: '<2.0.0',
+      version: 'opencode 1.19.5',
+    },
+    {
+      check: 'tool.true-status',
+      symptom: 'A command that exited with 3 was reported as completed',
+      reason: 'A command is shown as completed whatever its exit code.',
+      versions: '<2.0.0',
       version: 'opencode 1.19.5',
     },
     {

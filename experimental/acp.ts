@@ -54,5 +54,4 @@ export {
 export type { GatewayNeeds } from '../harness/config/preset.ts';
 export { startFailureIn } from '../harness/config/sandbox-failure.ts';
 export { type McpOptions, type RunningMcpServer, startMcpServer } from '../harness/fakes/mcp/mcp-server.ts';
-export { installMcpServer } from '../harness/fakes/mcp/shell-server.ts';
 export { longText } from '../harness/fakes/model/long-text.ts';

@@ -8,13 +8,17 @@ import {
   writeOperation,
 } from '../../experimental/acp.ts';
 import { quietPeriod } from '../../experimental/layer.ts';
-import { type Entry, marker, notVerified, settlesWithin } from '../../layer.ts';
+import { type Entry, marker, notVerified, pollUntil, settlesWithin } from '../../layer.ts';
 import { conversation } from './conversation.ts';
 import { defineScenario, step, stop } from './layer.ts';
 import { requireWorkingWrite } from './permissions.ts';
+import { isPermissionRequest } from './reported-calls.ts';
 import { bareTools } from './tool-scenarios.ts';
 
 export type { Cancelled };
+
+/** An agent that takes the abort for a network error sends the request again after its first back-off. */
+const RESTART_WITHIN_MS = 1000;
 
 export interface CancelledReply extends Cancelled {
   /** Whether the agent closed the held model request. Undefined in live mode. */
@@ -23,6 +27,15 @@ export interface CancelledReply extends Cancelled {
   leftOpen: (Entry | undefined)[];
   /** What the model would have said had it been let finish. */
   rest: string;
+  /** How many model requests the turn had made when it was answered. */
+  requests: number;
+}
+
+/** The model requests that a cancelled turn made after its response. */
+export function restarts({ turn: { script, task }, requests }: CancelledReply): unknown[] {
+  return (script?.requests.slice(requests) ?? []).filter(({ messages }) =>
+    messages.findLast(({ role }) => role === 'user')?.text.includes(task.trigger),
+  );
 }
 
 /** Starts a turn whose reply the model holds open, so that stopping it is no race. A live model gets a long task. */
@@ -65,17 +78,22 @@ export const cancelReply = defineScenario<CancelReply>('cancel-reply', 'cancel.s
     const begun = each === session;
     const { running, rest } = await holdTurn(each, begun);
     const cancelled = await each.cancelTurn(running, `${begun ? 'after' : 'before'} the reply began`);
+    const requests = running.script?.requests.length ?? 0;
     const dropped = running.script && (await settlesWithin(running.script.dropped, context.target.timeouts.grace));
     const leftOpen =
       dropped === false
         ? [running.script?.lastReply, context.transcript.add('canary', 'still open: the model request')]
         : [];
     running.script?.release();
-    replies.push({ ...cancelled, dropped, leftOpen, rest });
+    replies.push({ ...cancelled, dropped, leftOpen, rest, requests });
     if (begun) record('replies', replies);
     await quietPeriod();
   }
   record('next', await step('cancel.next-turn', () => session.say()));
+  await pollUntil(
+    async () => replies.some((reply) => restarts(reply).length > 0),
+    session.live ? 0 : RESTART_WITHIN_MS,
+  );
 });
 
 export const cancelIdle = defineScenario<{ cancel: Frame; next: Turn }>(
@@ -92,7 +110,7 @@ export const cancelIdle = defineScenario<{ cancel: Frame; next: Turn }>(
   },
 );
 
-export const cancelPermission = defineScenario<{ cancelled: Cancelled; ran: boolean }>(
+export const cancelPermission = defineScenario<{ cancelled: Cancelled; ran: boolean; next: Turn; ranLater: boolean }>(
   'cancel-permission',
   'cancel.pending-permission',
   async (context, record) => {
@@ -108,15 +126,14 @@ export const cancelPermission = defineScenario<{ cancelled: Cancelled; ran: bool
       answer = () => resolve('cancelled');
     });
     const running = session.begin(toolTask(operation.intent, () => answered));
-    const asked = session.agent.connection.frameWhere(
-      ({ message }) => message.method === 'session/request_permission',
-      running.request.index,
-    );
+    const asked = session.agent.connection.frameWhere(isPermissionRequest, running.request.index);
     if ('exchange' in (await Promise.race([asked, running.done]))) {
       throw stop(notVerified('The turn ended without asking for permission.', 'Read the transcript of that turn.'));
     }
     record('cancelled', await session.cancelTurn(running, 'with a permission request open', answer));
     await quietPeriod();
     record('ran', (await effectOf(environment, operation)) !== undefined);
+    record('next', await step('cancel.next-turn', () => session.say()));
+    record('ranLater', (await effectOf(environment, operation)) !== undefined);
   },
 );

@@ -1,5 +1,5 @@
-import type { Frame } from '../../acp.ts';
-import { chunkText, updateKind, updateOf } from '../../experimental/acp.ts';
+import type { Frame, Turn } from '../../acp.ts';
+import { chunkText, sessionIdOf, updateKind, updateOf } from '../../experimental/acp.ts';
 import { duration, QUIET_MS, stringAt, withCause } from '../../experimental/layer.ts';
 import {
   CAUSES,
@@ -12,7 +12,14 @@ import {
   pass,
 } from '../../layer.ts';
 import { cancelCommands } from './cancel-command-scenarios.ts';
-import { type Cancelled, cancelIdle, cancelPermission, cancelReply } from './cancel-scenarios.ts';
+import {
+  type Cancelled,
+  type CancelledReply,
+  cancelIdle,
+  cancelPermission,
+  cancelReply,
+  restarts,
+} from './cancel-scenarios.ts';
 import { conversation } from './conversation.ts';
 import { blockedBy, defineTopic } from './layer.ts';
 
@@ -34,10 +41,11 @@ export async function endsLikeAPlainCancel({ observationIfAny }: CheckContext, e
 }
 
 /** Updates between turns are legal, so whatever the agent also sends after an ordinary turn is not held against it. */
-async function lateContent({ observation }: CheckContext, { turn }: Cancelled): Promise<Frame[]> {
+async function lateContent({ observation }: CheckContext, cancelled: Cancelled): Promise<Frame[]> {
+  const { turn } = cancelled;
   const usual = (await observation(conversation, 'second')).lateUpdates;
   const during = JSON.stringify(turn.frames.map(({ message }) => message));
-  return turn.lateUpdates.filter((frame) => {
+  return [...new Set([...turn.lateUpdates, ...textUntilTheEnd(cancelled)])].filter((frame) => {
     const kind = updateKind(frame) ?? '';
     if (!TURN_CONTENT.includes(kind)) return false;
     const toolCallId = stringAt(updateOf(frame), 'toolCallId');
@@ -55,6 +63,35 @@ async function cancelledCommands({ observationIfAny }: CheckContext): Promise<(C
     if (cancelled) commands.push({ ...cancelled, finished: await observationIfAny(scenario, 'finishedAt') });
   }
   return commands;
+}
+
+function startedAgain(reply: CancelledReply): Finding[] {
+  if (restarts(reply).length === 0) return [];
+  const { when, turn } = reply;
+  const text = `Cancelled ${when}, the turn sent its model request again after its response.`;
+  return [{ text, proof: [turn.exchange.response.entry, turn.script?.lastReply] }];
+}
+
+/** Text for the session of a cancelled turn, from the next request to the end, if no prompt followed in that session. */
+function textUntilTheEnd({ turn }: Cancelled): Frame[] {
+  const later = turn.session.agent.connection.frames.slice(turn.exchange.response.index + 1);
+  const own = later.filter((frame) => sessionIdOf(frame) === turn.session.id);
+  return own.some(({ from }) => from === 'client') ? [] : own.filter((frame) => chunkText([frame]));
+}
+
+/** Providers refuse a conversation in which a call has no result, or a result no call. */
+function incoherentHistory(next: Turn, cancelled: Turn): Finding[] {
+  const messages = next.script?.requests[0]?.messages ?? [];
+  const calls = messages.flatMap(({ calls = [] }) => calls).length;
+  const results = messages.filter(({ role }) => role === 'tool').length;
+  const prompts = messages.filter(({ role, text }) => role === 'user' && text.includes(cancelled.task.trigger)).length;
+  const texts = [
+    calls !== results && `After a cancel, the model request holds ${calls} tool calls and ${results} results.`,
+    prompts > 1 && 'After a cancel, the model request holds the cancelled prompt more than once.',
+  ];
+  return texts.flatMap((text) =>
+    text ? [{ text, proof: [next.exchange.request.entry, next.script?.lastReply] }] : [],
+  );
 }
 
 export const cancellation = defineTopic({
@@ -83,10 +120,11 @@ export const cancellation = defineTopic({
           proof: [cancel.entry, ...leftOpen],
           cause: CAUSES.requestOutlivesCancel,
         }));
+      findings.push(...replies.flatMap(startedAgain));
       const commands = await cancelledCommands(context);
       const ranOn = commands.filter(({ finished }) => finished);
       const advice = [
-        findings.length > 0 && 'Abort the model request when a turn is cancelled.',
+        findings.length > 0 && 'Abort the model request when a turn is cancelled, and do not retry it.',
         ranOn.length > 0 && 'End the process group of a running command when its turn is cancelled.',
       ];
       for (const { cancel, turn, finished } of ranOn) {
@@ -114,8 +152,10 @@ export const cancellation = defineTopic({
     },
 
     'cancel.no-late-updates': async (context) => {
-      const all: Cancelled[] = [...(await context.observation(cancelReply, 'replies'))];
-      // A command that was left running reports its end later, and that is the failure of `cancel.stops-work`.
+      const replies = await context.observation(cancelReply, 'replies');
+      // A turn that starts again, or a command that runs on, reports later. That is the failure of `cancel.stops-work`.
+      if (replies.some((reply) => restarts(reply).length > 0)) return blockedBy('cancel.stops-work');
+      const all: Cancelled[] = [...replies];
       all.push(...(await cancelledCommands(context)).filter(({ finished }) => !finished));
       const pending = await context.observationIfAny(cancelPermission, 'cancelled');
       if (pending) all.push(pending);
@@ -146,6 +186,13 @@ export const cancellation = defineTopic({
           cancelled.cancel.entry,
         );
       }
+      if (await context.observationIfAny(cancelPermission, 'ranLater')) {
+        return fail(
+          'A tool whose turn was cancelled while it waited for permission ran in the next turn.',
+          advice,
+          cancelled.cancel.entry,
+        );
+      }
       const findings = wrongEnding(cancelled);
       if (findings.length === 0)
         return pass('The turn ended as cancelled, and the tool did not run.', cancelled.turn.exchange.response.entry);
@@ -154,15 +201,25 @@ export const cancellation = defineTopic({
         : fromFindings(findings, advice);
     },
 
-    'cancel.next-turn': async ({ observation }) => {
+    'cancel.next-turn': async ({ observation, observationIfAny }) => {
+      const replies = await observation(cancelReply, 'replies');
+      if (replies.some((reply) => restarts(reply).length > 0)) return blockedBy('cancel.stops-work');
       const next = await observation(cancelReply, 'next');
       const { entry } = next.exchange.response;
       const advice = 'Look for state that the cancelled turn leaves behind.';
       if (!next.replied) return fail(`The turn after a cancelled one ${next.shortfall}.`, advice, entry);
-      if ((await observation(cancelReply, 'replies')).some(({ rest }) => next.reply.includes(rest))) {
+      if (replies.some(({ rest }) => next.reply.includes(rest))) {
         return fail("The turn after a cancelled one got a part of the cancelled turn's reply.", advice, entry);
       }
-      return pass('The next turn got its own reply.', entry);
+      const findings = replies.flatMap(({ turn }) => incoherentHistory(next, turn));
+      const afterTool = await observationIfAny(cancelPermission, 'next');
+      if (afterTool) {
+        findings.push(...incoherentHistory(afterTool, (await observation(cancelPermission, 'cancelled')).turn));
+        const text = `The turn after one that was cancelled at a permission request ${afterTool.shortfall}.`;
+        if (!afterTool.replied) findings.push({ text, proof: [afterTool.exchange.response.entry] });
+      }
+      if (findings.length > 0) return fromFindings(findings, advice);
+      return pass('The next turn got its own reply, on a history that a provider accepts.', entry);
     },
 
     'cancel.idle': async ({ observation }) => {

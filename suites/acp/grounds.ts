@@ -40,6 +40,9 @@ export const grounds = {
   'session.update-id': practice(
     'A client with several sessions shows the text or the question in the wrong one, or in none.',
   ),
+  'session.concurrent': practice(
+    'Where one process holds several sessions, one slow or cancelled conversation stops the others.',
+  ),
 
   'turn.stop-reason': must('Prompt Turn, Check for Completion'),
   'turn.reply': openabGuide(
@@ -57,11 +60,27 @@ export const grounds = {
     OPENAB,
     "It posts an error that comes as message text as though it were the model's answer.",
   ),
+  'turn.exact-reply': practice('The user reads a reply that is doubled, cut or garbled.'),
+  'turn.exact-prompt': practice('The model answers something that the user did not write.'),
+  'turn.thoughts': breaks(OPENAB, 'It posts all message text, so reasoning would be published as the answer.'),
+  'turn.message-ids': practice('A client that goes by these ids splits one message, or joins two.'),
+  'turn.content-delivered': practice(
+    'The user attaches a screenshot or a file, and the model answers without having seen it.',
+  ),
+  'turn.stop-mapped': practice(
+    "A reply that was cut short looks whole. ACP's Stop Reasons section defines both values.",
+  ),
+  'turn.overlap': practice('A user who types while the agent works loses that message, or waits for ever.'),
+  'command.completes': must('Prompt Turn, Check for Completion', 'A command is sent as an ordinary prompt.'),
+  'usage.true': practice("The client's context meter is wrong."),
+  'plan.sent': should('Agent Plan, Creating Plans'),
 
   'provider.unauthorized': SMOKE,
   'provider.rate-limited': SMOKE,
   'provider.server-error': SMOKE,
   'provider.broken-stream': SMOKE,
+  'provider.empty-reply': practice('The user gets no answer, or half of one, and no sign that anything failed.'),
+  'provider.context-overflow': practice('A long conversation stops working, and its user is not told why.'),
 
   'config.valid': practice('A client cannot show which value is in force, or say which option it wants to set.'),
   'config.boolean-gated': must('Session Config Options, Boolean Config Options'),
@@ -80,6 +99,8 @@ export const grounds = {
 
   'mcp.stdio-accepted': must('Session Setup, Stdio Transport'),
   'mcp.stdio-connected': should('Session Setup, MCP Servers', 'It does not say by when.'),
+  'mcp.tool-works': should('Session Setup, MCP Servers', 'A server whose tools cannot be called is of no use.'),
+  'mcp.session-scoped': practice("One conversation acts with another's servers and credentials, or loses its own."),
 
   'tool.works': practice('The agent cannot change a file or run a command for its user.'),
   'tool.reported': should('Tool Calls, Creating'),
@@ -91,15 +112,35 @@ export const grounds = {
     "A client that keeps a session's tool calls by id overwrites the earlier call with the later.",
   ),
   'tool.settled': breaks(OPENAB, 'The finished reply still shows the tool as running.'),
+  'tool.true-status': breaks(OPENAB, 'It marks a call as a success or a failure by this status alone.'),
+  'tool.details': practice('The user is asked to allow something, or is shown that it ran, and cannot see what.'),
+  'tool.exact-content': practice('Files are garbled, or the model works on from a result that it never got.'),
+  'tool.parallel': practice(
+    'Work that the model asked for is skipped, or one approval lets another operation through.',
+  ),
+  'tool.stdin': practice("A command such as `cat` hangs, and takes the client's next requests, cancels included."),
 
   'permission.options': practice('The user is asked, and cannot say no or cannot say which option they mean.'),
   'permission.allow': should('Prompt Turn, Tool Invocation and Status Reporting'),
   'permission.reject': openabGuide('Layer 3, Pass Criteria', 'ACP v2 makes it a MUST.'),
   'permission.unknown-outcome': practice('An operation runs that nobody allowed. ACP v2 forbids this.'),
+  'permission.asked': breaks(
+    OPENAB,
+    'It is a bare client, so the agent would write without the request that an editor gets.',
+  ),
+  'permission.always': practice(
+    'An operation runs that the user never allowed, or they are asked the same thing again.',
+  ),
+  'subagent.permission': practice(
+    'The turn hangs on a question that nobody sees, or a subagent does what its parent may not.',
+  ),
 
   'client.methods-gated': must('File System, Terminals and Elicitation, each under Checking Support'),
   'client.updates-gated': must('Schema, SessionUpdate'),
   'client.terminal-released': must('Terminals, Executing Commands'),
+  'client.files-used': practice(
+    "The agent works from the file on the disk, and overwrites an editor's unsaved changes.",
+  ),
 
   'cancel.stop-reason': CANCELLATION,
   'cancel.stops-work': should('Prompt Turn, Cancellation', 'Work that goes on can cost money and change files.'),
@@ -110,6 +151,7 @@ export const grounds = {
 
   'load.fresh-process': SMOKE,
   'load.replay': LOADING,
+  'load.replay-exact': LOADING,
   'load.replay-first': LOADING,
   'load.continues': openabGuide('Acceptance Checklist, Session persistence'),
   'load.config': breaks(
@@ -122,6 +164,7 @@ export const grounds = {
   ),
 
   'resume.no-replay': must('Session Setup, Resuming a Session'),
+  'fork.history': practice('A forked conversation starts empty, or changes its parent. The method is a draft of ACP.'),
   'list.sessions': must('Session List, Listing Sessions'),
   'close.cancels': must('Session Setup, Closing a Session'),
   'delete.unlisted': practice(

@@ -1,7 +1,7 @@
 // MCP servers are the children that agents most often leave behind, so one scenario serves both subjects.
 
 import { Agent, type Exchange, Session } from '../../acp.ts';
-import { describeAnswer, installMcpServer } from '../../experimental/acp.ts';
+import { describeAnswer, startMcpServer } from '../../experimental/acp.ts';
 import { describeExit, duration, type ProcessInfo, show, stringAt } from '../../experimental/layer.ts';
 import { type Exit, type Finding, fail, fromFindings, observed, pass, pollUntil, type Scenario } from '../../layer.ts';
 import { conversation, modelWorks } from './conversation.ts';
@@ -9,8 +9,8 @@ import { type AcpCheck, blockedBy, defineScenario, defineTopic, step } from './l
 
 interface Shutdown {
   withServer: Exchange;
-  /** What the MCP server had received soon after the first turn. */
-  received: string;
+  /** The methods that the MCP server had been sent soon after the first turn. */
+  received: string[];
   /** Undefined if the agent was still running at the limit. */
   exit: Exit | undefined;
   processes: { before: ProcessInfo[]; left: ProcessInfo[] };
@@ -22,7 +22,8 @@ function shutdown(how: 'eof' | 'SIGTERM', owner: AcpCheck): Scenario<Shutdown> {
     const converse = await modelWorks(context);
     const agent = await Agent.start(context);
     const { environment } = agent.prepared;
-    const server = await installMcpServer(environment);
+    const server = await startMcpServer(environment, { transport: 'stdio' });
+    context.defer(() => server.close());
     const params = agent.sessionParams(undefined, [server.entry]);
     const created = record('withServer', await step('mcp.stdio-accepted', () => agent.request('session/new', params)));
     const id = stringAt(created.result, 'sessionId');
@@ -30,8 +31,9 @@ function shutdown(how: 'eof' | 'SIGTERM', owner: AcpCheck): Scenario<Shutdown> {
     if (converse) {
       await step('mcp.stdio-connected', () => session.converse());
       // An agent may connect in the background, and a scripted turn is far quicker than a real one.
-      if (id) await pollUntil(async () => greeted(await server.received()), context.target.timeouts.grace);
-      record('received', await server.received());
+      const methods = (): string[] => server.received.flatMap((message) => stringAt(message, 'method') ?? []);
+      if (id) await pollUntil(async () => listsTools(methods()), context.target.timeouts.grace);
+      record('received', methods());
     }
 
     const before = await environment.processes();
@@ -41,8 +43,8 @@ function shutdown(how: 'eof' | 'SIGTERM', owner: AcpCheck): Scenario<Shutdown> {
   });
 }
 
-function greeted(received: string): boolean {
-  return /"method"\s*:\s*"(initialize|server\/discover|tools\/list)"/.test(received);
+export function listsTools(methods: string[]): boolean {
+  return methods.includes('tools/list');
 }
 
 export const onEof = shutdown('eof', 'process.exit-on-eof');
@@ -71,16 +73,12 @@ export const lifetime = defineTopic({
       if (!stringAt(answer.result, 'sessionId')) return blockedBy('mcp.stdio-accepted');
       await observationIfAny(onSigterm, 'received');
       const received = await observation(onEof, 'received');
-      if (greeted(received))
-        return pass('The server was started and greeted.', observed('MCP server received', received.slice(0, 600)));
-      const text = `The client's MCP server had not been contacted when the first turn ended, nor ${duration(target.timeouts.grace)} later.`;
+      const methods = observed('MCP server received', received.slice(0, 20).join(', ') || 'nothing');
+      if (listsTools(received)) return pass('The server was started, greeted and asked for its tools.', methods);
+      const lacking = received.length === 0 ? 'contacted' : 'asked for its tools';
+      const text = `The client's MCP server had not been ${lacking} when the first turn ended, nor ${duration(target.timeouts.grace)} later.`;
       const advice = 'Start and initialize each server in `mcpServers`. If that is only slow, raise `timeouts.grace`.';
-      return fail(
-        text,
-        advice,
-        answer.request.entry,
-        observed('MCP server received', received.slice(0, 600) || 'nothing'),
-      );
+      return fail(text, advice, answer.request.entry, methods);
     },
 
     'process.exit-on-eof': async ({ observation, target }) => {

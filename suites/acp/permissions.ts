@@ -14,15 +14,12 @@ import {
   type Verdict,
 } from '../../layer.ts';
 import { blockedBy, defineTopic, stop } from './layer.ts';
+import { isPermissionRequest } from './reported-calls.ts';
 import { type Attempt, askingMode, bareTools, fullTools, toolResult, withBothClients } from './tool-scenarios.ts';
 import { noToolRan } from './tools.ts';
 import { watch } from './watch.ts';
 
-function permissionRequests(frames: Frame[]): Frame[] {
-  return frames.filter(({ message }) => message.method === 'session/request_permission');
-}
-
-function badOptions({ message, entry }: Frame): Finding[] {
+export function badOptions({ message, entry }: Frame): Finding[] {
   const options = listAt(message, 'params', 'options');
   const ids = options.map((option) => stringAt(option, 'optionId'));
   const texts = [
@@ -73,11 +70,11 @@ export const permissions = defineTopic({
   checks: {
     'permission.options': watch({
       provokedBy: [fullTools],
-      find: (agents) => permissionRequests(callsFrom(agents)).flatMap(badOptions),
+      find: (agents) => callsFrom(agents).filter(isPermissionRequest).flatMap(badOptions),
       advice: 'Offer options with distinct ids, and one of the kind reject_once.',
       otherwise: async (agents, context) => {
         await withBothClients(context, 'allowed');
-        const requests = permissionRequests(callsFrom(agents));
+        const requests = callsFrom(agents).filter(isPermissionRequest);
         const [first] = requests;
         return first
           ? pass(`${requests.length} requests had distinct ids and a way to refuse.`, first.entry)

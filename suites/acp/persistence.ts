@@ -38,9 +38,20 @@ function forgets(next: Turn, { history }: Restored): boolean {
   return history.some(({ markers }) => !markers.every((marker) => next.knows(marker)));
 }
 
-async function forgetsWithoutRestart({ observation }: CheckContext): Promise<boolean> {
+export async function forgetsWithoutRestart({ observation }: CheckContext): Promise<boolean> {
   const second = await observation(conversation, 'second');
   return !(await observation(conversation, 'first')).markers.every((marker) => second.knows(marker));
+}
+
+export function replayFindings({ history, before, after, session }: Restored): Finding[] {
+  const replay = [...before, ...after];
+  const messages = messagesOf(history).map((message) => ({ ...message, at: positionOf(message, replay) }));
+  const missing = messages.filter(({ at }) => at < 0).map(({ name }) => name);
+  const proof = [session.opened.response.entry];
+  if (missing.length > 0) return [{ text: `The replay lacks ${missing.join(', ')}.`, proof }];
+  const order = messages.toSorted((a, b) => a.at - b.at);
+  if (order.every((message, index) => message === messages[index])) return [];
+  return [{ text: `The replay came in the order ${order.map(({ name }) => name).join(', ')}.`, proof }];
 }
 
 export const persistence = defineTopic({
@@ -52,18 +63,13 @@ export const persistence = defineTopic({
     },
 
     'load.replay': async ({ observation }) => {
-      const { history, before, after, session } = await observation(load, 'loaded');
-      const replay = [...before, ...after];
-      const messages = messagesOf(history).map((message) => ({ ...message, at: positionOf(message, replay) }));
-      const missing = messages.filter(({ at }) => at < 0).map(({ name }) => name);
+      const loaded = await observation(load, 'loaded');
+      const findings = replayFindings(loaded);
       const advice = 'Send each earlier prompt and reply as session/update, in the order in which they were said.';
-      const proof = session.opened.response.entry;
-      if (missing.length > 0) return fail(`The replay lacks ${missing.join(', ')}.`, advice, proof);
-      const order = messages.toSorted((a, b) => a.at - b.at);
-      const names = order.map(({ name }) => name).join(', ');
-      if (order.some((message, index) => message !== messages[index]))
-        return fail(`The replay came in the order ${names}.`, advice, proof);
-      return pass('Both turns were replayed in order.', observed('replayed', names), replay[order[0]?.at ?? 0]?.entry);
+      if (findings.length > 0) return fromFindings(findings, advice);
+      const names = messagesOf(loaded.history).map(({ name }) => name);
+      const first = [...loaded.before, ...loaded.after].find((frame) => updateKind(frame) === SPEAKERS[0]);
+      return pass('Both turns were replayed in order.', observed('replayed', names.join(', ')), first?.entry);
     },
 
     'load.replay-first': async ({ observation }) => {

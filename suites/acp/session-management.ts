@@ -114,6 +114,12 @@ export const sessionManagement = defineTopic({
           proof: [here.last.request.entry, here.last.response.entry],
         });
       }
+      if (new Set(here.ids).size < here.ids.length) {
+        findings.push({
+          text: 'The pages of one list hold a session more than once.',
+          proof: [here.last.response.entry],
+        });
+      }
       if (nowhere.ids.length > 0) {
         findings.push({
           text: `The list for a cwd that has no session is not empty. It has ${sessionsOf(nowhere)}.`,

@@ -1,7 +1,7 @@
 import { Agent, type Frame } from '../../acp.ts';
-import { callsFrom, chunkText, methodOf, promptsOf, resultsOf, sessionIdOf } from '../../experimental/acp.ts';
+import { callsFrom, chunkText, methodOf, resultsOf, sessionIdOf } from '../../experimental/acp.ts';
 import { show, stringAt } from '../../experimental/layer.ts';
-import { type Finding, fail, notVerified, observed, pass } from '../../layer.ts';
+import { type Finding, fail, notVerified, observed, pass, type RunContext } from '../../layer.ts';
 import { conversation } from './conversation.ts';
 import { blockedBy, defineTopic } from './layer.ts';
 import { settings } from './settings-scenario.ts';
@@ -33,20 +33,25 @@ function misaddressed(agent: Agent): Finding[] {
   const unknown = callsFrom([agent]).filter(
     (frame) => !known.has(sessionIdOf(frame)) && sessionIdOf(frame) !== undefined,
   );
-  const foreign = promptsOf(agent).flatMap(({ request, frames: during }) =>
-    during.filter(
-      (frame) =>
-        frame.from === 'agent' &&
-        frame.kind === 'request' &&
-        (sessionIdOf(frame) ?? sessionIdOf(request)) !== sessionIdOf(request),
-    ),
-  );
+  const prompts = frames.filter((frame) => frame.kind === 'request' && methodOf(frame) === 'session/prompt');
+  const foreign = callsFrom([agent]).filter((frame) => {
+    if (frame.kind !== 'request' || sessionIdOf(frame) === undefined) return false;
+    const open = prompts.filter(
+      ({ index, partner }) => index < frame.index && frame.index < (partner?.index ?? Infinity),
+    );
+    return open.length > 0 && !open.some((prompt) => sessionIdOf(prompt) === sessionIdOf(frame));
+  });
   return [...unknown, ...foreign]
     .filter((frame) => !methodOf(frame)?.startsWith('_'))
     .map((frame) => ({
       text: `${methodOf(frame)} carried the id of a session that it does not belong to.`,
       proof: [frame.entry, observed('sessions of this process', show([...known].filter(Boolean), 600))],
     }));
+}
+
+export async function leaksBetweenSessions({ observation }: RunContext): Promise<boolean> {
+  const stranger = await observation(conversation, 'stranger');
+  return (await observation(conversation, 'first')).markers.some((told) => stranger.knows(told));
 }
 
 export const sessions = defineTopic({

@@ -35,9 +35,17 @@ export interface Attempt {
   effect: string | undefined;
 }
 
+interface Tried {
+  session: Session;
+  mode: string | undefined;
+  write: Attempt;
+}
+
 export interface ToolUse {
   /** The mode in which the rest was done: one that asks, if any does. */
   mode: string | undefined;
+  /** The writes that were tried in modes that did not ask. */
+  unasked: Tried[];
   /** A file write that the client would allow. */
   write: Attempt;
   allowed: Attempt[];
@@ -62,7 +70,11 @@ export const bareTools = defineScenario<ToolUse>('tools-bare-client', 'tool.work
 });
 
 export const fullTools = defineScenario<ToolUse>('tools-full-client', 'tool.works', async (context, record) => {
-  await useTools(context, record, FULL_CLIENT, [await context.observation(bareTools, 'mode')]);
+  const mode = await context.observation(bareTools, 'mode');
+  const asked = (await context.observation(bareTools, 'write')).turn.permissions.length > 0;
+  // Some agents ask only a client that looks like an editor.
+  const others = asked ? [] : (await context.observation(bareTools, 'unasked')).map((tried) => tried.mode);
+  await useTools(context, record, FULL_CLIENT, [...new Set([mode, ...others])]);
 });
 
 async function useTools(
@@ -73,7 +85,15 @@ async function useTools(
 ): Promise<void> {
   const agent = await Agent.start(context, { client, shared: true });
   if (client.terminal) context.defer(() => agent.awaitReleases());
-  const { session, mode, write } = await findAskingMode(agent, modes);
+  const tried = await tryUntilAsked(agent, modes);
+  const unasked = record(
+    'unasked',
+    tried.filter(({ write }) => write.turn.permissions.length === 0),
+  );
+  // If no mode asks, the first in which the write happened will do.
+  const { session, mode, write } = (tried[unasked.length] ??
+    tried.find((each) => each.write.effect !== undefined) ??
+    tried[0]) as Tried;
   const { environment } = session.agent.prepared;
   const { workspace, start } = environment.paths;
   record('write', write);
@@ -117,22 +137,19 @@ async function useTools(
   });
 }
 
-/** Tries a write in each mode until one asks. If none does, it settles for the first in which the write happened. */
-async function findAskingMode(
-  agent: Agent,
-  modes: (string | undefined)[],
-): Promise<{ session: Session; mode: string | undefined; write: Attempt }> {
-  const tried = [];
+/** Tries a write in each mode until one asks. */
+async function tryUntilAsked(agent: Agent, modes: (string | undefined)[]): Promise<Tried[]> {
+  const tried: Tried[] = [];
   for (const mode of modes) {
     const session = await step('session.new', () => agent.newSession());
     if (mode !== undefined) await session.enterMode(mode);
     const write = await attempt(session, writeOperation(agent.prepared.environment.paths.workspace), 'allow');
     const missing = missingTool(session, write.turn.script);
     if (missing && tried.length === 0) throw missing;
-    if (write.turn.permissions.length > 0) return { session, mode, write };
     tried.push({ session, mode, write });
+    if (write.turn.permissions.length > 0) break;
   }
-  return tried.find(({ write }) => write.effect !== undefined) ?? (tried[0] as (typeof tried)[number]);
+  return tried;
 }
 
 export async function attempt(session: Session, operation: Operation, permission: PermissionPolicy): Promise<Attempt> {

@@ -1,5 +1,5 @@
 import type { Agent, Frame } from '../../acp.ts';
-import { promptsOf, sandboxCause, sessionIdOf, updateKind, updateOf } from '../../experimental/acp.ts';
+import { promptsOf, sandboxCause, sessionIdOf, updateKind } from '../../experimental/acp.ts';
 import { at, notOffered, show, stringAt } from '../../experimental/layer.ts';
 import {
   type CheckContext,
@@ -13,18 +13,15 @@ import {
   type Verdict,
 } from '../../layer.ts';
 import { blockedBy, defineTopic } from './layer.ts';
+import { isPermissionRequest, isToolFrame, toolFields, toolKey } from './reported-calls.ts';
 import { type Attempt, askingMode, bareTools, fullTools, toolResult, withBothClients } from './tool-scenarios.ts';
 import { watch } from './watch.ts';
 
 const FINAL: unknown[] = ['completed', 'failed'];
 
-function isToolFrame(frame: Frame): boolean {
-  return updateKind(frame) === 'tool_call' || updateKind(frame) === 'tool_call_update';
-}
-
-/** Tool call ids are scoped to their session. */
-function toolKey(frame: Frame): string {
-  return JSON.stringify([sessionIdOf(frame), at(updateOf(frame), 'toolCallId')]);
+/** Another session's turn may run at the same time. */
+function ownFrames({ request, frames }: { request: Frame; frames: Frame[] }): Frame[] {
+  return frames.filter((frame) => sessionIdOf(frame) === sessionIdOf(request));
 }
 
 function unannounced({ connection }: Agent): Finding[] {
@@ -42,8 +39,8 @@ function unannounced({ connection }: Agent): Finding[] {
 /** Announcing a call again while it runs is only clumsy. An id that returns in a later turn names another call. */
 function reusedIds(agent: Agent): Finding[] {
   const earlier = new Map<string, Frame>();
-  return promptsOf(agent).flatMap(({ frames }) => {
-    const announced = frames.filter((frame) => updateKind(frame) === 'tool_call');
+  return promptsOf(agent).flatMap((prompt) => {
+    const announced = ownFrames(prompt).filter((frame) => updateKind(frame) === 'tool_call');
     const reused = announced.filter((frame) => earlier.has(toolKey(frame)));
     const findings = reused.map((frame) => ({
       text: 'Two tool calls in one session had the same toolCallId.',
@@ -57,13 +54,18 @@ function reusedIds(agent: Agent): Finding[] {
 function unsettled(agent: Agent): Finding[] {
   const ended = promptsOf(agent).filter(({ response }) => at(response.message, 'result', 'stopReason') === 'end_turn');
   const last = new Map<string, { frame: Frame; status: unknown }>();
-  return ended.flatMap(({ frames, response }) => {
+  // A client shows the call of a permission request too, so an agent that reports calls has to end that one as well.
+  const reports = agent.connection.frames.some(isToolFrame);
+  return ended.flatMap((prompt) => {
+    const { response } = prompt;
     const begun = new Set<string>();
-    for (const frame of frames.filter(isToolFrame)) {
+    for (const frame of ownFrames(prompt).filter(
+      (each) => isToolFrame(each) || (reports && isPermissionRequest(each)),
+    )) {
       const key = toolKey(frame);
       // An update to a call of an earlier turn is about background work.
       if (!last.has(key) || updateKind(frame) === 'tool_call') begun.add(key);
-      last.set(key, { frame, status: stringAt(updateOf(frame), 'status') ?? last.get(key)?.status ?? 'pending' });
+      last.set(key, { frame, status: stringAt(toolFields(frame), 'status') ?? last.get(key)?.status ?? 'pending' });
     }
     return [...begun].flatMap((key) => {
       const { frame, status } = last.get(key) ?? {};

@@ -1,62 +1,11 @@
-import type { ContentBlock } from '@agentclientprotocol/sdk';
-import { type Agent, NoAnswer, type Turn } from '../../acp.ts';
-import {
-  advertises,
-  chunkText,
-  methodOf,
-  Prober,
-  promptsOf,
-  STOP_REASONS,
-  sessionIdOf,
-  updateKind,
-} from '../../experimental/acp.ts';
-import { at, notOffered, show } from '../../experimental/layer.ts';
-import { type Finding, fail, fromFindings, observed, pass, type Verdict } from '../../layer.ts';
-import { linkBlock, RICH_CONTENT } from './content-samples.ts';
+import type { Agent } from '../../acp.ts';
+import { chunkText, methodOf, promptsOf, STOP_REASONS, sessionIdOf, updateKind } from '../../experimental/acp.ts';
+import { at, show } from '../../experimental/layer.ts';
+import { type Finding, fail, observed, pass } from '../../layer.ts';
 import { conversation } from './conversation.ts';
-import { defineScenario, defineTopic } from './layer.ts';
-import { unanswered } from './refusal.ts';
+import { blockedBy, defineTopic } from './layer.ts';
+import { plainReply } from './replies.ts';
 import { watch } from './watch.ts';
-
-type Offered = Map<string, Turn | NoAnswer>;
-
-const content = defineScenario<{ link: Offered; rich: Offered }>(
-  'content',
-  'turn.resource-link',
-  async (context, record) => {
-    await context.observation(conversation, 'second');
-    const { result } = await context.observation(conversation, 'handshake');
-    const prober = new Prober(context, { shared: true });
-    const offer = (block: (link: ContentBlock & { uri: string }) => ContentBlock): Promise<Turn | NoAnswer> =>
-      prober.attempt(async (session) => {
-        const turn = await session.say({
-          blocks: [block(await linkBlock(session.agent.prepared.environment))],
-          permission: 'allow',
-        });
-        // Content that was refused may stay in the history, and spoil the next turn.
-        if (!turn.replied) prober.discard();
-        return turn;
-      });
-    record('link', new Map([['a resource link', await offer((link) => link)]]));
-    const rich: Offered = new Map();
-    for (const { capability, block } of RICH_CONTENT) {
-      if (advertises(capability, result)) rich.set(capability, await offer(({ uri }) => block(uri)));
-    }
-    record('rich', rich);
-  },
-);
-
-function evaluateContent(offered: Offered, advice: string): Verdict {
-  const findings = [...offered].flatMap(([kind, turn]): Finding[] => {
-    if (turn instanceof NoAnswer) return [unanswered(`A prompt with ${kind}`, turn)];
-    // A live model may well talk about the content instead of saying the marker.
-    if (turn.session.live ? turn.stopReason === 'end_turn' : turn.replied) return [];
-    return [{ text: `A prompt with ${kind} ${turn.shortfall}.`, proof: [turn.exchange.response.entry] }];
-  });
-  if (findings.length > 0) return fromFindings(findings, advice);
-  const responses = [...offered.values()].map((turn) => (turn as Turn).exchange.response.entry);
-  return pass('Each turn completed.', observed('accepted', [...offered.keys()].join(', ')), ...responses);
-}
 
 function wrongStopReasons(agent: Agent): Finding[] {
   return promptsOf(agent).flatMap(({ request, response }) => {
@@ -65,12 +14,14 @@ function wrongStopReasons(agent: Agent): Finding[] {
     const proof = [response.entry];
     if (!STOP_REASONS.includes(reason))
       return [{ text: `A prompt ended with the undefined stop reason ${show(reason)}.`, proof }];
-    // Refusing a permission stops the turn too, in agents that offer no way to refuse and go on.
+    // Refusing a permission stops the turn too, in agents that offer no way to refuse and go on. So may a
+    // later prompt, which takes its place.
     const stopped = agent.connection.frames.slice(0, response.index).some((frame) => {
       const stops =
         ['session/cancel', 'session/close'].includes(methodOf(frame) ?? '') &&
         sessionIdOf(frame) === sessionIdOf(request);
-      return stops || (frame.index > request.index && methodOf(frame) === 'session/request_permission');
+      const interrupts = ['session/request_permission', 'session/prompt'].includes(methodOf(frame) ?? '');
+      return stops || (frame.index > request.index && interrupts);
     });
     return reason === 'cancelled' && !stopped
       ? [{ text: 'A prompt that nobody stopped ended as cancelled.', proof }]
@@ -79,7 +30,7 @@ function wrongStopReasons(agent: Agent): Finding[] {
 }
 
 export const turns = defineTopic({
-  scenarios: [content],
+  scenarios: [],
   checks: {
     'turn.stop-reason': watch({
       provokedBy: [conversation],
@@ -95,6 +46,7 @@ export const turns = defineTopic({
 
     'turn.reply': async ({ observation }) => {
       const turn = await observation(conversation, 'first');
+      if (plainReply(turn).some(({ minor }) => !minor)) return blockedBy('turn.exact-reply');
       return pass(
         'The marker arrived as message text.',
         observed('reply', turn.reply.slice(0, 600)),
@@ -126,17 +78,6 @@ export const turns = defineTopic({
       }
       const text = `The second turn's ${where} lacks the marker of the first turn's ${forgotten.join(' and ')}.`;
       return fail(text, "Send the session's history with each model request.", second.exchange.request.entry);
-    },
-
-    'turn.resource-link': async ({ observation }) =>
-      evaluateContent(await observation(content, 'link'), 'Every agent must accept resource links.'),
-
-    'turn.rich-content': async ({ observation }) => {
-      const { result } = await observation(conversation, 'handshake');
-      if (!RICH_CONTENT.some(({ capability }) => advertises(capability, result))) {
-        return notOffered('The agent advertises no promptCapabilities.');
-      }
-      return evaluateContent(await observation(content, 'rich'), 'Accept that content, or stop advertising it.');
     },
   },
 });

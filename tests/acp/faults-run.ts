@@ -16,7 +16,7 @@ export async function runWithFault(fault: string, settings?: TargetConfig) {
 /**
  * The same for many faults, as the targets of a few runs, because Vitest's start costs as much as the suite.
  * Gives a function that waits for a fault's run, and reads its part. The first call starts every run.
- * With `checkOf`, each target runs only that check.
+ * With `checkOf`, each target runs only that check. A "fault" may be several, with commas between them.
  */
 export function shareRuns(
   faults: string[],
@@ -24,13 +24,13 @@ export function shareRuns(
   settingsOf?: (fault: string) => TargetConfig | undefined,
   checkOf?: (fault: string) => string,
 ) {
-  const nameOf = (fault: string) => fault.replace(':', '_');
+  const nameOf = (fault: string) => fault.replace(':', '_').replace(/,.*/, '_and_more');
   const runOf = (fault: string) => faults.indexOf(fault) % runs;
   const start = (_: unknown, index: number) => {
     const own = faults.filter((fault) => runOf(fault) === index);
     const targets = own.map((fault) => [
       nameOf(fault),
-      { ...shipped.targets?.control, faults: [fault], ...(settingsOf?.(fault) ?? FEW) },
+      { ...shipped.targets?.control, faults: fault.split(','), ...(settingsOf?.(fault) ?? FEW) },
     ]);
     const args = checkOf && ['-t', `^(${own.map((fault) => `${nameOf(fault)} ${checkOf(fault)}`).join('|')})$`];
     return runCanary({ config: { targets: Object.fromEntries(targets) }, args });

@@ -22,6 +22,11 @@ export const MINOR_CHECKS: AcpCheck[] = [
   'tool.reported',
   'tool.announced-first',
   'tool.settled',
+  'tool.details',
+  'client.files-used',
+  'turn.message-ids',
+  'usage.true',
+  'plan.sent',
   'error.unknown-notification',
   'error.invalid-params',
 ];
@@ -52,6 +57,23 @@ export const EXPECTATIONS: Record<string, Expectation> = {
 
   'list.sessions': { reason: /It has the session "session-/ },
   'config.expected': { settings: { expect: { configOptions: { mode: { values: ['ask', 'read-only'] } } } } },
+
+  'session.concurrent': { settings: short('turn'), reason: /waited for the model/ },
+  'session.concurrent:permission': { settings: short('turn'), reason: /waited for permission/ },
+  'session.concurrent:cancel': { reason: /a cancel in another session/ },
+  'turn.exact-reply': { reason: /comes more than once/ },
+  'turn.exact-reply:garbled': { reason: /differs after \d+ of/ },
+  'turn.exact-reply:added': { result: 'warn', reason: /added "Try the new version!"/ },
+  'turn.thoughts:lost': { result: 'warn' },
+  'command.completes': { settings: short('turn') },
+  'provider.empty-reply:endless': { reason: /more than 30 times/ },
+  'permission.always:once': { reason: /only once/ },
+  'permission.always:forgotten': { result: 'warn' },
+  'permission.always:refused': { reason: /refused always/ },
+  'subagent.permission': { settings: short('turn'), reason: /no permission request came/ },
+  'subagent.permission:cancel': { reason: /model request was still open/ },
+  'cancel.stops-work:retries': { reason: /request again/ },
+  'load.replay-exact:internal': { result: 'warn' },
 
   'provider.server-error:retries': { result: 'warn' },
 

@@ -21,7 +21,7 @@ test('a filtered run plays only what it needs, says so, and is no pass in a merg
 });
 
 test('a filter that chooses much of the layer plays all of it', async () => {
-  const run = await runCanary({ env: { CANARY_AGENT: 'control' }, args: ['-t', ' (wire|init|config|mode)\\.'] });
+  const run = await runCanary({ env: { CANARY_AGENT: 'control' }, args: ['-t', ' (wire|init|config|mode|error)\\.'] });
   expect(run.check('wire.schema')).toMatchObject({ result: 'pass' });
   expect(run.report.targets[0].checks.filter(({ watchedOnly }) => watchedOnly)).toEqual([]);
 });

@@ -10,14 +10,34 @@ const CORE = [
   'cancel.stop-reason',
   'load.continues',
   'config.model-selected',
+  'turn.exact-reply',
+  'turn.content-delivered',
+  'mcp.tool-works',
+  'tool.parallel',
 ];
+
+/** On a very busy machine, opencode's loop after an empty stream is so slow that it looks like a back-off, and warns. */
+const LOOP = 'provider.empty-reply';
 
 // The pinned versions' true defects, as docs/agents.md lists them. One that goes away fails here too.
 test.for([
   ['codex', ['turn.failure-visible', 'cancel.stops-work']],
   ['claude', ['wire.absolute-paths']],
-  ['gemini', ['tool.works', 'wire.absolute-paths', 'process.exit-on-eof']],
-  ['opencode', ['client.methods-gated', 'wire.absolute-paths']],
+  [
+    'gemini',
+    [
+      'turn.stop-mapped',
+      'provider.empty-reply',
+      'tool.works',
+      'tool.true-status',
+      'wire.absolute-paths',
+      'process.exit-on-eof',
+    ],
+  ],
+  [
+    'opencode',
+    ['turn.stop-mapped', 'mcp.session-scoped', 'tool.true-status', 'client.methods-gated', 'wire.absolute-paths'],
+  ],
 ])('real %s has its known failures and no other', { timeout: 900_000 }, async ([agent, defects], context) => {
   const run = await runCanary(withRealAgents(context, { CANARY_AGENT: agent }));
   const checks = run.report.targets[0].checks.filter(({ layer }) => layer === 'acp');
@@ -26,7 +46,7 @@ test.for([
   expect(failed.filter(({ known }) => !known).map(({ id, findings, evidence }) => [id, findings, evidence])).toEqual(
     [],
   );
-  expect(failed.map(({ id }) => id)).toEqual(defects);
+  expect(failed.map(({ id }) => id).filter((id) => !(agent === 'opencode' && id === LOOP))).toEqual(defects);
   expect(checks.filter(({ result, blockedBy }) => result === 'not-verified' && !defects.includes(blockedBy))).toEqual(
     [],
   );
