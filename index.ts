@@ -5,6 +5,7 @@ import type { LayerChoice, OwnSuite } from './harness/vitest/choose-layers.ts';
 
 export { type Adapter, defineAdapter } from './harness/config/adapter.ts';
 export { defineGateway, type GatewayAdapter } from './harness/config/gateway-adapter.ts';
+export type { GatewayFeatures } from './harness/config/gateway-features.ts';
 export { everyChange } from './harness/config/policy.ts';
 export type { CanaryConfig, TargetConfig } from './harness/config/schema.ts';
 export type { KnownFailure } from './harness/config/target.ts';

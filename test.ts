@@ -3,6 +3,7 @@ import './harness/vitest/fixtures/matchers.ts';
 
 export { expect } from 'vitest';
 export type { Attachment, ModelRequest, Step } from './harness/config/model-script.ts';
+export type { AgentProcess, AgentPrompt, AgentRequest, ScriptedAgent } from './harness/fakes/agent/scripted-agent.ts';
 export { longText } from './harness/fakes/model/long-text.ts';
 export type { AgentFixture } from './harness/vitest/fixtures/agent.ts';
 export type { CanopyFixture } from './harness/vitest/fixtures/canopy.ts';

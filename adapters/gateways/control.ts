@@ -2,7 +2,42 @@ import { fileURLToPath } from 'node:url';
 import { stringify } from 'smol-toml';
 import { FAULTS } from '../../fixtures/control-bridge/faults.mjs';
 import { defineGateway, type LogReading } from '../../harness/config/gateway-adapter.ts';
+import type { DeclaredFeatures } from '../../harness/config/gateway-features.ts';
 import { agentCommandKeys, overlay } from '../../harness/config/gateway-settings.ts';
+import { peopleFeatures } from './control/people.ts';
+
+const features: DeclaredFeatures = {
+  ...peopleFeatures,
+  agentCommand: { variable: 'OPENAB_AGENT_COMMAND', override: (agent) => ({ agent }) },
+  inheritVariables: { settings: (inherit) => ({ agent: { inherit } }) },
+  defaultOptions: { settings: (options) => ({ options }) },
+  agentStderr: {},
+  streaming: {},
+  codeFences: {},
+  tables: {},
+  toolDisplay: { running: '🔧', completed: '✅', failed: '❌', hidden: { hidesTools: true } },
+  toolSummary: { maxLines: 5, times: (count) => `×${count}` },
+  editFallback: {},
+  statusReactions: { working: ['👀'], done: '🆗' },
+  pagedMenus: {},
+  legacyModels: {},
+  optionMenu: { command: 'modes', category: 'mode' },
+  promptTimeout: { settings: (promptSeconds) => ({ limits: { promptSeconds } }) },
+  loadTimeout: { settings: (loadSeconds) => ({ limits: { loadSeconds } }) },
+  lostSessionNotice: { notice: /conversation was lost/ },
+  pool: { settings: (sessions) => ({ limits: { sessions } }) },
+  idleTimeout: { settings: { limits: { idleSeconds: 1 } }, withinSeconds: 2 },
+  batching: { settings: { batches: true } },
+  cancelAll: { command: 'cancel-all' },
+  workspaceDirective: {
+    byPath: (path) => `!cd ${path}\n`,
+    byAlias: (alias) => `!cd ${alias}\n`,
+    settings: (workspaces) => ({ workspaces }),
+  },
+  titleDirective: { text: (title) => `!title ${title}\n` },
+  replyDirective: { text: (messageId) => `!reply ${messageId}\n` },
+  cron: { settings: (cron) => ({ cron }) },
+};
 
 export default defineGateway({
   name: 'control',
@@ -23,6 +58,7 @@ export default defineGateway({
     return { config: stringify(overlay(generated, world.settings)), mode: mode?.id };
   },
   readLog,
+  features,
   faults: Object.keys(FAULTS),
 });
 

@@ -1,3 +1,4 @@
+import type { DeclaredFeatures } from './gateway-features.ts';
 import type { KnownFailure } from './target.ts';
 
 /** The variable in which the gateway gets its bot token, and in which live mode looks for yours. */
@@ -11,7 +12,8 @@ export interface GatewayWorld {
   /** The only channel and the only user that the gateway may serve. */
   channelId: string;
   userId: string;
-  agent: { command: string[]; cwd: string; env: Record<string, string> };
+  /** With `isDefault`, the variable of the feature `agentCommand` holds the command, and the config should name none. */
+  agent: { command: string[]; cwd: string; env: Record<string, string>; isDefault?: boolean };
   /** The target's `isolation.mode`, and the config option that selects it. Absent if the agent is not known to have options. */
   mode?: { option: string; id: string };
   /** The target's `gateway.settings`, to be laid over the generated config. */
@@ -58,6 +60,8 @@ export interface GatewayAdapter {
   errorReply?: RegExp;
   /** The names of its slash commands, if not `models` and `cancel`. */
   commands?: { models?: string; cancel?: string };
+  /** What it does beyond relaying messages, and in which releases. */
+  features?: DeclaredFeatures;
   /** The faults that `CANARY_FAULT` may name. */
   faults?: readonly string[];
   knownFailures?: KnownFailure[];

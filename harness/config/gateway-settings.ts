@@ -10,12 +10,15 @@ export function overlay(generated: JsonObject, settings: JsonObject): JsonObject
   return { ...generated, ...Object.fromEntries(merged) };
 }
 
+export function namesAgentCommand({ agent }: JsonObject): boolean {
+  return isObject(agent) && ('command' in agent || 'args' in agent);
+}
+
 /**
  * The `command` and `args` of a config's `agent` table. A user who sets either wants to see what the gateway makes of
- * exactly that, so neither is generated then.
+ * exactly that, so neither is generated then, nor where the gateway finds the command by itself.
  */
 export function agentCommandKeys({ agent, settings }: GatewayWorld): JsonObject {
-  const own = settings.agent;
-  if (isObject(own) && ('command' in own || 'args' in own)) return {};
+  if (agent.isDefault || namesAgentCommand(settings)) return {};
   return { command: agent.command[0], args: agent.command.slice(1) };
 }

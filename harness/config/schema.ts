@@ -151,6 +151,8 @@ const gateway = z.union(
           'Give a string, a regular expression, or an array of them.',
         ),
         harmless: z.array(logPattern),
+        /** With `false`, the checks that need the scripted agent are Not applicable. */
+        scriptedAgent: z.boolean(),
         /** Used when CANARY_DISCORD is `live`. */
         live: z.strictObject({
           channel: discordId,

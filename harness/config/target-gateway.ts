@@ -31,6 +31,10 @@ export interface TargetGateway {
   harmless: (string | RegExp)[];
   /** Its adapter's. */
   knownFailures: KnownFailure[];
+  /** Whether a feature of its adapter depends on the gateway's version. */
+  hasVersionedFeatures?: boolean;
+  /** With `false`, nothing runs on the scripted agent. */
+  scriptedAgent?: boolean;
   live?: LiveDiscord;
 }
 

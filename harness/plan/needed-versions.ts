@@ -7,5 +7,6 @@ export function neededVersions(target: Target, adapter: Adapter): Component[] {
   const { knownFailures = [], releases = [] } = adapter;
   const entries = [...target.knownFailures, ...(target.gateway?.knownFailures ?? []), ...knownFailures, ...releases];
   const ranges = entries.map(({ versions }) => rangesOf(versions));
+  if (target.gateway?.hasVersionedFeatures) ranges.push({ gateway: '*' });
   return COMPONENTS.filter((component) => ranges.some((each) => each[component]));
 }

@@ -1,4 +1,4 @@
-import { newTask } from '../../acp.ts';
+import { newTask, sayTask } from '../../acp.ts';
 import type { ChatTurn, GatewayDriver } from '../../experimental/discord.ts';
 import { lacking, NO_REPLY, show, withCause } from '../../experimental/layer.ts';
 import {
@@ -12,12 +12,22 @@ import {
   type Recorder,
   type Scenario,
   type ScenarioContext,
+  type Verdict,
 } from '../../layer.ts';
 import { startedWith, watchForAgent } from './agent-processes.ts';
 import { type DiscordCheck, defineScenario, defineTopic, stop } from './layer.ts';
+import { startScriptedGateway } from './scripted-gateway.ts';
 import { deployed } from './start.ts';
+import { noteFallback } from './tested-against.ts';
+
+const UNANSWERED = { explainedBy: [...(NO_REPLY.explainedBy ?? []), 'start.stock-command'] };
 
 interface Opening {
+  /** The first mention on the gateway that has the target's own agent. With no model, it is not answered. */
+  realMention: ChatTurn;
+  /** That gateway, once it is known to answer. */
+  real: GatewayDriver;
+  /** This and the rest stand on the scripted agent if the real one can complete no turn here. */
   mention: ChatTurn;
   /** The threads that the channel had once the mention was dealt with. */
   threads: string[];
@@ -28,57 +38,88 @@ interface Opening {
   second: ChatTurn;
 }
 
-export const opening = defineScenario<Opening>('conversation', 'mention.one-reply', async (context, record) => {
-  const driver = await context.observation(deployed, 'driver');
-  const direct = await context.observation(deployed, 'direct');
-  const { model } = driver.prepared;
-  if (direct.stopped?.gap) throw stop(direct.stopped);
-  if (!model && context.target.model !== 'live') {
-    throw stop(lacking('model', 'The adapter knows no way to a scripted model.', 'Run with CANARY_MODEL=live.'));
-  }
+/** Waits until the agent has answered `initialize`, or the gateway has finished with the message. */
+export function awaitHandshake(turn: ChatTurn): Promise<ChatTurn> {
+  const { driver } = turn;
+  const isGreeted = (): boolean => driver.log.callsSince(turn.entry, 'initialize').some(({ response }) => response);
+  return driver.finish(turn, () => turn.answered || isGreeted(), { waitsForEnd: false });
+}
 
-  await driver.run('conversation', async () => {
-    const agentProcesses = await watchForAgent(driver);
-    const mention = record('mention', await driver.say());
-    if (!record('threads', driver.chat.threads()).includes(mention.thread)) {
-      const text = `The mention started no thread. ${mention.account}`.trim();
-      const advice = 'Check the allow-lists, and that the gateway starts a thread on the message.';
-      throw stop(fail(text, advice, ...mention.proof.slice(1), mention.entry), 'mention.one-thread');
+/** Plays the first two messages. Gives the reason, if the real agent turns out to have no model. */
+async function converse(driver: GatewayDriver, record: Recorder<Opening>): Promise<Verdict | undefined> {
+  const agentProcesses = await watchForAgent(driver);
+  const mention = await driver.say();
+  if (!driver.agent) record('realMention', mention);
+  const missing = withCause(UNANSWERED, mention.unanswered('The mention'));
+  const isUncalled = driver.prepared.model?.requests.length === 0 && mention.prompts.length > 0;
+  if (missing.length > 0 && !driver.agent && driver.context.adapter.generic && isUncalled) {
+    const advice = 'Give it an adapter, or run with CANARY_MODEL=live.';
+    return lacking('model', 'The agent never called the scripted model.', advice);
+  }
+  record('mention', mention);
+  if (!record('threads', driver.chat.threads()).includes(mention.thread)) {
+    const text = `The mention started no thread. ${mention.account}`.trim();
+    const advice = 'Check the allow-lists, and that the gateway starts a thread on the message.';
+    throw stop(fail(text, advice, ...mention.proof.slice(1), mention.entry), 'mention.one-thread');
+  }
+  if (missing.length > 0)
+    throw stop(fromFindings(missing, 'If the `acp` layer passes, look at how the gateway starts the agent.'));
+  record('working', driver);
+  if (!driver.agent) record('real', driver);
+  record('agentStart', await startedWith(driver, await agentProcesses()));
+  record('second', await recall(driver, mention));
+  return undefined;
+}
+
+export const opening: Scenario<Opening> = {
+  ...defineScenario<Opening>('conversation', 'mention.one-reply', async (context, record) => {
+    const driver = await context.observation(deployed, 'driver');
+    const direct = await context.observation(deployed, 'direct');
+    let gap = direct.stopped?.gap && direct.stopped;
+    if (!driver.prepared.model && context.target.model !== 'live')
+      gap ??= lacking('model', 'The adapter knows no way to a scripted model.', 'Run with CANARY_MODEL=live.');
+    // In real Discord, each message is a person's work.
+    if (gap && !driver.chat.fake) throw stop(gap);
+    await driver.run('conversation', async () => {
+      if (gap) record('realMention', await awaitHandshake(await driver.send(sayTask(true))));
+      else gap = await converse(driver, record);
+    });
+    if (!gap) return;
+
+    await driver.stop('kill');
+    if (driver.settings.scriptedAgent !== false) {
+      noteFallback(context, 'conversation');
+      const scripted = await startScriptedGateway(context, 'conversation');
+      await scripted.run('conversation', async () => void (await converse(scripted, record)));
     }
-    const missing = withCause(NO_REPLY, mention.unanswered('The mention'));
-    if (missing.length > 0 && context.adapter.generic && model?.requests.length === 0 && mention.prompts.length > 0) {
-      throw stop(
-        lacking(
-          'model',
-          'The agent never called the scripted model.',
-          'Give it an adapter, or run with CANARY_MODEL=live.',
-        ),
-      );
-    }
-    if (missing.length > 0)
-      throw stop(fromFindings(missing, 'If the `acp` layer passes, look at how the gateway starts the agent.'));
-    record('working', driver);
-    record('agentStart', await startedWith(driver, await agentProcesses()));
-    record('second', await recall(driver, mention));
-  });
-});
+    // What needs the real agent ends here.
+    throw stop(gap);
+  }),
+  lasting: true,
+};
+
+/** Each scenario that takes its turn on the gateway of `opening`. */
+export const gatewayScenarios: Scenario<unknown>[] = [];
 
 /** A scenario that has the gateway to itself. It runs only if a plain mention works. */
 export function defineGatewayScenario<Observations>(
   name: string,
   owner: DiscordCheck,
   run: (driver: GatewayDriver, record: Recorder<Observations>, context: ScenarioContext) => Promise<void>,
-  needs: { scriptedModel?: true; fakeDiscord?: true } = {},
+  needs: { scriptedModel?: true; fakeDiscord?: true; realAgent?: true } = {},
 ): Scenario<Observations> {
-  return defineScenario<Observations>(name, owner, async (context, record) => {
+  const scenario = defineScenario<Observations>(name, owner, async (context, record) => {
     const { prepared, chat } = await context.observation(deployed, 'driver');
     if (needs.scriptedModel && context.target.model === 'live' && !prepared.model) {
       throw stop(notApplicable('It needs control of the model, which is live.'));
     }
     if (needs.fakeDiscord && !chat.fake) throw stop(notApplicable('It needs control of Discord, which is live.'));
-    const driver = await context.observation(opening, 'working');
+    const driver = await context.observation(opening, needs.realAgent ? 'real' : 'working');
+    if (driver.agent) noteFallback(context, name);
     await driver.run(name, () => run(driver, record, context));
   });
+  gatewayScenarios.push(scenario as Scenario<unknown>);
+  return scenario;
 }
 
 /** Asks for the code word of an earlier turn, without naming it. */

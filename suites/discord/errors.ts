@@ -11,7 +11,7 @@ const ERROR_REPLY = /⚠|❌|\berror\b|\bfailed\b/iu;
 /** How long the start of a held reply gets to reach the gateway. An agent that holds text back never sends it. */
 const PARTIAL_MS = 2000;
 
-function showsError(turn: ChatTurn, text = turn.text): boolean {
+export function showsError(turn: ChatTurn, text = turn.text): boolean {
   return text.search(turn.driver.adapter.errorReply ?? ERROR_REPLY) >= 0;
 }
 

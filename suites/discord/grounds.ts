@@ -1,5 +1,7 @@
 import type { Ground } from '../../index.ts';
 import { breaks, openabGuide, practice } from '../sources.ts';
+import { grounds as peopleGrounds } from './people/rules.ts';
+import { grounds as scriptedGrounds } from './scripted-rules.ts';
 
 const END_TO_END = openabGuide('Layer 5, Pass Criteria');
 
@@ -32,4 +34,6 @@ export const grounds = {
   'gateway.requests': breaks('Discord', 'A message, reaction or command that it refuses never reaches the user.'),
   'log.regression': END_TO_END,
   'log.clean': openabGuide('Layer 5, Pass Criteria', 'Under Prerequisites, it keeps tokens out of logs.'),
+  ...scriptedGrounds,
+  ...peopleGrounds,
 } satisfies Record<string, Ground>;

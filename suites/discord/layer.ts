@@ -1,11 +1,13 @@
 import { fileURLToPath } from 'node:url';
 import { defineLayer } from '../../index.ts';
 import { grounds } from './grounds.ts';
+import { rules as peopleRules } from './people/rules.ts';
+import { rules as scriptedRules } from './scripted-rules.ts';
 
 export const discord = defineLayer({
   id: 'discord',
   title: 'Discord gateway E2E',
-  typicalSeconds: 50,
+  typicalSeconds: 80,
   side: 'gateway',
   file: fileURLToPath(new URL('discord.test.ts', import.meta.url)),
   grounds,
@@ -43,8 +45,11 @@ export const discord = defineLayer({
     'gateway.requests': 'Discord refuses none of the requests that the gateway makes.',
     'log.regression': "The gateway's log does not show the regression that the config names.",
     'log.clean': "The gateway's log has no error that the canary did not provoke, and never the bot token.",
+
+    ...scriptedRules,
+    ...peopleRules,
   },
 });
 
 export type DiscordCheck = keyof typeof discord.checks;
-export const { defineScenario, defineTopic, step, stop } = discord;
+export const { blockedBy, defineScenario, defineTopic, step, stop } = discord;

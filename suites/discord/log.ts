@@ -1,4 +1,4 @@
-import { type GatewayDriver, regressionsIn, showsRegression, troubleIn } from '../../experimental/discord.ts';
+import { GatewayDriver, regressionsIn, showsRegression, troubleIn } from '../../experimental/discord.ts';
 import {
   type CauseKey,
   type CheckContext,
@@ -8,11 +8,14 @@ import {
   notVerified,
   observed,
   pass,
+  type Scenario,
   type Verdict,
 } from '../../layer.ts';
-import { opening } from './conversation.ts';
+import { gatewayScenarios, opening } from './conversation.ts';
+import { errors, exits, starts } from './failures.ts';
 import { defineTopic } from './layer.ts';
 import { LOAD_REFUSED } from './restart.ts';
+import { plainGateway } from './scripted-gateway.ts';
 import { deployed } from './start.ts';
 
 /** A correct bot meets this refusal when someone else has started the thread first. */
@@ -20,10 +23,16 @@ const THREAD_EXISTS = 160004;
 /** How Discord refuses a message that is too long. */
 const TOO_LONG = '2000 or fewer';
 
+function everyScenario({ observationIfAny }: CheckContext): Promise<unknown> {
+  return Promise.all(
+    [opening as Scenario<unknown>, ...gatewayScenarios].map((each) => observationIfAny(each, 'its end' as never)),
+  );
+}
+
 /** The driver once every scenario has been played on it. */
-async function afterEverything({ observation, everyKept }: CheckContext): Promise<GatewayDriver> {
-  const driver = await observation(opening, 'working');
-  await everyKept(Object);
+async function afterEverything(context: CheckContext, which: 'working' | 'real' = 'working'): Promise<GatewayDriver> {
+  const driver = await context.observation(opening, which);
+  await everyScenario(context);
   return driver;
 }
 
@@ -55,9 +64,9 @@ export const log = defineTopic({
   scenarios: [],
   checks: {
     'gateway.requests': async (context) => {
-      const { fake } = (await context.observation(deployed, 'driver')).chat;
+      const isFake = (await context.observation(deployed, 'driver')).chat.fake;
+      const fake = isFake && (await afterEverything(context)).chat.fake;
       if (!fake) return notApplicable("Real Discord does not show another client's requests.");
-      await afterEverything(context);
       const general = (path: string): string => path.replace(/\d{15,}/g, ':id');
       // The checks of the slash commands own the refusals of their answers.
       const refused = fake.calls.filter(
@@ -86,11 +95,30 @@ export const log = defineTopic({
       const { regression } = (await context.observation(deployed, 'driver')).settings;
       if (regression.length === 0) return notApplicable('The config names no regression in `gateway.regression`.');
       // The regression may be the very reason why nothing works, so it is looked for first.
-      await context.everyKept(Object);
+      await everyScenario(context);
       const { log } = await context.observation(deployed, 'driver');
       const findings = regressionsIn(log, regression);
       if (findings.length > 0) return fromFindings(findings, 'The change has not fixed it in this build.');
-      return scanned(await afterEverything(context), `No line matches ${regression.join(' or ')}.`);
+      return scanned(await afterEverything(context, 'real'), `No line matches ${regression.join(' or ')}.`);
+    },
+
+    'log.no-crash': async ({ observation, everyKept }) => {
+      await observation(plainGateway, 'gateway');
+      const gateways = [...new Set(await everyKept(GatewayDriver, [errors, exits, starts]))];
+      const findings = gateways.flatMap(({ log, chat }) =>
+        log.lines.flatMap(({ level, text, entry }): Finding[] => {
+          const what = text.includes(chat.token) ? 'holds the bot token' : level === 'fatal' && 'shows a crash';
+          return what ? [{ text: `The log ${what}.`, proof: [entry], cause: { explainedBy: ['log.clean'] } }] : [];
+        }),
+      );
+      if (findings.length > 0)
+        return fromFindings(findings, 'Fix the crash, and keep the token out of error messages.');
+      const lines = gateways.reduce((sum, { log }) => sum + log.lines.length, 0);
+      if (lines === 0) return notVerified('The gateway printed nothing.', 'Have it log to stdout or stderr.');
+      return pass(
+        'No log shows a crash or the token.',
+        observed('logs', `${lines} lines of ${gateways.length} gateways`),
+      );
     },
 
     'log.clean': async (context) => {

@@ -17,7 +17,8 @@ const switching = defineGatewayScenario<Switch>('models', 'models.menu', async (
   const before = await driver.converse();
   const direct = await context.observation(deployed, 'direct');
   const opened = driver.log.callsSince(before.entry, 'session/new')[0]?.response;
-  const offer = opened ? modelsOf(opened.result, target.optionIds.model) : direct.value?.models;
+  const scripted = driver.agent && modelsOf({ configOptions: driver.agent.configOptions });
+  const offer = scripted ?? (opened ? modelsOf(opened.result, target.optionIds.model) : direct.value?.models);
   const others = offer?.values.filter((value) => value !== (identityOf(before).model ?? offer.current)) ?? [];
   if (others[0] === undefined) throw stop(notApplicable('The agent offers no second model.'));
   const named = [target.selectModel, adapter.model].find((choice) => choice && others.includes(choice.select));

@@ -37,7 +37,7 @@ export const session = defineTopic({
   scenarios: [],
   checks: {
     'thread.expected-session': async ({ observation, notes }) => {
-      const { settings, log } = await observation(opening, 'working');
+      const { settings, log } = await observation(opening, 'real');
       const mention = await observation(opening, 'mention');
       if (mention.prompts.length === 0) return noAcpInLog();
       const { value: direct } = await observation(deployed, 'direct');

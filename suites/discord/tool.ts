@@ -11,18 +11,23 @@ interface Write {
   write: { turn: ChatTurn; name: string; wanted: string; found: string | undefined };
 }
 
-const writing = defineGatewayScenario<Write>('tool', 'thread.tool', async (driver, record) => {
-  const { files, paths } = driver.prepared.environment;
-  const wanted = marker('content');
-  const name = `${marker('file').toLowerCase()}.txt`;
-  const path = posix.join(paths.workspace, name);
-  const task = toolTask({ kind: 'write', path, content: `${wanted}\n` }, 'allow');
-  const expected = marker('reply');
-  // What a live model says after its tool call is its own affair.
-  const scripted = driver.prepared.model && { expected, steps: [...task.steps.slice(0, 1), { say: expected }] };
-  const turn = await driver.finish(await driver.send({ ...task, ...scripted }));
-  record('write', { turn, name, wanted, found: (await files.read(path))?.toString() });
-});
+const writing = defineGatewayScenario<Write>(
+  'tool',
+  'thread.tool',
+  async (driver, record) => {
+    const { files, paths } = driver.prepared.environment;
+    const wanted = marker('content');
+    const name = `${marker('file').toLowerCase()}.txt`;
+    const path = posix.join(paths.workspace, name);
+    const task = toolTask({ kind: 'write', path, content: `${wanted}\n` }, 'allow');
+    const expected = marker('reply');
+    // What a live model says after its tool call is its own affair.
+    const scripted = driver.prepared.model && { expected, steps: [...task.steps.slice(0, 1), { say: expected }] };
+    const turn = await driver.finish(await driver.send({ ...task, ...scripted }));
+    record('write', { turn, name, wanted, found: (await files.read(path))?.toString() });
+  },
+  { realAgent: true },
+);
 
 /** Whether the answer selects an option of the permission request that allows the tool. */
 function allows(request: unknown, answer: unknown): boolean {

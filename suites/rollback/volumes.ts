@@ -48,7 +48,7 @@ export class Volumes {
     const since = (aspect: 'session' | 'thread' | 'credentials'): RollbackCheck[] =>
       step === 'baseline' ? [] : [`baseline.${aspect}`];
 
-    const driver = context.target.gateway && (await deploy(context, this.#lastDriver));
+    const driver = context.target.gateway && (await deploy(context, { joins: this.#lastDriver }));
     this.#lastDriver = driver ?? this.#lastDriver;
     const prepared = driver?.prepared ?? (await prepareEnvironment(context));
     let agent: Agent | undefined;

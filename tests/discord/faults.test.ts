@@ -1,7 +1,9 @@
 import { expect, test } from 'vitest';
 import { FAULTS } from '../../fixtures/control-bridge/faults.mjs';
 import { discord } from '../../suites/discord/layer.ts';
-import { bridged, runLayer } from './run-layer.ts';
+import { expectedOf, playFaults } from './fault-runs.ts';
+import { PEOPLE_RUNS } from './people-runs.ts';
+import { SCRIPTED_RUNS } from './scripted-runs.ts';
 
 // Faults that concern different checks share a run. Each must leave its own finding, and all else must stay green.
 // `only` is for a fault that disturbs every later scenario too.
@@ -74,35 +76,23 @@ const RUNS = [
 /** These turn nothing red, and layer.test.ts has them. */
 const HARMLESS = ['bridge-paged-models', 'bridge-unknown-route'];
 
-const expectedOf = (faults) => Object.values(faults).flatMap(Object.entries);
+const ON_THE_MAIN_GATEWAY = [...new Set(RUNS.flatMap(({ faults }) => expectedOf(faults).map(([id]) => id)))];
+
+const ALL = [
+  ...RUNS.map((run) => ({
+    ...run,
+    only: run.only ?? ON_THE_MAIN_GATEWAY,
+    gateway: { regression: 'acp_turn_failed' },
+  })),
+  ...SCRIPTED_RUNS,
+  ...PEOPLE_RUNS,
+];
 
 test('every fault is played, and every check has one', () => {
-  expect([...RUNS.flatMap(({ faults }) => Object.keys(faults)), ...HARMLESS].sort()).toEqual(
-    Object.keys(FAULTS).sort(),
-  );
-  const red = new Set(RUNS.flatMap(({ faults }) => expectedOf(faults).map(([id]) => id)));
+  const played = new Set([...ALL.flatMap(({ faults }) => Object.keys(faults)), ...HARMLESS]);
+  expect([...played].sort()).toEqual(Object.keys(FAULTS).sort());
+  const red = new Set(ALL.flatMap(({ faults }) => expectedOf(faults).map(([id]) => id)));
   expect([...red].sort()).toEqual(Object.keys(discord.checks).sort());
 });
 
-for (const { faults, otherwise, only } of RUNS) {
-  test.concurrent(Object.keys(faults).join(', '), async ({ expect }) => {
-    const run = await runLayer({
-      config: bridged({ faults: Object.keys(faults), timeouts: { grace: 5000 } }, { regression: 'acp_turn_failed' }),
-      args: only ? ['-t', only.join('|')] : [],
-    });
-    const expected = expectedOf(faults);
-    const played = Object.entries(run.outcomes).filter(([id]) => only?.includes(id) ?? true);
-    expect(Object.fromEntries(played), run.why).toEqual({
-      ...Object.fromEntries(expected.map(([id]) => [id, 'fail'])),
-      ...otherwise,
-    });
-    for (const [id, finding] of expected) expect(run.check(id).findings.join('\n'), id).toMatch(finding);
-    // One fault is one cause, and two are never one.
-    const causes = run.report.targets[0].causes.filter(({ kind }) => kind === 'failure');
-    const groups = Object.values(faults).map((red) => Object.keys(red).sort().join());
-    expect(causes.map(({ checks }) => checks.toSorted().join()).sort()).toEqual(groups.sort());
-    expect(run.exitCode).toBe(1);
-    // The made-up token begins with the bot's id in base64, and ends in 38 random characters.
-    expect(JSON.stringify(run.report) + run.output).not.toMatch(/[\w-]{24,}\.[\w-]{6}\.[\w-]{38}/);
-  });
-}
+for (const run of ALL) playFaults(run);

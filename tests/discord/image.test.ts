@@ -23,19 +23,23 @@ test('a CMD that no longer parses fails the stock start', async (context) => {
   expect(run.check('reply.long').blockedBy).toBe('gateway.ready');
 });
 
-test('with an agent command that begins with env, a config that sets only `args` fails', async (context) => {
+test('with an agent command that begins with env, a config that sets only `args` fails, and the layer finds that', async (context) => {
   needsTestBed(context);
   const image = await bed.build(`FROM ${CONTROL_IMAGE}\nENV OPENAB_AGENT_COMMAND="/usr/bin/env K=V control-agent"`);
   const target = (gateway) => ({ image, adapter: 'control', gateway });
   const run = await runLayer({
     config: { targets: { args: target({ settings: { agent: { args: [] } } }), stock: target({}) } },
-    args: ['-t', 'mention.one-reply'],
+    args: ['-t', 'mention.one-reply|start.args-only'],
   });
   expect(run.check('mention.one-reply', 'args')).toMatchObject({
     result: 'fail',
     reason: expect.stringContaining('never answered initialize'),
   });
   expect(run.check('mention.one-reply', 'stock').result).toBe('pass');
+  expect(run.check('start.args-only', 'stock')).toMatchObject({
+    result: 'fail',
+    reason: expect.stringContaining('Its default command is /usr/bin/env K=V control-agent'),
+  });
 });
 
 // OpenAB is published only as source and as images, so CI has no binary and may skip this.

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { test } from 'vitest';
 import { startLiveProvider } from '../acp/live-provider.ts';
 import { REPO } from '../support/run-canary.ts';
-import { bridged, runLayer, startLayer } from './run-layer.ts';
+import { bridged, notApplicable, runLayer, startLayer } from './run-layer.ts';
 
 test.concurrent('a paged menu passes, an unknown route warns, and the report has the threads', async ({ expect }) => {
   const run = await runLayer({
@@ -16,12 +16,14 @@ test.concurrent('a paged menu passes, an unknown route warns, and the report has
         harmless: ['cache warmer'],
         // Only the errors that the canary provokes itself log this.
         regression: 'turn failed',
+        scriptedAgent: false,
       },
     ),
   });
   expect(run.outcomes, run.why).toEqual({ 'gateway.requests': 'warn' });
   expect(run.check('gateway.requests').reason).toContain('GET /guilds/:id/audit-logs');
-  expect(run.checks.filter(({ result }) => result === 'not-applicable')).toEqual([]);
+  expect(notApplicable(run)).toEqual([]);
+  expect(run.check('reply.exact').reason).toContain('turns the scripted agent off');
   expect([run.exitCode, run.row.result]).toEqual([0, 'pass']);
   expect(run.row.basis).toEqual(expect.arrayContaining(['fake Discord', 'scripted model']));
 
@@ -56,6 +58,47 @@ test.concurrent("an adapter that cannot read the log is judged by effects, and s
   const unproven = ['thread.expected-session', 'thread.cancel', 'restart.clean', 'restart.killed'];
   expect(run.outcomes, run.why).toEqual(Object.fromEntries(unproven.map((id) => [id, 'not-verified'])));
   for (const id of unproven) expect(run.check(id).advice).toContain('readLog');
+  expect(run.check('failure.start').result).toBe('pass');
+  expect(run.check('pool.full')).toMatchObject({
+    result: 'not-applicable',
+    reason: expect.stringContaining('does not declare the feature `pool`'),
+  });
+});
+
+test.concurrent('with no model for the real agent, the checks of the gateway stand on the scripted one', async ({
+  expect,
+}) => {
+  const real = ['thread.expected-session', 'thread.tool', 'restart.settings'];
+  const scripted = ['mention.one-reply', 'models.pick', 'thread.cancel', 'thread.provider-error', 'restart.killed'];
+  const run = await runLayer({
+    config: bridged({ adapter: './modelless.ts', command: ['node', `${REPO}/fixtures/control-agent/main.mjs`] }),
+    files: { 'modelless.ts': "export default { name: 'modelless' };" },
+    args: ['-t', [...real, ...scripted, 'start.stock-command', 'start.args-only'].join('|')],
+  });
+  for (const id of real) expect(run.check(id), id).toMatchObject({ result: 'not-verified', gap: {} });
+  for (const id of scripted)
+    expect(run.check(id), id).toMatchObject({ result: 'pass', reason: expect.stringMatching(/scripted agent\.$/) });
+  for (const id of ['start.stock-command', 'start.args-only'])
+    expect(run.check(id), id).toMatchObject({ result: 'pass', reason: expect.not.stringContaining('scripted') });
+  expect(run.row.sections.find(({ title }) => title === 'Checks on the scripted agent').text).toBe(
+    scripted.toSorted().join('\n'),
+  );
+  expect(run.exitCode).toBe(1);
+});
+
+test.concurrent("a feature applies only to the gateway's releases that have it", async ({ expect }) => {
+  const run = await runLayer({
+    config: bridged({}, { adapter: './later.ts' }),
+    files: {
+      'later.ts': `import control from '${REPO}/adapters/gateways/control.ts';
+        export default { ...control, features: { streaming: { versions: '>=2' } } };`,
+    },
+    args: ['-t', 'reply.streams'],
+  });
+  expect(run.check('reply.streams')).toMatchObject({
+    result: 'not-applicable',
+    reason: 'The gateway has the feature `streaming` in >=2, and this is 1.0.0.',
+  });
 });
 
 test.concurrent("the gateway selects the deployment's mode", async ({ expect }) => {
@@ -106,14 +149,10 @@ test.concurrent('a live model needs only the words of each prompt, and its key s
   const env = { OPENAI_API_KEY: key, OPENAI_BASE_URL: `http://127.0.0.1:${provider.port}/v1` };
   const run = await runLayer({
     env: { CANARY_AGENT: 'control', CANARY_GATEWAY: 'control', CANARY_MODEL: 'live', ...env },
+    config: { gateway: { scriptedAgent: false } },
   });
   expect(run.outcomes, run.why).toEqual({});
-  expect(run.checks.filter(({ result }) => result === 'not-applicable').map(({ id }) => id)).toEqual([
-    'models.pick',
-    'thread.provider-error',
-    'reply.long',
-    'log.regression',
-  ]);
+  expect(notApplicable(run)).toEqual(['models.pick', 'thread.provider-error', 'reply.long', 'log.regression']);
   const transcript = readFileSync(join(run.out, 'transcripts/control/discord/gateway.jsonl'), 'utf8');
   // The provider also says it four characters at a time.
   for (const text of [key, '"p-li', '"ve-k']) expect(JSON.stringify(run.report) + transcript).not.toContain(text);

@@ -6,7 +6,7 @@ import { expect, test } from 'vitest';
 import { bridgeAddress, CONTROL_IMAGE, needsTestBed } from '../support/test-bed.ts';
 import { startFake } from './client.ts';
 import { obey } from './person.ts';
-import { bridged, runLayer, startLayer, withOutcomes } from './run-layer.ts';
+import { bridged, notApplicable, runLayer, startLayer, withOutcomes } from './run-layer.ts';
 
 function liveOptions(discord, { token = discord.token, wait = 120_000, args = [] } = {}) {
   const live = { channel: discord.channel.id, user: discord.person.user.id, api: discord.apiUrl, wait };
@@ -44,7 +44,7 @@ test('a person who follows the terminal gets a Pass, and a second canary on the 
 
   const run = withOutcomes(await started.done);
   expect(run.outcomes, run.why).toEqual({});
-  expect(run.checks.filter(({ result }) => result === 'not-applicable').map(({ id }) => id)).toEqual([
+  expect(notApplicable(run)).toEqual([
     'reply.rate-limited',
     'reply.after-reconnect',
     'access.other-user',

@@ -22,6 +22,8 @@ test.for([
   async ([agent, pins, layers, defects], context) => {
     const run = await runCanary({
       ...withRealAgents(context, { CANARY_AGENT: agent, CANARY_GATEWAY: 'control' }, pins),
+      // What the gateway does with the scripted agent does not depend on the real one.
+      config: { gateway: { scriptedAgent: false } },
       command: ['run', ...layers.flatMap((layer) => ['--project', layer])],
     });
     const checks = run.report.targets[0].checks.filter(({ layer }) => layers.includes(layer));

@@ -1,3 +1,5 @@
+import { rules as peopleRules } from '../../suites/discord/people/rules.ts';
+import { rules } from '../../suites/discord/scripted-rules.ts';
 import { startCanary } from '../support/run-canary.ts';
 
 export function startLayer(options = {}) {
@@ -20,8 +22,14 @@ export function withOutcomes(run) {
     row: target.rows.find(({ id }) => id === 'discord'),
     outcomes: Object.fromEntries(notable.map(({ id, result }) => [id, result])),
     /** For the message of a failed expectation. */
-    why: notable.map(({ id, reason }) => `${id}: ${reason}`).join('\n'),
+    why: notable.flatMap(({ id, reason }) => (/filtered out/.test(reason) ? [] : `${id}: ${reason}`)).join('\n'),
   };
+}
+
+/** The ids that are Not applicable, among the checks on the layer's main gateway. */
+export function notApplicable({ checks }) {
+  const isElsewhere = ({ id }) => id in rules || id in peopleRules;
+  return checks.filter((check) => check.result === 'not-applicable' && !isElsewhere(check)).map(({ id }) => id);
 }
 
 /** A config whose one target is the control agent behind the control bridge. */

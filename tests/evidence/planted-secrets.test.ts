@@ -30,6 +30,7 @@ beforeAll(async () => {
     gateway: {
       adapter: 'control',
       command: leaking('fixtures/control-bridge/main.mjs'),
+      scriptedAgent: false,
       settings: { speech: { api_key: SECRETS.SETTING } },
     },
   };

@@ -9,6 +9,8 @@ test('one command on the control image gives six rows of Pass', async (context) 
   needsTestBed(context);
   const run = await runCanary({
     command: ['run'],
+    // tests/discord has the scripted agent in a pod.
+    config: { gateway: { scriptedAgent: false } },
     env: { CANARY_IMAGE: CONTROL_IMAGE, CANARY_BASELINE: CONTROL_IMAGE, CANARY_PLATFORM: process.arch },
   });
   expect(

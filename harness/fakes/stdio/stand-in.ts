@@ -59,8 +59,11 @@ export class StandIn {
       const whole = pending.split('\n');
       pending = whole.pop() ?? '';
       for (const line of whole) {
-        if (line === 'z') lines.end();
-        else lines.write(line.slice(1));
+        if (line === 'z') {
+          // The id of the reader, which has ended, may soon be another process's.
+          if (socket.writable) socket.write('xreader=\n');
+          lines.end();
+        } else lines.write(line.slice(1));
       }
     });
   }

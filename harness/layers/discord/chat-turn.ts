@@ -6,6 +6,7 @@ import { excerpt } from '../../evidence/excerpt.ts';
 import type { Evidence } from '../../evidence/records.ts';
 import type { Entry } from '../../evidence/transcript.ts';
 import { type EvidenceRef, type Finding, observed } from '../../evidence/verdict.ts';
+import type { AgentPrompt } from '../../fakes/agent/scripted-agent.ts';
 import type { Message } from '../../fakes/discord/fake-discord.ts';
 import type { GatewayDriver } from './gateway-driver.ts';
 import type { AcpCall } from './gateway-log.ts';
@@ -53,8 +54,13 @@ export class ChatTurn {
     return calls.filter(({ params }) => JSON.stringify(params ?? '').includes(this.task.trigger));
   }
 
+  /** The same, as the scripted agent got them. */
+  get received(): AgentPrompt[] {
+    return this.driver.agent?.prompts.filter(({ text }) => text.includes(this.task.trigger)) ?? [];
+  }
+
   get sessionId(): string | undefined {
-    return stringAt(this.prompts[0]?.params, 'sessionId');
+    return stringAt(this.prompts[0]?.params, 'sessionId') ?? this.received[0]?.session.id;
   }
 
   /** The ACP updates of one kind that the log has shown since it was sent. */
@@ -111,7 +117,8 @@ export class ChatTurn {
     const [prompt] = this.prompts;
     const text = excerpt(this.driver.context.redactor.text(this.text || '(no reply)'));
     const trouble = this.driver.log.since(this.entry).find(({ level }) => level && level !== 'warn');
-    return [observed(`thread ${this.thread}`, text), prompt?.entry, prompt ? prompt.response?.entry : trouble?.entry];
+    const sent = prompt?.entry ?? this.received[0]?.entry;
+    return [observed(`thread ${this.thread}`, text), sent, prompt ? prompt.response?.entry : trouble?.entry];
   }
 
   /** The finding that the expected answer is missing, if it is. `what` names the message. */

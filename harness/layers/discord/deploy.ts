@@ -1,92 +1,127 @@
-import { HarnessError } from '../../base/errors.ts';
 import { Changes } from '../../base/wait.ts';
 import { type GatewayAdapter, type GatewayWorld, TOKEN_VARIABLE } from '../../config/gateway-adapter.ts';
+import type { GatewaySettings } from '../../config/gateway-features.ts';
+import { namesAgentCommand, overlay } from '../../config/gateway-settings.ts';
 import type { TargetGateway } from '../../config/target-gateway.ts';
 import { resolvedImageOf } from '../../config/target-image.ts';
-import { prepareEnvironment } from '../../engine/prepare-environment.ts';
 import type { ScenarioContext } from '../../engine/scenario.ts';
 import { notApplicable, VerdictError } from '../../evidence/verdict.ts';
+import type { ScriptedAgent } from '../../fakes/agent/scripted-agent.ts';
+import type { FakeDiscord } from '../../fakes/discord/fake-discord.ts';
 import { openRuntime } from '../../runtime/open-runtime.ts';
 import type { PodEnvironment } from '../../runtime/pod/pod-environment.ts';
-import { runToEnd } from '../../runtime/run-to-end.ts';
 import type { TargetEnvironment } from '../../runtime/runtime.ts';
-import type { Chat } from './chats/chat.ts';
+import { defaultCommandVariables } from './agent-command.ts';
+import { prepareRealAgent, prepareScriptedAgent } from './agents.ts';
+import type { BotAccount, Chat } from './chats/chat.ts';
+import { Features } from './features.ts';
 import { GatewayDriver } from './gateway-driver.ts';
 import { containerHost } from './hosts/container-host.ts';
-import type { Installation } from './hosts/host.ts';
 import { processHost } from './hosts/process-host.ts';
+import { swapProgram } from './swap-program.ts';
 import { threadSections } from './thread-text.ts';
 
-/** What the runtime gives every process, and a gateway would clear. */
-const RUNTIME_VARIABLE = /^(TMPDIR|\w*_PROXY|\w*_CERTS?|\w*_CERT_(FILE|DIR)|\w*_CA_BUNDLE)=(.*)$/gim;
+/** What there is before the gateway's config is written. */
+export interface GatewaySurroundings {
+  context: ScenarioContext;
+  features: Features;
+  fake: FakeDiscord;
+  environment: TargetEnvironment;
+  agentCommand: string[];
+  /** Absent when the target's own agent is behind the gateway. */
+  agent: ScriptedAgent | undefined;
+}
 
-/**
- * Makes the target's gateway ready to start, with Discord on one side and the agent and its model on the other. It
- * takes over the fake Discord of an `earlier` one in the same environment.
- */
-export async function deploy(context: ScenarioContext, earlier?: GatewayDriver): Promise<GatewayDriver> {
-  const { target, notes } = context;
+export interface GatewaySetup {
+  /** Laid over the generated config, in order. */
+  settings?: (GatewaySettings | undefined)[];
+  /** Variables of the gateway's own process. */
+  env?: Record<string, string>;
+}
+
+export interface DeployOptions {
+  /** With `scripted`, nothing that the user has said about the real agent applies, and nor does `gateway.settings`. */
+  agent?: 'real' | 'scripted';
+  /** It needs the fake Discord. */
+  setUp?(surroundings: GatewaySurroundings): GatewaySetup | Promise<GatewaySetup>;
+  /** Another gateway, whose fake Discord this one uses too. */
+  joins?: GatewayDriver | undefined;
+  /** Whom it logs in as, if not the fake's first bot. */
+  bot?: BotAccount;
+  /** The layer has another gateway, which the report's facts are about. */
+  isExtra?: boolean;
+}
+
+/** The target's gateway, its adapter and its features. Halts as Not applicable if the target has none. */
+export async function gatewayOf({
+  target,
+}: Pick<ScenarioContext, 'target'>): Promise<{ settings: TargetGateway; adapter: GatewayAdapter; features: Features }> {
   // Without the image, nobody knows whether it has a gateway.
   if (target.image) resolvedImageOf(target);
   const settings = target.gateway;
   if (!settings)
     throw new VerdictError(notApplicable('The target has no chat gateway. Name one in `gateway` or CANARY_GATEWAY.'));
+  const adapter: GatewayAdapter = (await import(settings.adapterPath)).default;
+  return { settings, adapter, features: new Features(adapter, target) };
+}
 
-  const changes = earlier?.changes ?? new Changes();
+/** Makes the target's gateway ready to start, with Discord on one side and an agent and its model on the other. */
+export async function deploy(context: ScenarioContext, options: DeployOptions = {}): Promise<GatewayDriver> {
+  const { notes } = context;
+  const { settings, adapter, features } = await gatewayOf(context);
+  const isScripted = options.agent === 'scripted';
+  const changes = options.joins?.changes ?? new Changes();
   // Deferred first, so that the token stays claimed until the gateway is gone.
   const live =
     settings.live && (await (await import('./chats/live-chat.ts')).LiveChat.open(context, settings.live, changes));
   const loading = live ? undefined : import('../../fakes/discord/fake-discord.ts');
-  const prepared = await prepareEnvironment(live ? withNetwork(context) : context);
-  const { environment } = prepared;
+  const { prepared, agentEnv, agent } = isScripted
+    ? await prepareScriptedAgent(context, changes)
+    : await prepareRealAgent(live ? withNetwork(context) : context);
+  const { environment, command } = prepared;
   await loading;
-  const chat = live ?? earlier?.chat ?? (await openFakeChat(context, environment, changes));
-  const adapter: GatewayAdapter = (await import(settings.adapterPath)).default;
+  const chat = live ?? (await openFakeChat(context, environment, changes, options));
+  const { fake } = chat;
   notes.basis.push(live && !live.apiUrl ? 'real Discord' : live ? `Discord at ${live.apiUrl}` : 'fake Discord');
   notes.changes.push(...(adapter.changes ?? []));
   notes.facts.Gateway = `${adapter.name}, ${settings.process ? 'as a process' : "started by the image's stock command"}`;
 
-  const [swapped, variables] = await Promise.all([
-    chat.fake && adapter.compiledIn
-      ? swapProgram(context, environment, chat.fake.port, programOf(settings, adapter))
-      : undefined,
-    runToEnd(environment, ['env']),
-  ]);
-  const passedOn = [...`${variables.stdout}`.matchAll(RUNTIME_VARIABLE)].map((match) => [match[1], match.at(-1)]);
+  const setup = fake && (await options.setUp?.({ context, features, fake, environment, agentCommand: command, agent }));
+  const program = settings.process?.command[0] ?? settings.program ?? adapter.program;
+  const swapped =
+    fake && adapter.compiledIn
+      ? await swapProgram(context, environment, { name: program, port: fake.port, isReported: !options.isExtra })
+      : undefined;
+  const byDefault = isScripted ? undefined : defaultCommandVariables(context.target, features, command);
+  const own = (setup?.settings ?? []).map((each) => each ?? {}).reduce(overlay, isScripted ? {} : settings.settings);
   const { config, env, mode } = adapter.configure({
     tokenVariable: TOKEN_VARIABLE,
     apiUrl: chat.apiUrl,
     channelId: chat.channelId,
     userId: chat.userId,
-    agent: {
-      command: prepared.command,
-      cwd: environment.paths.workspace,
-      env: { ...Object.fromEntries(passedOn), ...prepared.env },
-    },
-    mode: modeToSelect(context),
-    settings: settings.settings,
+    agent: { command, cwd: environment.paths.workspace, env: agentEnv, isDefault: byDefault !== undefined },
+    mode: isScripted ? undefined : modeToSelect(context),
+    settings: own,
     faults: settings.faults,
   });
-  const install = { config, program: swapped?.program, env: { ...env, ...swapped?.env, [TOKEN_VARIABLE]: chat.token } };
+  const install = {
+    config,
+    program: swapped?.program,
+    env: { ...env, ...byDefault, ...swapped?.env, ...setup?.env, [TOKEN_VARIABLE]: chat.token },
+  };
   const host = settings.process
     ? await processHost(environment, adapter, settings.process, install)
     : await containerHost(environment as PodEnvironment, settings.configPath ?? adapter.configPath, install);
 
-  const expect = { ...(mode && { mode }), ...settings.expect };
-  const driver = new GatewayDriver({
-    context,
-    adapter,
-    settings: { ...settings, expect },
-    prepared,
-    chat,
-    host,
-    changes,
-  });
+  const expect = isScripted ? {} : { ...(mode && { mode }), ...settings.expect };
+  const startsDefaultCommand = byDefault !== undefined && !namesAgentCommand(own);
+  const parts = { context, adapter, prepared, chat, host, changes, agent, startsDefaultCommand };
+  const driver = new GatewayDriver({ ...parts, settings: { ...settings, settings: own, expect } });
   context.defer(async () => {
     const sections = threadSections(driver);
     notes.sections.push(...sections);
     const first = driver.threadLogs[0]?.threads[0];
-    if (first)
+    if (first && !options.isExtra)
       notes.facts['Gateway evidence'] =
         chat.link(first) ?? `${sections.length} threads of the fake Discord, as transcripts`;
     await driver.stop('kill');
@@ -112,52 +147,29 @@ function withNetwork(context: ScenarioContext): ScenarioContext {
   return { ...context, environment };
 }
 
-async function openFakeChat(context: ScenarioContext, environment: TargetEnvironment, changes: Changes): Promise<Chat> {
+async function openFakeChat(
+  context: ScenarioContext,
+  environment: TargetEnvironment,
+  changes: Changes,
+  { joins, bot }: DeployOptions,
+): Promise<Chat> {
   const [{ FakeDiscord }, { FakeChat }] = await Promise.all([
     import('../../fakes/discord/fake-discord.ts'),
     import('./chats/fake-chat.ts'),
   ]);
-  const fake = await FakeDiscord.start({
-    // The suite types faster than people do, so the global limit would be its doing. One check injects a 429.
-    requestsPerSecond: Infinity,
-    log: (line) => context.transcript.add('discord', line),
-    onChange: () => changes.notify(),
-  });
-  context.defer(() => fake.close());
-  context.redactor.add(fake.token);
-  fake.origin = await environment.expose(fake);
-  return new FakeChat(fake, context.target.timeouts);
-}
-
-function programOf(settings: TargetGateway, adapter: GatewayAdapter): string {
-  return settings.process?.command[0] ?? settings.program ?? adapter.program;
-}
-
-async function swapProgram(
-  context: ScenarioContext,
-  environment: TargetEnvironment,
-  port: number,
-  name: string,
-): Promise<Omit<Installation, 'config'>> {
-  const path = String((await runToEnd(environment, ['sh', '-c', 'command -v "$1"', 'sh', name])).stdout).trim();
-  const original = path ? (await runToEnd(environment, ['cat', path])).stdout.bytes : undefined;
-  if (!original?.length) {
-    throw new HarnessError(
-      `The gateway's program ${name} cannot be found or read. Give its path in \`gateway.program\`.`,
-    );
+  let fake = joins?.chat.fake;
+  if (!fake) {
+    const started = await FakeDiscord.start({
+      // The suite types faster than people do, so the global limit would be its doing. One check injects a 429.
+      requestsPerSecond: Infinity,
+      log: (line) => context.transcript.add('discord', line),
+      onChange: () => changes.notify(),
+    });
+    context.defer(() => started.close());
+    started.origin = await environment.expose(started);
+    fake = started;
   }
-  const { substitute } = await import('../../fakes/discord/swap/substitute.ts');
-  const { swap } = context.target.gateway ?? {};
-  const done = await substitute(original, {
-    port,
-    expose: (server) => environment.expose(server),
-    swaps: swap && [swap],
-    onRefusedHost: (host) => context.transcript.add('discord', `refused a connection to ${host}`),
-  });
-  context.defer(() => done.close());
-  const { facts, changes } = context.notes;
-  changes.push(`A throwaway copy of ${name} ran, in which ${done.description}`);
-  facts['Gateway program'] = `sha256:${done.sha256.original}`;
-  facts[`Gateway copy that ran (${done.swap} swap)`] = `sha256:${done.sha256.copy}`;
-  return { env: done.env, program: { path, content: done.program } };
+  const chat = new FakeChat(fake, context.target.timeouts, bot);
+  context.redactor.add(chat.token);
+  return chat;
 }

@@ -7,9 +7,11 @@ import type { PreparedEnvironment } from '../../engine/prepare-environment.ts';
 import type { ScenarioContext } from '../../engine/scenario.ts';
 import type { Entry } from '../../evidence/transcript.ts';
 import { fail, notVerified, VerdictError } from '../../evidence/verdict.ts';
+import type { ScriptedAgent } from '../../fakes/agent/scripted-agent.ts';
 import type { Exit } from '../../runtime/runtime.ts';
 import { ChatTurn } from './chat-turn.ts';
 import type { Chat } from './chats/chat.ts';
+import { Features } from './features.ts';
 import { GatewayLog } from './gateway-log.ts';
 import type { Host } from './hosts/host.ts';
 
@@ -25,6 +27,10 @@ export interface GatewayDriverParts {
   host: Host;
   /** Notified by the chat, and by the log. */
   changes: Changes;
+  /** Absent when the target's own agent is behind the gateway. */
+  agent?: ScriptedAgent | undefined;
+  /** Its config names no agent command, so it has to find that by itself. */
+  startsDefaultCommand?: boolean;
 }
 
 /** One thread that a scenario began, and what the canary did to the gateway meanwhile. */
@@ -34,10 +40,7 @@ export interface ThreadLog {
   actions: { at: number; text: string }[];
 }
 
-/**
- * The one gateway that all scenarios share, as one bot token allows no more. They take turns on it, because a log does
- * not say which agent process a line came from.
- */
+/** One gateway. Scenarios that share it take turns, because a log does not say which agent process a line came from. */
 export class GatewayDriver {
   readonly context: ScenarioContext;
   readonly adapter: GatewayAdapter;
@@ -45,6 +48,9 @@ export class GatewayDriver {
   readonly prepared: PreparedEnvironment;
   readonly chat: Chat;
   readonly host: Host;
+  readonly features: Features;
+  readonly agent: ScriptedAgent | undefined;
+  readonly startsDefaultCommand: boolean;
   readonly log: GatewayLog;
   readonly threadLogs: ThreadLog[] = [];
   readonly changes: Changes;
@@ -59,6 +65,9 @@ export class GatewayDriver {
     this.chat = parts.chat;
     this.host = parts.host;
     this.changes = parts.changes;
+    this.features = new Features(parts.adapter, parts.context.target);
+    this.agent = parts.agent;
+    this.startsDefaultCommand = parts.startsDefaultCommand ?? false;
     this.log = new GatewayLog(parts.adapter, parts.context.transcript, () => parts.changes.notify());
   }
 
@@ -100,6 +109,11 @@ export class GatewayDriver {
   async until(condition: () => unknown, limitMs: number): Promise<boolean> {
     await this.changes.until(() => condition() || !this.running, limitMs);
     return Boolean(condition());
+  }
+
+  /** Like `until`, for what should follow at once. */
+  soon(condition: () => unknown): Promise<boolean> {
+    return this.until(condition, this.context.target.timeouts.grace);
   }
 
   /** Starts the gateway, and halts unless it connects. Gives the entry that shows that it did. */
@@ -164,11 +178,14 @@ export class GatewayDriver {
     return new ChatTurn(this, task, script, { posted, entry, thread: thread ?? posted.id });
   }
 
-  /** Waits until the gateway has finished with a turn. `arrived` says that the thread shows what it should. */
-  async finish(turn: ChatTurn, arrived = (): boolean => turn.answered): Promise<ChatTurn> {
+  /**
+   * Waits until the gateway has finished with a turn. `arrived` says that the thread shows what it should. Without
+   * `waitsForEnd`, that is enough.
+   */
+  async finish(turn: ChatTurn, arrived = (): boolean => turn.answered, { waitsForEnd = true } = {}): Promise<ChatTurn> {
     const { grace } = this.context.target.timeouts;
     await this.until(() => turn.ended || arrived(), this.#turnLimit);
-    if (!turn.ended && arrived() && this.adapter.readLog) await this.until(() => turn.ended, grace);
+    if (waitsForEnd && !turn.ended && arrived() && this.adapter.readLog) await this.until(() => turn.ended, grace);
     await this.chat.refresh();
     if (turn.ended) await this.until(arrived, Math.min(TRAILING_MS, grace));
     this.#requireRunning();
@@ -210,8 +227,8 @@ export class GatewayDriver {
 
   /** A thread's first turn also starts the agent. */
   get #turnLimit(): number {
-    const { turn, startup } = this.context.target.timeouts;
-    return Math.max(turn, startup);
+    const { turn, startup, control } = this.context.target.timeouts;
+    return this.agent ? control : Math.max(turn, startup);
   }
 
   #requireRunning(): void {

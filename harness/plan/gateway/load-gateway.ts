@@ -32,6 +32,7 @@ const adapterSchema = z.strictObject({
   harmless: z.optional(z.array(regExp)),
   errorReply: z.optional(regExp),
   commands: z.optional(z.partial(z.strictObject({ models: text, cancel: text }))),
+  features: z.optional(z.record(z.string(), z.looseObject({ versions: z.optional(text) }))),
   faults: z.optional(texts),
   knownFailures: z.optional(knownFailures),
 } satisfies Record<keyof GatewayAdapter, z.ZodMiniType>);

@@ -81,6 +81,8 @@ export async function resolveGateway(
       ...entry,
       versions: rangesOf(entry.versions, 'gateway'),
     })),
+    hasVersionedFeatures: Object.values(adapter.features ?? {}).some((feature) => feature?.versions),
+    scriptedAgent: options.scriptedAgent,
     live: variables.discord === 'live' ? liveDiscord(options, loaded, at, context) : undefined,
   };
   return { gateway, knownFaults: adapter.faults ?? [] };

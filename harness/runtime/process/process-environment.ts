@@ -4,9 +4,10 @@ import { existsSync, mkdirSync, mkdtempSync } from 'node:fs';
 import { connect } from 'node:net';
 import { join } from 'node:path';
 import type { Duplex } from 'node:stream';
+import { text } from 'node:stream/consumers';
+import { fileURLToPath } from 'node:url';
 import { HarnessError, messageOf } from '../../base/errors.ts';
 import type { EnvironmentPaths } from '../../config/adapter.ts';
-import { listenOnPipes } from '../named-pipes.mjs';
 import type { ReaperNote } from '../reaper/notes.mjs';
 import type { RefusedHosts } from '../refused-hosts.ts';
 import {
@@ -29,6 +30,7 @@ import { removeFolder } from './remove-folder.mjs';
 import { environmentVariables, homeFolders, recordedNetwork } from './variables.ts';
 import type { Root } from './windows-tree.mjs';
 
+const PIPE_HOST = fileURLToPath(new URL('./pipe-host.mjs', import.meta.url));
 const WINDOWS_TREE = new URL('./windows-tree.mjs', import.meta.url).href;
 
 export interface EnvironmentSetup {
@@ -164,9 +166,12 @@ export class ProcessEnvironment implements TargetEnvironment {
   async exposeToShell({ port }: { port: number }): Promise<string> {
     if (process.platform === 'win32') throw new HarnessError('Windows has no /bin/sh to stand in for a fake. Use WSL.');
     const folder = mkdtempSync(join(this.#setup.inside, '.pipes-'));
-    const { script, close } = listenOnPipes(folder, () => connect({ port, host: '127.0.0.1', noDelay: true }));
-    this.#releases.push(close);
-    return script;
+    const host = spawn(process.execPath, [PIPE_HOST, folder, String(port)], { env: { PATH: process.env.PATH } });
+    this.#releases.push(() => host.kill('SIGKILL'));
+    const failure = text(host.stderr).then((said) => {
+      throw new HarnessError(`Could not make the pipes that lead to a fake: ${said.trim()}`);
+    });
+    return String((await Promise.race([once(host.stdout, 'data'), failure]))[0]);
   }
 
   async dial(port: number): Promise<Duplex> {

@@ -1,10 +1,15 @@
-import type { FakeDiscord, Message } from '../../../fakes/discord/fake-discord.ts';
+import type { FakeDiscord, Message, User } from '../../../fakes/discord/fake-discord.ts';
 
 /** How a slash command or a pick went, as its user saw it. */
 export interface Outcome {
   ok: boolean;
   /** The answer, or what went wrong. */
   text: string;
+}
+
+export interface BotAccount {
+  user: User;
+  token: string;
 }
 
 /** Discord as the checks use it: the fake, where we are the user, or the real one, where a person is. */

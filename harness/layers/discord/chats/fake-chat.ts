@@ -7,7 +7,7 @@ import {
   type Message,
   menusOf,
 } from '../../../fakes/discord/fake-discord.ts';
-import type { Chat, Outcome } from './chat.ts';
+import type { BotAccount, Chat, Outcome } from './chat.ts';
 
 const MAX_PAGES = 40;
 const NEXT_PAGE = /next|more|[▶➡→›»>]/iu;
@@ -22,10 +22,10 @@ export class FakeChat implements Chat {
   readonly apiUrl: string;
   readonly #timeouts: Timeouts;
 
-  constructor(fake: FakeDiscord, timeouts: Timeouts) {
+  constructor(fake: FakeDiscord, timeouts: Timeouts, bot: BotAccount = { user: fake.bot, token: fake.token }) {
     this.fake = fake;
-    this.token = fake.token;
-    this.botId = fake.bot.id;
+    this.token = bot.token;
+    this.botId = bot.user.id;
     this.channelId = fake.channel.id;
     this.userId = fake.person.user.id;
     this.apiUrl = fake.apiUrl;
@@ -33,7 +33,7 @@ export class FakeChat implements Chat {
   }
 
   async post(text: string, _tag: string, thread?: string): Promise<Message> {
-    return thread ? this.fake.person.reply({ id: thread }, text) : this.fake.person.mention(text);
+    return this.fake.person.reply({ id: thread ?? this.channelId }, thread ? text : `<@${this.botId}> ${text}`);
   }
 
   command(thread: string, name: string): Promise<Outcome> {
