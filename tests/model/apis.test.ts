@@ -130,6 +130,14 @@ test('responses: follows a conversation that is sent as previous_response_id', a
   expect(turn.toolCalls[0].result).toBe('r');
 });
 
+test('messages: refuses a thread, which uses up no step', async () => {
+  const { model, post, ask } = await startModel({ api: 'messages' });
+  model.script('GO', [{ say: 'first' }]);
+  const refused = await post(prompt, { extra: { thread: { type: 'create' } } });
+  expect([refused.status, (await refused.json()).error.message]).toEqual([400, expect.stringMatching(/^thread:/)]);
+  expect((await ask(prompt)).text).toBe('first');
+});
+
 test('answers model lists and token counts, which are not model requests', async () => {
   const { model, url } = await startModel();
   const json = async (path, method = 'GET') => (await fetch(url + path, { method })).json();

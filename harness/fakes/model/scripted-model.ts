@@ -32,6 +32,11 @@ export async function startScriptedModel(options: ScriptedModelOptions = {}): Pr
       return errorResponse(api, 400, 'The request body must be an uncompressed JSON object.');
     }
     options.logBody?.(JSON.stringify(body));
+    // Were this ignored, the next request would come with no history or tools. Refused, the client sends them all.
+    if (api === messages && 'thread' in body) {
+      log('request messages: refused, because it asks for a thread');
+      return errorResponse(api, 400, 'thread: Extra inputs are not permitted');
+    }
     const headers = Object.fromEntries(incoming.headers);
     const request: ModelRequest = { api: api.name, headers, body, ...api.parse(body, url) };
     request.messages.unshift(...(stored.get(stringOf(body.previous_response_id))?.() ?? []));

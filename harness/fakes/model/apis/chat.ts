@@ -37,11 +37,13 @@ export const chat: Api = {
   events(reply) {
     const callChunk = (index: number, fields: JsonObject): string =>
       chunk(reply, { tool_calls: [{ index: callsIn(reply.parts.slice(0, index)).length, ...fields }] });
+    // Mistral's SDK rejects a piece of a call that has no name.
+    const name = reply.request.headers.host === 'api.mistral.ai' ? { name: '' } : {};
     return {
       open: () => chunk(reply, { role: 'assistant', content: '' }),
       start: (part, index) => (part.kind === 'call' ? callChunk(index, toolCall(part.call, '')) : ''),
       piece(part, index, text) {
-        if (part.kind === 'call') return callChunk(index, { function: { arguments: text } });
+        if (part.kind === 'call') return callChunk(index, { function: { ...name, arguments: text } });
         return chunk(reply, part.kind === 'text' ? { content: text } : { reasoning_content: text });
       },
       end: () => '',
