@@ -2,6 +2,7 @@ import { defineAdapter } from '../harness/config/adapter.ts';
 
 export default defineAdapter({
   name: 'devin',
+  untried: true,
   command: ['devin', 'acp'],
   cli: 'devin',
   authPaths: ['.local/share/devin'],

@@ -1,9 +1,43 @@
 import { defineAdapter } from '../harness/config/adapter.ts';
 
+const settings = { agent: { api_max_retries: 1 }, security: { tirith_enabled: false, allow_lazy_installs: false } };
+// JSON is YAML too.
+const files = { '.hermes/config.yaml': JSON.stringify(settings) };
+
 export default defineAdapter({
   name: 'hermes',
   command: ['hermes-acp'],
+  install: "pip install 'hermes-agent[acp,mcp]'",
+
+  intercept: {},
+  scripted: ({ key }) => ({
+    env: { OPENROUTER_API_KEY: key },
+    files: {
+      '.hermes/config.yaml': JSON.stringify({
+        ...settings,
+        model: { provider: 'openrouter', default: 'openai/gpt-4o' },
+      }),
+    },
+  }),
+  changes: [
+    'Model retries are off (agent.api_max_retries)',
+    'It downloads no command scanner and no packages (security.tirith_enabled, security.allow_lazy_installs)',
+  ],
+  loggedOut: { files },
+  credentials: { env: ['OPENROUTER_API_KEY'], files: ['.hermes/auth.json', '.hermes/.env', '.hermes/config.yaml'] },
   cli: 'hermes',
   authPaths: ['.hermes'],
   authCommand: 'hermes auth add',
+
+  capabilities: ['loadSession', 'resume', 'list', 'image', 'modes'],
+  modes: { asks: 'default', permitsMost: ['dont_ask', 'accept_edits'] },
+  isolation: {
+    // Its modes govern only edits. A command asks only if it looks dangerous.
+    policy: {
+      '*': { read: 'runs' },
+      default: { outsideWrite: 'asks' },
+      accept_edits: { write: 'runs', outsideWrite: 'asks' },
+      dont_ask: { write: 'runs', outsideWrite: 'runs' },
+    },
+  },
 });

@@ -82,6 +82,7 @@ const optionalKeys = {
   selfTest: z.boolean(),
   faults: texts,
   generic: z.boolean(),
+  untried: z.boolean(),
   scripted: z.custom(
     (value) => typeof value === 'function',
     'It must be a function that returns { env, files, args }.',

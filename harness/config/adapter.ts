@@ -40,6 +40,8 @@ export interface Adapter {
   faults?: readonly string[];
   /** It was written without knowing the agent, so an agent that never calls the scripted model is not at fault. */
   generic?: boolean;
+  /** It follows the agent's docs or source, and has never been run against the agent. The report says so. */
+  untried?: boolean;
 
   /** Points the agent at the scripted model. Without it or `intercept`, checks that need a model run only in live mode. */
   scripted?(world: ScriptedWorld): Launch;

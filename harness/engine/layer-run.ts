@@ -125,6 +125,8 @@ export class LayerRun {
     }
     const { notes } = this.context;
     if (runtime?.cleanup) notes.facts.Cleanup = runtime.cleanup;
+    if (this.context.adapter.untried)
+      notes.facts['Agent adapter'] = 'Untried: it has never been run against this agent';
     if (this.context.plan.debug) notes.interim ??= 'CANARY_DEBUG lifted the time limits.';
     const record = {
       ...notes,

@@ -8,6 +8,6 @@ const interceptedAt = new WeakMap<object, string[]>();
 export function noteModelRoute({ notes, adapter }: RunContext, hosts: string[]): void {
   const all = [...new Set([...(interceptedAt.get(notes) ?? []), ...hosts])].sort();
   interceptedAt.set(notes, all);
-  const byUrl = adapter.generic ? 'By the base URL variables' : "By the adapter's settings";
+  const byUrl = adapter.generic && !adapter.untried ? 'By the base URL variables' : "By the adapter's settings";
   notes.facts['Model reached'] = all.length > 0 ? `By interception, at ${all.slice(0, MAX_NAMED).join(', ')}` : byUrl;
 }

@@ -194,7 +194,7 @@ export function settingsOf(
   const lifted = variables.debug ? DEBUG_TIMEOUTS : undefined;
   const faults =
     variables.faults.length > 0 ? variables.faults : checkFaults(settings.faults ?? [], [candidate], where('faults'));
-  const name = candidate.name ?? (candidate.image && adapter.generic ? 'image' : adapter.name);
+  const name = candidate.name ?? (candidate.image && adapter.generic && !adapter.untried ? 'image' : adapter.name);
   return {
     name,
     adapterPath,

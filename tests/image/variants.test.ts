@@ -26,6 +26,7 @@ test('a variant with no scripted model gets every check that needs none, and the
 
   const scripted = await runCanary({ config });
   expect(listed(scripted, 'kiro', ['fail', 'warn'], 'acp')).toEqual([]);
+  expect(scripted.report.targets[0].facts['Agent adapter']).toMatch(/^Untried/);
   const modelless = [
     'init.responds',
     'session.new',

@@ -14,11 +14,12 @@ export function needsNamespace(context) {
 
 /**
  * The options with which `runCanary` finds pinned real agents, and gives them no network. `pins` is `agents` for the
- * newest, or `openab-agents` for those that OpenAB ships.
+ * newest, `openab-agents` for those that OpenAB ships, or `more-agents`.
  */
 export function withRealAgents(context, env = {}, pins = 'agents') {
   const bin = join(CACHE, pins, 'node_modules/.bin');
-  needs(context, existsSync(bin), `the real agents: run scripts/install-agents ${pins}`);
+  const install = pins === 'more-agents' ? 'install-more-agents' : `install-agents ${pins}`;
+  needs(context, existsSync(bin), `the real agents: run scripts/${install}`);
   needsNamespace(context);
   return { offline: true, env: { PATH: bin + delimiter + process.env.PATH, ...env } };
 }
