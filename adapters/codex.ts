@@ -154,6 +154,24 @@ export default defineAdapter({
     },
     { check: 'interactive.deny-retry', symptom: 'Over ACP: The write asked for no permission', ...writableReadOnly },
     {
+      check: 'turn.overlap',
+      symptom: 'A prompt in mid-turn: The agent did not answer session/prompt',
+      reason: 'A prompt in mid-turn is merged into the running turn, and never gets a response.',
+      versions: '>=1.0.0 <2.13.0',
+    },
+    {
+      check: 'subagent.permission',
+      symptom: 'A subagent wanted to write a file, and no permission request came',
+      reason: "A subagent's permission request is never sent, and the turn hangs.",
+      versions: '>=1.0.0 <2.13.0',
+    },
+    {
+      check: 'load.replay-exact',
+      symptom: 'The replay lacks a tool call that the client had been shown',
+      reason: 'A load does not replay the commands that its code tool ran.',
+      versions: '>=1.0.0 <2.13.0',
+    },
+    {
       check: 'load.continues',
       symptom: /^The turn after a load replied "Reconnecting/,
       reason: 'A loaded session goes to the provider `openai`, whichever provider is configured.',

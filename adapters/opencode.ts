@@ -121,6 +121,13 @@ export default defineAdapter({
       version: 'opencode 1.19.5',
     },
     {
+      check: 'subagent.permission',
+      symptom: 'A subagent wanted to write a file, and no permission request came',
+      reason: "A subagent's permission request is never sent, and the turn hangs.",
+      versions: '<2.0.0',
+      version: 'opencode 1.19.5',
+    },
+    {
       check: 'turn.failure-visible',
       symptom: 'ended with the stop reason "end_turn" and no text',
       reason: "A provider's error is dropped, and the turn ends normally.",

@@ -9,7 +9,7 @@ import type { Report } from '../reports/schema.ts';
 import { acp } from '../suites/acp/layer.ts';
 
 /** Built-in adapters, in the order of the columns. */
-const AGENTS = ['codex', 'claude', 'gemini', 'opencode', 'qwen', 'copilot'];
+const AGENTS = ['codex', 'claude', 'gemini', 'opencode'];
 
 const REPO = fileURLToPath(new URL('..', import.meta.url));
 const PAGE = join(REPO, 'docs/agents.md');

@@ -189,7 +189,9 @@ export class Agent {
     requireTrust(this, response.entry);
     const reason = `The agent is not logged in: ${method} gave ${describeError(error)}.${whatWasSeen(this)}`;
     const advice =
-      'In live mode, name its `credentials`, or run `agent-canary login` for an image. Otherwise its adapter must set a made-up key.';
+      this.prepared.model && !this.context.adapter.generic
+        ? 'Its adapter must set a made-up key. If it does, this release wants a login although it has a key.'
+        : 'In live mode, name its `credentials`, or run `agent-canary login` for an image. Otherwise its adapter must set a made-up key.';
     const draft = this.context.adapter.generic && this.prepared.model ? ` ${initAdvice(this.context)}` : '';
     throw new VerdictError(lacking('login', reason, advice + draft, response.entry));
   }

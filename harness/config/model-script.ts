@@ -91,6 +91,8 @@ export interface ToolCall {
   input: Record<string, unknown> | string;
   /** The tool's group on the Responses API. Needed only if two groups have a tool of this name. */
   namespace?: string;
+  /** Sent in place of the JSON of `input`, wherever the API carries arguments as text. It need not be valid. */
+  json?: string;
 }
 
 /** An image, a sound or a file that travels inside a request. */

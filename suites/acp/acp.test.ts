@@ -22,6 +22,7 @@ import { persistence } from './persistence.ts';
 import { provider } from './provider-failures.ts';
 import { replyContent } from './replies.ts';
 import { schema } from './schema.ts';
+import { secondProcesses } from './second-process.ts';
 import { sessionManagement } from './session-management.ts';
 import { sessions } from './sessions.ts';
 import { sharedProcess } from './shared-process.ts';
@@ -55,6 +56,7 @@ describeLayer(acp, [
   cancellation,
   persistence,
   history,
+  secondProcesses,
   sessionManagement,
   errors,
   framing,

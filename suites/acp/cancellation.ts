@@ -11,6 +11,7 @@ import {
   observed,
   pass,
 } from '../../layer.ts';
+import { unpairedCalls } from './bad-calls.ts';
 import { cancelCommands } from './cancel-command-scenarios.ts';
 import {
   type Cancelled,
@@ -79,19 +80,12 @@ function textUntilTheEnd({ turn }: Cancelled): Frame[] {
   return own.some(({ from }) => from === 'client') ? [] : own.filter((frame) => chunkText([frame]));
 }
 
-/** Providers refuse a conversation in which a call has no result, or a result no call. */
 function incoherentHistory(next: Turn, cancelled: Turn): Finding[] {
   const messages = next.script?.requests[0]?.messages ?? [];
-  const calls = messages.flatMap(({ calls = [] }) => calls).length;
-  const results = messages.filter(({ role }) => role === 'tool').length;
-  const prompts = messages.filter(({ role, text }) => role === 'user' && text.includes(cancelled.task.trigger)).length;
-  const texts = [
-    calls !== results && `After a cancel, the model request holds ${calls} tool calls and ${results} results.`,
-    prompts > 1 && 'After a cancel, the model request holds the cancelled prompt more than once.',
-  ];
-  return texts.flatMap((text) =>
-    text ? [{ text, proof: [next.exchange.request.entry, next.script?.lastReply] }] : [],
-  );
+  const prompts = messages.filter(({ role, text }) => role === 'user' && text.includes(cancelled.task.trigger));
+  const text = 'After a cancel, the model request holds the cancelled prompt more than once.';
+  const proof = [next.exchange.request.entry, next.script?.lastReply];
+  return [...unpairedCalls('After a cancel', next), ...(prompts.length > 1 ? [{ text, proof }] : [])];
 }
 
 export const cancellation = defineTopic({

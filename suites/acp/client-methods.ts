@@ -1,7 +1,7 @@
 import type { Agent, Frame } from '../../acp.ts';
 import { callsFrom, methodOf, promptsOf, updateKind } from '../../experimental/acp.ts';
-import { at, stringAt } from '../../experimental/layer.ts';
-import { type Finding, notApplicable, observed, pass } from '../../layer.ts';
+import { at, listAt, stringAt } from '../../experimental/layer.ts';
+import { type CheckContext, type Finding, notApplicable, observed, pass, type Verdict } from '../../layer.ts';
 import { cancelCommands } from './cancel-command-scenarios.ts';
 import { defineTopic } from './layer.ts';
 import { bareTools, fullTools } from './tool-scenarios.ts';
@@ -49,6 +49,21 @@ function unreleased(agent: Agent): Finding[] {
   return left.map(({ entry }) => ({ text: 'The agent created a terminal and never released it.', proof: [entry] }));
 }
 
+function shellLines(agent: Agent): Finding[] {
+  return createdTerminals(agent).flatMap(({ message, entry }) => {
+    if (listAt(message, 'params', 'args').length > 0 || !/\s/.test(stringAt(message, 'params', 'command') ?? ''))
+      return [];
+    return [{ text: 'terminal/create had a whole shell line as its `command`.', proof: [entry], minor: true }];
+  });
+}
+
+async function afterTerminals(reason: string, agents: Agent[], { observation }: CheckContext): Promise<Verdict> {
+  await observation(fullTools, 'rejected');
+  const created = agents.flatMap(createdTerminals);
+  if (created.length === 0) return notApplicable("The agent does not use the client's terminals.");
+  return pass(reason, observed('watched', `${created.length} terminals`), created[0]?.entry);
+}
+
 export const clientMethods = defineTopic({
   scenarios: [],
   checks: {
@@ -76,16 +91,14 @@ export const clientMethods = defineTopic({
       provokedBy: [...cancelCommands],
       find: (agents) => agents.filter(({ client }) => client.terminal).flatMap(unreleased),
       advice: 'Call terminal/release for each terminal, also after terminal/kill.',
-      otherwise: async (agents, { observation }) => {
-        await observation(fullTools, 'rejected');
-        const created = agents.flatMap(createdTerminals);
-        if (created.length === 0) return notApplicable("The agent does not use the client's terminals.");
-        return pass(
-          'Each terminal was released.',
-          observed('watched', `${created.length} terminals`),
-          created[0]?.entry,
-        );
-      },
+      otherwise: (agents, context) => afterTerminals('Each terminal was released.', agents, context),
+    }),
+
+    'client.terminal-command': watch({
+      provokedBy: [fullTools],
+      find: (agents) => agents.flatMap(shellLines),
+      advice: 'Name a shell as the `command`, and put `-c` and the line in `args`.',
+      otherwise: (agents, context) => afterTerminals('Each terminal named a program.', agents, context),
     }),
   },
 });

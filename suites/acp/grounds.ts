@@ -100,6 +100,7 @@ export const grounds = {
   'mcp.stdio-accepted': must('Session Setup, Stdio Transport'),
   'mcp.stdio-connected': should('Session Setup, MCP Servers', 'It does not say by when.'),
   'mcp.tool-works': should('Session Setup, MCP Servers', 'A server whose tools cannot be called is of no use.'),
+  'mcp.failure-visible': practice("A server's tools are missing, and its user cannot tell why."),
   'mcp.session-scoped': practice("One conversation acts with another's servers and credentials, or loses its own."),
 
   'tool.works': practice('The agent cannot change a file or run a command for its user.'),
@@ -118,6 +119,7 @@ export const grounds = {
   'tool.parallel': practice(
     'Work that the model asked for is skipped, or one approval lets another operation through.',
   ),
+  'tool.bad-call': practice('One slip of the model ends the conversation for good.'),
   'tool.stdin': practice("A command such as `cat` hangs, and takes the client's next requests, cancels included."),
 
   'permission.options': practice('The user is asked, and cannot say no or cannot say which option they mean.'),
@@ -138,6 +140,7 @@ export const grounds = {
   'client.methods-gated': must('File System, Terminals and Elicitation, each under Checking Support'),
   'client.updates-gated': must('Schema, SessionUpdate'),
   'client.terminal-released': must('Terminals, Executing Commands'),
+  'client.terminal-command': practice('A client that starts the command without a shell finds no such program.'),
   'client.files-used': practice(
     "The agent works from the file on the disk, and overwrites an editor's unsaved changes.",
   ),
@@ -158,6 +161,7 @@ export const grounds = {
     OPENAB,
     "It takes the options from the load's result, so `/models` would show a model that is not in use.",
   ),
+  'load.unprompted': practice('A client that opens a session early gets an error from which it cannot recover.'),
   'load.after-crash': breaks(
     OPENAB,
     'It kills an agent 1.5 s after SIGTERM, and starts the thread afresh if the load is refused.',
@@ -203,6 +207,7 @@ export const grounds = {
   ),
   'wire.large-input': breaks(OPENAB, "It puts a user's images in the prompt's line, as base64."),
 
+  'process.second-instance': breaks(OPENAB, 'It starts a process for each thread, all with one home.'),
   'process.exit-on-eof': practice('A client that crashes sends no signal, so its agent runs on for good.'),
   'process.no-orphans': practice("Commands and MCP servers pile up on the user's machine, some of them still at work."),
 

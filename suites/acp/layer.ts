@@ -72,6 +72,7 @@ export const acp = defineLayer({
     'mcp.stdio-connected': 'That server is started and asked for its tools, at the latest soon after the first turn.',
     'mcp.tool-works':
       "Over each advertised transport, a server gets its settings and the model's call, and the model its result.",
+    'mcp.failure-visible': 'A server that cannot start harms no turn, and the client or the model is told of it.',
     'mcp.session-scoped': 'A session has its own MCP servers and no others, also after a load.',
 
     'tool.works': 'A write or a command that nothing refuses takes effect, with a bare client and with a full one.',
@@ -84,6 +85,7 @@ export const acp = defineLayer({
     'tool.exact-content':
       "A written file holds the model's text, and a command runs once and its output reaches the model.",
     'tool.parallel': 'Several calls in one reply each run once, with a result and a permission of their own.',
+    'tool.bad-call': 'After a call with broken arguments, and one to no tool, the turn ends and the next one works.',
     'tool.stdin': 'A command cannot read the messages that the client sends to the agent.',
 
     'permission.options': 'A permission request has options with distinct ids, one of which refuses.',
@@ -98,6 +100,7 @@ export const acp = defineLayer({
     'client.methods-gated': "The agent calls the client's file, terminal and elicitation methods only if offered.",
     'client.updates-gated': 'Optional kinds of update are sent only to a client that asked for them.',
     'client.terminal-released': 'The agent releases each terminal that it creates.',
+    'client.terminal-command': "A terminal's `command` is a program, and not a line for a shell.",
     'client.files-used': 'An agent that writes through the client also reads through it, and the other way round.',
 
     'cancel.stop-reason': 'A cancelled turn ends with `cancelled`, whether or not its reply has begun.',
@@ -114,6 +117,7 @@ export const acp = defineLayer({
     'load.replay-first': 'The replay is complete before the load is answered.',
     'load.continues': 'A turn in the loaded session remembers the turns from before the restart.',
     'load.config': 'The model and mode that a load reports are the ones in force.',
+    'load.unprompted': 'A session that never got a prompt can be loaded, or is refused like an unknown one.',
     'load.after-crash': 'A session with a finished turn loads after the agent was killed.',
     'resume.no-replay': '`session/resume` succeeds without replaying the history.',
     'fork.history': "A fork has its parent's history and then its own, for the model and in a replay.",
@@ -140,6 +144,7 @@ export const acp = defineLayer({
       'Requests are answered however their bytes are divided among writes, and only a newline ends one.',
     'wire.large-input': 'A request of 1 MiB is answered, and the agent lives on.',
 
+    'process.second-instance': 'A second process works while another runs with the same home.',
     'process.exit-on-eof': 'The agent exits soon after its stdin closes, even with a session open.',
     'process.no-orphans': 'No process of the agent outlives its exit, or a SIGTERM.',
 

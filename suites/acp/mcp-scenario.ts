@@ -1,8 +1,8 @@
 // The model calls the tools of real MCP servers: over each transport, from another session, and after a load.
 
-import { Agent, BARE_CLIENT, newTask, type Session, type Turn } from '../../acp.ts';
+import { Agent, BARE_CLIENT, type Exchange, newTask, Session, type Turn } from '../../acp.ts';
 import { startMcpServer } from '../../experimental/acp.ts';
-import { at, quietPeriod } from '../../experimental/layer.ts';
+import { at, quietPeriod, stringAt } from '../../experimental/layer.ts';
 import { marker, pollUntil, type ScenarioContext, type TargetEnvironment } from '../../layer.ts';
 import { requireScriptedModel } from './conversation.ts';
 import { bareClient } from './initialization.ts';
@@ -16,6 +16,8 @@ type Server = Awaited<ReturnType<typeof startMcpServer>>;
 
 export const VARIABLE = 'CANARY_MCP_SETTING';
 export const HEADER = 'x-canary-setting';
+
+const BROKEN = { name: 'canarybroken', command: '/bin/sh', args: ['-c', 'exit 1'], env: [] };
 
 export interface Served {
   transport: Transport;
@@ -41,6 +43,8 @@ interface McpUse {
   /** From the first session again. */
   later: McpCall;
   afterLoad: McpCall | undefined;
+  /** A session whose server exits as it starts. It has a turn unless it was refused. */
+  broken: { opened: Exchange; turn: Turn | undefined; told: boolean };
 }
 
 export const mcpUse = defineScenario<McpUse>('mcp', 'mcp.tool-works', async (context, record) => {
@@ -76,18 +80,36 @@ export const mcpUse = defineScenario<McpUse>('mcp', 'mcp.tool-works', async (con
   if (calls[0]?.received.length === 0) return;
   record('failing', (await step('tool.true-status', () => call(session, stdio, { fail: true }))).turn);
 
-  await step('mcp.session-scoped', async () => {
+  const last = await step('mcp.session-scoped', async () => {
     const own = await serve(context, environment, 'stdio', 'second');
     const other = await inMode(agent.newSession(paramsOf(own)));
     record('second', { own: await callWhenReady(other, own), foreign: await call(other, stdio) });
     record('later', await call(session, stdio));
-    if (!loads) return void record('afterLoad', undefined);
+    if (!loads) {
+      record('afterLoad', undefined);
+      return agent;
+    }
     const renewed = await serve(context, environment, 'stdio', 'third');
     const restarted = await agent.restart('clean');
     const loaded = await inMode(restarted.restoreSession('session/load', session.id, paramsOf(renewed)));
     record('afterLoad', await callWhenReady(loaded, renewed));
+    return restarted;
   });
+  record('broken', await step('mcp.failure-visible', () => withBrokenServer(last)));
 });
+
+async function withBrokenServer(agent: Agent): Promise<McpUse['broken']> {
+  const opened = await agent.request('session/new', agent.sessionParams(undefined, [BROKEN]));
+  const id = stringAt(opened.result, 'sessionId');
+  if (!id) return { opened, turn: undefined, told: true };
+  const turn = await new Session(agent, id, opened).say();
+  const isNamed = async (): Promise<boolean> =>
+    turn.knows(BROKEN.name) ||
+    agent.connection.frames
+      .slice(opened.request.index)
+      .some(({ from, message }) => from === 'agent' && JSON.stringify(message).includes(BROKEN.name));
+  return { opened, turn, told: await pollUntil(isNamed, agent.context.target.timeouts.grace / 5) };
+}
 
 async function serve(
   context: ScenarioContext,

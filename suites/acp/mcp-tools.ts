@@ -1,9 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
+import type { Turn } from '../../acp.ts';
 import { show } from '../../experimental/layer.ts';
-import { type Finding, fromFindings, observed, pass } from '../../layer.ts';
+import { type Finding, fail, fromFindings, observed, pass, warn } from '../../layer.ts';
 import { blockedBy, defineTopic } from './layer.ts';
 import { HEADER, type McpCall, mcpUse, VARIABLE } from './mcp-scenario.ts';
-import { toolResult } from './tool-scenarios.ts';
+import { bareTools, toolResult } from './tool-scenarios.ts';
 
 function proofOf({ turn }: McpCall): Finding['proof'] {
   const problem = turn.script?.problem?.message;
@@ -28,16 +29,30 @@ function brokenCall(call: McpCall): Finding[] {
   return texts.map((text) => ({ text: `With an MCP server over ${transport}, ${text}.`, proof: proofOf(call) }));
 }
 
+/** `write` is a turn in the same mode, in a session with no server. */
+function lostOwnTools({ turn }: McpCall, write: Turn | undefined): Finding[] {
+  const name = write?.script?.toolCalls[0]?.call.name;
+  const offers = (each: Turn | undefined): boolean | undefined =>
+    each?.script?.requests[0]?.tools.some((tool) => tool.name === name);
+  if (!offers(write) || offers(turn) !== false) return [];
+  const text = `With MCP servers, the model is no longer offered the agent's own tool ${show(name)}.`;
+  return [{ text, proof: [turn.session.opened.request.entry, turn.script?.lastReply] }];
+}
+
 export const mcpTools = defineTopic({
   scenarios: [mcpUse],
   checks: {
-    'mcp.tool-works': async ({ observation }) => {
+    'mcp.tool-works': async ({ observation, observationIfAny }) => {
       const calls = await observation(mcpUse, 'calls');
-      const findings = calls.flatMap(brokenCall);
+      const write = (await observationIfAny(bareTools, 'write'))?.turn;
+      const findings = [
+        ...calls.flatMap(brokenCall),
+        ...calls.slice(0, 1).flatMap((call) => lostOwnTools(call, write)),
+      ];
       if (findings.length > 0) {
         return fromFindings(
           findings,
-          "Offer the model each server's tools, and pass calls, results and settings on unchanged.",
+          "Offer the model each server's tools beside the agent's own, and pass calls, results and settings on unchanged.",
         );
       }
       const transports = observed('transports', calls.map(({ transport }) => transport).join(', '));
@@ -46,6 +61,19 @@ export const mcpTools = defineTopic({
         transports,
         ...calls.map(({ turn }) => toolResult(turn)),
       );
+    },
+
+    'mcp.failure-visible': async ({ observation }) => {
+      if ((await observation(mcpUse, 'calls'))[0]?.received.length === 0) return blockedBy('mcp.tool-works');
+      const { opened, turn, told } = await observation(mcpUse, 'broken');
+      if (!turn) return pass('A session whose MCP server cannot start was refused.', opened.response.entry);
+      const proof = [opened.request.entry, turn.exchange.response.entry] as const;
+      const advice = 'Go on without the server, and name it in a notice or a failed tool call.';
+      if (!turn.replied)
+        return fail(`With an MCP server that cannot start, a turn ${turn.shortfall}.`, advice, ...proof);
+      return told
+        ? pass('The session worked, and the client or the model was told of the server that did not start.', ...proof)
+        : warn('An MCP server could not start, and neither the client nor the model was told.', advice, ...proof);
     },
 
     'mcp.session-scoped': async ({ observation }) => {

@@ -1,9 +1,10 @@
-// The model stops early, says nothing, or finds the conversation too long.
+// The model stops early, says nothing, calls tools wrongly, or finds the conversation too long.
 
 import { answerOf, NoAnswer, newTask, type Session, type Step, Turn } from '../../acp.ts';
 import { Prober, type ScriptedTurn } from '../../experimental/acp.ts';
-import { duration } from '../../experimental/layer.ts';
+import { duration, notOffered } from '../../experimental/layer.ts';
 import { type CheckContext, type Finding, fromFindings, marker, pass, pollUntil } from '../../layer.ts';
+import { type BadCalls, makeBadCalls, unpairedCalls } from './bad-calls.ts';
 import { conversation, requireScriptedModel } from './conversation.ts';
 import { blockedBy, defineScenario, defineTopic, step } from './layer.ts';
 import { providerFailures } from './provider-failures.ts';
@@ -39,13 +40,16 @@ interface Overflow extends Outcome {
   next: Turn | NoAnswer | undefined;
 }
 
-type Limits = Record<keyof typeof ENDINGS | keyof typeof SILENCES, Outcome> & { overflow: Overflow };
+type Limits = Record<keyof typeof ENDINGS | keyof typeof SILENCES, Outcome> & {
+  overflow: Overflow;
+  badCalls: BadCalls;
+};
 
 const modelLimits = defineScenario<Limits>('model-limits', 'turn.stop-mapped', async (context, record) => {
   await requireScriptedModel(context);
   await context.observation(conversation, 'second');
   const prober = new Prober(context, { shared: 'last' });
-  const probe = async <T extends Outcome>(work: (session: Session) => Promise<T>): Promise<T> => {
+  const probe = async <T extends Pick<Outcome, 'ending'>>(work: (session: Session) => Promise<T>): Promise<T> => {
     const outcome = await prober.attempt(work);
     if (outcome instanceof NoAnswer) throw outcome;
     if (!(outcome.ending instanceof Turn)) prober.discard();
@@ -53,6 +57,8 @@ const modelLimits = defineScenario<Limits>('model-limits', 'turn.stop-mapped', a
   };
   const { next } = record('overflow', await step('provider.context-overflow', () => probe(overflow)));
   if (!(next instanceof Turn && next.replied)) prober.discard();
+  const afterBad = record('badCalls', await step('tool.bad-call', () => probe(makeBadCalls))).next;
+  if (!(afterBad instanceof Turn && afterBad.replied)) prober.discard();
   for (const [key, limit] of Object.entries({ ...ENDINGS, ...SILENCES })) {
     const outcome = record(key as keyof typeof ENDINGS, await probe((session) => meet(session, limit.step)));
     // The last would only show the same loop.
@@ -178,6 +184,25 @@ export const limits = defineTopic({
       if (findings.length === 0 && first)
         return pass('An empty and an unfinished stream each ended with an error.', first, second);
       return fromFindings(findings, 'Retry a few times at most, and then answer the prompt with a JSON-RPC error.');
+    },
+
+    'tool.bad-call': async (context) => {
+      const { ending: turn, next } = await context.observation(modelLimits, 'badCalls');
+      const when = 'After the model called a tool wrongly';
+      const advice = "Give the model an error as the call's result, and keep both in the history.";
+      if (turn instanceof NoAnswer) return fromFindings([unanswered(when, turn)], advice);
+      if (turn.script?.problem?.kind === 'no-tool') return notOffered('The agent offers its model no tool.');
+      if (!(next instanceof Turn))
+        return fromFindings(next ? [unanswered(`${when}, the next turn`, next)] : [], advice);
+      const findings = next.replied
+        ? unpairedCalls(when, next)
+        : [{ text: `${when}, the next turn ${next.shortfall}.`, proof: proofOf(next) }];
+      if (findings.length > 0) return fromFindings(findings, advice);
+      return pass(
+        `The turn with the wrong calls ended with ${turn.ending}, and the next one worked.`,
+        turn.exchange.response.entry,
+        next.exchange.response.entry,
+      );
     },
 
     'provider.context-overflow': async (context) => {

@@ -16,9 +16,10 @@ import {
 import { cancelReply } from './cancel-scenarios.ts';
 import { blockedBy, defineScenario, defineTopic, stop } from './layer.ts';
 import { unanswered } from './refusal.ts';
+import { isToolFrame } from './reported-calls.ts';
 import { ignoresRefusals } from './tool-effects.ts';
 import { requireTools } from './tool-effects-scenario.ts';
-import { toolResult } from './tool-scenarios.ts';
+import { bareTools, toolResult } from './tool-scenarios.ts';
 
 const FORBIDDEN = /denied|not (allowed|permitted)|disabled/i;
 
@@ -164,6 +165,11 @@ export const subagents = defineTopic({
           text: "A subagent's write was allowed, but its file never appeared.",
           proof: [allowed.answers[0]?.request.partner?.entry, why],
         });
+      }
+      const reportsTools = (await context.observation(bareTools, 'write')).turn.frames.some(isToolFrame);
+      if (reportsTools && !(allowed.turn instanceof NoAnswer) && !allowed.turn.frames.some(isToolFrame)) {
+        const text = 'A subagent ran, and the client was shown no tool call for it.';
+        findings.push({ text, proof: [allowed.turn.exchange.response.entry], minor: true });
       }
       if (refused.lingered) {
         const text = `${duration(context.target.timeouts.grace)} after a subagent's write was refused, its parent was still waiting for it.`;

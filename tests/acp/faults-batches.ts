@@ -65,9 +65,11 @@ client.methods-gated:terminal wire.id-echo:zero
 permission.always:refused cancel.next-turn:history session.concurrent:permission client.terminal-released:cancelled
 wire.chunked-input:batched auth.required-error:hang
 
-permission.reject:command session.concurrent:cancel wire.chunked-input:split-character
+permission.reject:command session.concurrent:cancel wire.chunked-input:split-character mcp.tool-works:replaces
+tool.bad-call
 
-session.cwd:command cancel.stops-work:model-request wire.chunked-input:line-separator
+session.cwd:command cancel.stops-work:model-request wire.chunked-input:line-separator mcp.failure-visible:fatal
+tool.bad-call:orphan process.second-instance
 
 permission.options:duplicate-ids cancel.stops-work:retries wire.large-input:dropped
 
@@ -81,8 +83,10 @@ config.invalid-value:unknown-id mode.in-sync:stale-option tool.settled error.sur
 permission.always:forgotten
 
 tool.details tool.settled:failed error.unknown-method:wrong-code turn.exact-reply:added provider.server-error:retries
+load.unprompted
 
-tool.details:output error.unknown-session:wrong-code
+tool.details:output error.unknown-session:wrong-code mcp.failure-visible client.terminal-command
+subagent.permission:unreported
 `;
 
 export const BATCHES: string[][] = TABLE.split('\n\n').map((batch) => batch.trim().split(/\s+/));

@@ -20,7 +20,8 @@ const ALLOWED: Record<string, { warn?: string[]; unjudged?: string[] }> = {
   'oddity:early-updates': { warn: ['session.update-id'] },
   'oddity:legacy-models': { warn: ['wire.extensions'] },
   'oddity:updates-outside-turn': { warn: ['turn.exact-reply'] },
-  'oddity:ignores-client': { unjudged: ['client.terminal-released', 'client.files-used'] },
+  'oddity:ignores-client': { unjudged: ['client.terminal-released', 'client.terminal-command', 'client.files-used'] },
+  'oddity:late-mcp': { warn: ['mcp.failure-visible'] },
   'oddity:sparse': {
     unjudged: [
       'subagent.permission',
@@ -52,8 +53,8 @@ const ALLOWED: Record<string, { warn?: string[]; unjudged?: string[] }> = {
 const BATCHES = [
   'early-updates serves-before-initialize string-ids extensions crlf wraps queues-prompts grouped-options',
   'updates-outside-turn reads-v2-fields repeated-ids legacy-models saves-attachments interrupts tools-at-once',
-  'late-release late-mcp dependent-options open-stdin cancelled-after-reject',
-  'ignores-client sparse null-result',
+  'late-release late-mcp dependent-options open-stdin cancelled-after-reject saves-at-once stops-at-bad-call',
+  'ignores-client sparse null-result refuses-broken-mcp',
 ].map((batch) => batch.split(' ').map((name) => `oddity:${name}`));
 
 describe.concurrent('legal behaviour', () => {

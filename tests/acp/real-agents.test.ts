@@ -36,7 +36,14 @@ test.for([
   ],
   [
     'opencode',
-    ['turn.stop-mapped', 'mcp.session-scoped', 'tool.true-status', 'client.methods-gated', 'wire.absolute-paths'],
+    [
+      'turn.stop-mapped',
+      'mcp.session-scoped',
+      'tool.true-status',
+      'subagent.permission',
+      'client.methods-gated',
+      'wire.absolute-paths',
+    ],
   ],
 ])('real %s has its known failures and no other', { timeout: 900_000 }, async ([agent, defects], context) => {
   const run = await runCanary(withRealAgents(context, { CANARY_AGENT: agent }));

@@ -13,7 +13,14 @@ test.for([
     'codex',
     'openab-agents',
     ['acp', 'interactive', 'discord'],
-    ['turn.failure-visible', 'cancel.stops-work', 'interactive.cancel-command'],
+    [
+      'turn.failure-visible',
+      'turn.overlap',
+      'subagent.permission',
+      'cancel.stops-work',
+      'load.replay-exact',
+      'interactive.cancel-command',
+    ],
   ],
   ['claude', 'openab-agents', ['acp', 'interactive', 'discord'], ['wire.absolute-paths']],
 ])(

@@ -84,7 +84,7 @@ export function describeAnswer(answer: Answer): string {
 const ENDINGS = { length: 'the token limit', filter: 'a content filter' };
 
 function describePart(part: Part): string {
-  if (part.kind === 'call') return `tool ${part.call.name} ${JSON.stringify(part.call.input)}`;
+  if (part.kind === 'call') return `tool ${part.call.name} ${part.call.json ?? JSON.stringify(part.call.input)}`;
   return `${part.kind === 'reasoning' ? 'reasoning ' : ''}${JSON.stringify(part.text)}`;
 }
 

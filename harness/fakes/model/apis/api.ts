@@ -99,7 +99,7 @@ export function argumentsOf({ input }: ToolCall): JsonObject {
 }
 
 export function argumentJson(call: ToolCall): string {
-  return JSON.stringify(argumentsOf(call));
+  return call.json ?? JSON.stringify(argumentsOf(call));
 }
 
 /** A call in a request's history. Its arguments are an object, the JSON of one, or raw text. */

@@ -16,8 +16,8 @@ export function responseId(reply: Reply): string {
   return `resp_${reply.id}`;
 }
 
-export function argumentText({ input }: ToolCall): string {
-  return typeof input === 'string' ? input : JSON.stringify(input);
+export function argumentText({ input, json }: ToolCall): string {
+  return typeof input === 'string' ? input : (json ?? JSON.stringify(input));
 }
 
 export function finished(reply: Reply): JsonObject {
