@@ -98,6 +98,8 @@ export const twoBots = defineTopic(
             prompt.say(isRunaway() ? 'Enough.' : `<@${to.chat.botId}> ${ball}`).end(),
           );
         }
+        // No person writes in the same instant as a bot, and a gateway may count two such messages in either order.
+        for (const gateway of [first, second]) await dialogue.settle(gateway);
         person.mention(ball, { in: place });
         await dialogue.until(() => noticesIn(dialogue, place).length > 0 || isRunaway());
         for (const gateway of [first, second]) await dialogue.settle(gateway);
