@@ -58,6 +58,12 @@ test.for([
   expect(text + task.stdout).not.toContain(task.workspaceRoot);
 });
 
+test("a file that the CLI tells the user to make is named in the user's own home", async () => {
+  const { text, task, home } = await failWith(`Please set an Auth method in your $HOME/${SETTINGS}`);
+  expect(text).toContain(`it said: Please set an Auth method in your ${join(home, SETTINGS)}`);
+  expect(text).not.toContain(task.workspaceRoot);
+});
+
 test('a credential in a file that the CLI skips is a fault of that file', async () => {
   const { codes, action, text, home } = await failWith('Not logged in', { files: { [SETTINGS]: WITH_COMMA } });
   expect(codes).toEqual(['CONFIGURATION_FAILED']);

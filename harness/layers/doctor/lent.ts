@@ -15,6 +15,8 @@ export interface LentFile {
 /** The variables are names, never values. */
 export interface Lent {
   files: LentFile[];
+  /** Files that the user does not have. A CLI names one when it tells the user to make it. */
+  absent: Pick<LentFile, 'path' | 'copy'>[];
   credentials: string[];
   endpoints: string[];
   models: string[];
@@ -38,9 +40,9 @@ export function jsonProblem(text: string, isLogin: boolean): LentFile['invalid']
 }
 
 /** Puts the user's own files in place of the copies, which are gone by the time anyone reads the text. */
-export function withOwnPaths(text: string, { files }: Lent): string {
-  return files
-    .toSorted((one, other) => other.copy.length - one.copy.length)
+export function withOwnPaths(text: string, { files, absent }: Lent): string {
+  return [...files, ...absent]
+    .sort((one, other) => other.copy.length - one.copy.length)
     .reduce((result, { copy, path }) => result.replaceAll(copy, () => path), text);
 }
 

@@ -34,10 +34,14 @@ export async function lendLogin(environment: TargetEnvironment, lender: Lender):
   const secrets = [...(credentials.env ?? []), ...overrides.env];
   const logins = new Map<string, Buffer>();
   const files: LentFile[] = [];
+  const absent: Lent['absent'] = [];
   for (const file of new Set([...(credentials.files ?? []), ...(settings.files ?? [])])) {
     const own = whereIs(file, lender);
     const content = await readOwn(own.path);
-    if (!content) continue;
+    if (!content) {
+      absent.push({ path: own.path, copy: inHome(file) });
+      continue;
+    }
     const text = content.toString('utf8');
     maskAssignments(text, redactor);
     const isSettings = settings.files?.includes(file) ?? false;
@@ -62,7 +66,7 @@ export async function lendLogin(environment: TargetEnvironment, lender: Lender):
   maskAssignments(Object.values(passed).join('\n'), redactor);
   return {
     env: { ...live.env, ...passed },
-    lent: { files, ...byPurpose(Object.keys({ ...usersNetwork(), ...passed })) },
+    lent: { files, absent, ...byPurpose(Object.keys({ ...usersNetwork(), ...passed })) },
     async release(): Promise<void> {
       for (const [file, lent] of logins) {
         const now = await environment.files.read(inHome(file));
@@ -76,7 +80,7 @@ export async function lendLogin(environment: TargetEnvironment, lender: Lender):
   };
 }
 
-function byPurpose(names: string[]): Omit<Lent, 'files'> {
+function byPurpose(names: string[]): Omit<Lent, 'files' | 'absent'> {
   return {
     credentials: names.filter(isSecretName),
     endpoints: names.filter((name) => /_(URL|ENDPOINT|HOST)$/i.test(name)),
