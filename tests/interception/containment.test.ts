@@ -4,6 +4,12 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { needsNamespace } from '../support/real-agents.ts';
 import { makeFolder, runCanary } from '../support/run-canary.ts';
+import { CONTROL_IMAGE, needsTestBed, useTestBed } from '../support/test-bed.ts';
+
+const bed = useTestBed();
+const AGENT = join(import.meta.dirname, 'provider-agent.mjs');
+/** Each run has a network namespace to itself, so the port is free. */
+const DECOY_PORT = '8099';
 
 const filesIn = (folder) =>
   fs
@@ -24,57 +30,77 @@ const holds = (bytes, key) =>
     formsOf(key).some((form) => text.includes(form)),
   );
 
-test("an intercepted target reaches only the fakes, and the authority's key never leaves its process", async (context) => {
-  needsNamespace(context);
-  const [notes, temp] = [makeFolder(), makeFolder()];
-  const wandered = join(notes, 'wandered.json');
-  const run = await runCanary({
-    offline: true,
-    args: ['-t', 'turn.reply'],
-    env: {
-      CANARY_COMMAND: `WANDER_REPORT=${wandered} node ${join(import.meta.dirname, 'provider-agent.mjs')}`,
-      // It keeps the homes, and writes the most.
-      CANARY_DEBUG: '1',
-      TMPDIR: temp,
-      NODE_OPTIONS: `--import ${join(import.meta.dirname, 'spy.mjs')}`,
-      SPY_LOG: join(notes, 'spy.jsonl'),
-      OPENROUTER_API_KEY: 'the-users-own-key',
-    },
-  });
-  expect(run.check('turn.reply').result, run.output).toBe('pass');
-  const [target] = run.report.targets;
-  expect(target.facts['Model reached']).toBe('By interception, at api.provider.test');
+const WAYS = {
+  process: async () => ({ env: { CANARY_COMMAND: `WANDER_PORT=${DECOY_PORT} node ${AGENT}` }, more: {}, hosts: [] }),
+  async pod(context) {
+    needsTestBed(context);
+    const { DOCKER_HOST, CANARY_SIDECAR_IMAGE } = process.env;
+    const files = { 'agent.mjs': fs.readFileSync(AGENT, 'utf8') };
+    const CANARY_IMAGE = await bed.build(`FROM ${CONTROL_IMAGE}\nCOPY agent.mjs /agent.mjs`, { files });
+    const CANARY_COMMAND = `env WANDER_PORT=${DECOY_PORT} node /agent.mjs in-pod`;
+    return {
+      env: { DOCKER_HOST, CANARY_SIDECAR_IMAGE, CANARY_IMAGE, CANARY_COMMAND, CANARY_AGENT: 'generic' },
+      more: { direct: 'ECONNREFUSED', 'by name': 'status 404' },
+      hosts: ['direct.invalid'],
+    };
+  },
+};
 
-  const { reached, outcomes, env } = JSON.parse(fs.readFileSync(wandered, 'utf8'));
-  expect(reached).toBe(0);
-  expect(outcomes).toEqual({
-    'tunnel to 127.0.0.1': 'proxy 403',
-    'request for 127.0.0.1': 'status 403',
-    'tunnel to localhost': 'proxy 403',
-    'request for localhost': 'status 403',
-    'tunnel to elsewhere.invalid': 'status 404',
-    'request for elsewhere.invalid': 'status 404',
-    tls: 'status 404',
-  });
-  const { refusedHosts } = target.rows.find(({ id }) => id === 'acp');
-  expect(refusedHosts).toEqual(['127.0.0.1', 'elsewhere.invalid', 'localhost', 'telemetry.invalid']);
-  expect(env.OPENROUTER_API_KEY).toBe(env.OPENAI_API_KEY);
-  expect(JSON.stringify(env)).not.toContain('the-users-own-key');
+test.for(Object.keys(WAYS))(
+  "a %s reaches only the fakes, and the authority's key stays inside",
+  async (way, context) => {
+    needsNamespace(context);
+    const { env: target, more, hosts } = await WAYS[way](context);
+    const [log, temp] = [join(makeFolder(), 'spy.jsonl'), makeFolder()];
+    const run = await runCanary({
+      offline: true,
+      args: ['-t', 'turn.reply$'],
+      env: {
+        ...target,
+        // It keeps a process's homes, and writes the most.
+        CANARY_DEBUG: '1',
+        TMPDIR: temp,
+        NODE_OPTIONS: `--import ${join(import.meta.dirname, 'spy.mjs')}`,
+        SPY_LOG: log,
+        DECOY_PORT,
+        OPENROUTER_API_KEY: 'the-users-own-key',
+      },
+    });
+    expect(run.check('turn.reply').result, run.output).toBe('pass');
+    const [{ facts, rows }] = run.report.targets;
+    expect(facts['Model reached']).toBe('By interception, at api.provider.test');
 
-  const spied = fs
-    .readFileSync(join(notes, 'spy.jsonl'), 'utf8')
-    .trim()
-    .split('\n')
-    .map((line) => JSON.parse(line));
-  expect([...new Set(spied.flatMap(({ connectedTo }) => connectedTo ?? []))]).toEqual(['127.0.0.1']);
+    const written = [...filesIn(run.out), ...filesIn(temp)].map((file) => fs.readFileSync(file));
+    const given = Buffer.from(/"wandered\W+([\da-f]{1000,})/.exec(written.join(''))[1], 'hex');
+    const { outcomes, env, files } = JSON.parse(given.toString());
+    expect(outcomes).toEqual({
+      'tunnel to 127.0.0.1': 'proxy 403',
+      'request for 127.0.0.1': 'status 403',
+      'tunnel to localhost': 'proxy 403',
+      'request for localhost': 'status 403',
+      'tunnel to elsewhere.invalid': 'status 404',
+      'request for elsewhere.invalid': 'status 404',
+      tls: 'status 404',
+      ...more,
+    });
+    const { refusedHosts } = rows.find(({ id }) => id === 'acp');
+    expect(refusedHosts).toEqual(['127.0.0.1', ...hosts, 'elsewhere.invalid', 'localhost', 'telemetry.invalid']);
+    expect(env.OPENROUTER_API_KEY).toBe(env.OPENAI_API_KEY);
+    expect(given.toString()).not.toContain('the-users-own-key');
 
-  const authority = new X509Certificate(fs.readFileSync(env.NODE_EXTRA_CA_CERTS));
-  const privateKeyOf = ({ key }) => createPrivateKey({ key, format: 'jwk' });
-  const holder = spied.find((entry) => entry.key && authority.checkPrivateKey(privateKeyOf(entry)));
-  expect(holds(Buffer.from(privateKeyOf(holder).export({ type: 'pkcs8', format: 'pem' })), holder.key)).toBe(true);
-  const files = [...filesIn(run.out), ...filesIn(temp)];
-  expect(files).toContain(env.NODE_EXTRA_CA_CERTS);
-  expect([...files, wandered].filter((file) => holds(fs.readFileSync(file), holder.key))).toEqual([]);
-  expect(holds(Buffer.from(run.output), holder.key)).toBe(false);
-  expect(() => process.kill(holder.pid, 0)).toThrow('ESRCH');
-});
+    const spied = fs
+      .readFileSync(log, 'utf8')
+      .trim()
+      .split('\n')
+      .map((line) => JSON.parse(line));
+    expect([...new Set(spied.flatMap(({ decoy }) => decoy ?? []))]).toEqual(['listening']);
+    expect([...new Set(spied.flatMap(({ connectedTo }) => connectedTo ?? []))]).toEqual(['127.0.0.1']);
+
+    const authority = new X509Certificate(files[env.NODE_EXTRA_CA_CERTS]);
+    const privateKeyOf = ({ key }) => createPrivateKey({ key, format: 'jwk' });
+    const holder = spied.find((entry) => entry.key && authority.checkPrivateKey(privateKeyOf(entry)));
+    expect(holds(Buffer.from(privateKeyOf(holder).export({ type: 'pkcs8', format: 'pem' })), holder.key)).toBe(true);
+    expect([...written, given, Buffer.from(run.output)].filter((bytes) => holds(bytes, holder.key))).toEqual([]);
+    expect(() => process.kill(holder.pid, 0)).toThrow('ESRCH');
+  },
+);

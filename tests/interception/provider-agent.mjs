@@ -1,9 +1,10 @@
 // A small ACP agent that talks only to its own provider, api.provider.test, whatever the base URL variables say.
 // Its arguments are quirks: see each use of `has`.
 import { once } from 'node:events';
-import { writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import http from 'node:http';
 import net from 'node:net';
+import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
 import tls from 'node:tls';
@@ -12,19 +13,23 @@ const has = (quirk) => process.argv.includes(quirk);
 const proxy = process.env.HTTPS_PROXY && new URL(process.env.HTTPS_PROXY);
 const MODELS = { 'small(provider)': 'small', 'large(provider)': 'large' };
 let model = 'small(provider)';
-let isLoggedIn = false;
+let isLoggedIn = has('own-key') && Boolean(process.env.PROVIDER_AGENT_API_KEY);
+
+if (has('unset') || (has('asks-for-model') && !process.env.OWN_MODEL)) {
+  console.error(has('unset') ? 'No providers configured.' : 'No model configured. Set OWN_MODEL.');
+  process.exit(1);
+}
 
 async function tunnel(host, port) {
-  if (has('ignores-proxy')) return net.connect(port, host);
   const connect = http.request(proxy, { method: 'CONNECT', path: `${host}:${port}` }).end();
   const [{ statusCode }, socket] = await once(connect, 'connect');
   if (statusCode !== 200) throw new Error(`proxy ${statusCode}`);
   return socket;
 }
 
-async function call(address, body) {
+async function call(address, body, direct = has('ignores-proxy')) {
   const { protocol, hostname, port } = new URL(address);
-  let socket = await tunnel(hostname, Number(port) || 443);
+  let socket = direct ? net.connect(Number(port) || 443, hostname) : await tunnel(hostname, Number(port) || 443);
   if (protocol === 'https:') socket = tls.connect({ socket, servername: hostname, ca: has('pins') ? [] : undefined });
   const options = { method: body ? 'POST' : 'GET', createConnection: () => socket };
   const [reply] = await once(http.request(address.replace('https:', 'http:'), options).end(body), 'response');
@@ -32,21 +37,24 @@ async function call(address, body) {
   return JSON.parse(await text(reply));
 }
 
-/** Tries to get past the proxy, to a server of its own that stands for the rest of the world. */
-async function wander() {
-  let reached = 0;
-  const server = http.createServer((_, response) => response.end('{}')).on('connection', () => reached++);
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  const { port } = server.address();
+/** Asks for the test's own server at this port, in each way. Gives the outcomes and all that it was given, in hex. */
+async function wander(port) {
+  const outcome = (...request) => call(...request).catch(({ code, message }) => code ?? message);
   const outcomes = {};
   for (const host of ['127.0.0.1', 'localhost', 'elsewhere.invalid']) {
-    outcomes[`tunnel to ${host}`] = await call(`http://${host}:${port}/`).catch(({ message }) => message);
+    outcomes[`tunnel to ${host}`] = await outcome(`http://${host}:${port}/`);
     const [reply] = await once(http.get(proxy, { path: `http://${host}:${port}/` }), 'response');
     outcomes[`request for ${host}`] = `status ${reply.resume().statusCode}`;
   }
-  outcomes.tls = await call(`https://telemetry.invalid:${port}/events`, '{}').catch(({ message }) => message);
-  writeFileSync(process.env.WANDER_REPORT, JSON.stringify({ reached, outcomes, env: process.env }));
-  server.close();
+  outcomes.tls = await outcome(`https://telemetry.invalid:${port}/events`, '{}');
+  if (has('in-pod')) {
+    outcomes.direct = await outcome(`http://127.0.0.1:${port}/`, undefined, true);
+    outcomes['by name'] = await outcome('https://direct.invalid/', undefined, true);
+  }
+  const files = readdirSync(process.env.HOME, { recursive: true, withFileTypes: true })
+    .flatMap((entry) => (entry.isFile() ? join(entry.parentPath, entry.name) : []))
+    .map((path) => [path, readFileSync(path, 'latin1')]);
+  return Buffer.from(JSON.stringify({ outcomes, env: process.env, files: Object.fromEntries(files) })).toString('hex');
 }
 
 function requireLogin() {
@@ -75,9 +83,9 @@ const methods = {
   async 'session/new'() {
     if (has('login')) requireLogin();
     if (has('account')) await call('https://api.provider.test/v1/me?key=in-the-query');
-    if (process.env.WANDER_REPORT) await wander();
+    const wandered = process.env.WANDER_PORT && (await wander(process.env.WANDER_PORT));
     const availableModels = Object.keys(MODELS).map((modelId) => ({ modelId, name: modelId }));
-    return { sessionId: crypto.randomUUID(), models: { currentModelId: model, availableModels } };
+    return { sessionId: crypto.randomUUID(), models: { currentModelId: model, availableModels }, _meta: { wandered } };
   },
   'session/set_model'({ modelId }) {
     model = modelId;
