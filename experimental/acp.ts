@@ -39,6 +39,7 @@ export { type Part, ProtocolSchema } from '../harness/acp/schema.ts';
 export type { Cancelled, RunningTurn } from '../harness/acp/session.ts';
 export { heldTask, inWords, recallTask } from '../harness/acp/task.ts';
 export { callsFrom, framesFrom, promptsOf, resultsOf } from '../harness/acp/traffic.ts';
+export { requireTrust, whatWasSeen } from '../harness/acp/unreached-model.ts';
 export type { ModelRequest, ScriptedTurn, ToolCall } from '../harness/config/model-script.ts';
 export {
   EVERY_MODE,

@@ -2,7 +2,8 @@ import type { ClientCapabilities, McpServer } from '@agentclientprotocol/sdk';
 import { at, show, stringAt } from '../base/json.ts';
 import { pollUntil, settlesWithin } from '../base/wait.ts';
 import type { Timeouts } from '../config/target.ts';
-import { type PreparedEnvironment, prepareEnvironment } from '../engine/prepare-environment.ts';
+import { askedVariables, noteAskedVariables } from '../engine/guessed-variables.ts';
+import { MADE_UP_KEY, type PreparedEnvironment, prepareEnvironment } from '../engine/prepare-environment.ts';
 import type { ScenarioContext } from '../engine/scenario.ts';
 import { CAUSES } from '../evidence/causes.ts';
 import { fail, lacking, step, VerdictError } from '../evidence/verdict.ts';
@@ -17,7 +18,14 @@ import { decidePermission, type PermissionAnswer, type PermissionPolicy, permiss
 import { Session } from './session.ts';
 import { leaseEnvironment, requireUsualDefaults, sharedProcessOf } from './shared-process.ts';
 import { resultsOf } from './traffic.ts';
-import { initAdvice, noteSession, requireProvider, requireTrust, whatWasSeen } from './unreached-model.ts';
+import {
+  initAdvice,
+  noteSession,
+  requireProvider,
+  requireSettings,
+  requireTrust,
+  whatWasSeen,
+} from './unreached-model.ts';
 
 /** What an editor offers. */
 export const FULL_CLIENT: ClientCapabilities = { fs: { readTextFile: true, writeTextFile: true }, terminal: true };
@@ -49,7 +57,8 @@ function prepare(context: ScenarioContext, options: StartOptions, takesUsed: boo
 export class Agent {
   readonly context: ScenarioContext;
   readonly prepared: PreparedEnvironment;
-  readonly connection: Connection;
+  /** Only `initialize` replaces it. */
+  connection: Connection;
   readonly client: ClientCapabilities;
   readonly permissions: PermissionAnswer[] = [];
   /** How permission requests are answered. Each turn sets its own. */
@@ -67,11 +76,16 @@ export class Agent {
     this.context = context;
     this.prepared = prepared;
     this.client = client;
+    this.#terminals = new ClientTerminals(prepared.environment);
+    this.connection = this.#connect(process);
+  }
+
+  #connect(process: TargetProcess | Connection): Connection {
+    const { context } = this;
     const number = (started.get(context) ?? 0) + 1;
     started.set(context, number);
-    const files = new ClientFiles(prepared.environment);
-    const terminals = new ClientTerminals(prepared.environment);
-    this.#terminals = terminals;
+    const files = new ClientFiles(this.prepared.environment);
+    const terminals = this.#terminals;
     // Served even when not offered: `client.methods-gated` reports such a call, and nothing else should fail for it.
     const methods = new Map<unknown, (params: unknown, request: Frame) => Promise<unknown>>([
       ['session/request_permission', (_, request) => this.#answerPermission(request)],
@@ -83,13 +97,14 @@ export class Agent {
       ['terminal/kill', (params) => terminals.kill(params)],
       ['terminal/release', (params) => terminals.release(params)],
     ]);
-    this.connection = new Connection(process, context.transcript, `agent ${number}`, async (request) => {
+    const connection = new Connection(process, context.transcript, `agent ${number}`, async (request) => {
       const method = methods.get(request.message.method);
       if (!method) throw new RpcError(ERROR_CODES.methodNotFound, 'Method not found');
       return method(request.message.params, request);
     });
-    this.connection.onTimeout = context.timedOut;
-    noteStart(context, this.connection, number > 1);
+    connection.onTimeout = context.timedOut;
+    noteStart(context, connection, number > 1);
+    return connection;
   }
 
   /** Starts the process and sends nothing. It is always a new one, which `shared` passes on. */
@@ -136,10 +151,33 @@ export class Agent {
 
   async initialize(protocolVersion = 1, id?: RequestId): Promise<Exchange> {
     const params = { protocolVersion, clientCapabilities: this.client, clientInfo: CLIENT_INFO };
-    const exchange = await this.request('initialize', params, { id });
+    const send = (): Promise<Exchange> => this.request('initialize', params, { id });
+    const exchange = await send()
+      .catch(async (error: unknown) => {
+        if (!(await this.#restartAsAsked())) throw error;
+        return send();
+      })
+      .catch((error: unknown) => {
+        if (error instanceof NoAnswer) requireSettings(this, error.message, this.#lastWords(), ...error.verdict.proof);
+        throw error;
+      });
     this.initialized = exchange.result;
     if (!exchange.error) await logInForPrompts(this);
     return exchange;
+  }
+
+  /** An agent with no adapter may exit for want of a setting. If it names a variable, it is started again with that. */
+  async #restartAsAsked(): Promise<boolean> {
+    const { context, prepared } = this;
+    if (!prepared.model || !noteAskedVariables(context, this.#lastWords(), prepared.env)) return false;
+    prepared.env = { ...askedVariables(context, MADE_UP_KEY), ...prepared.env };
+    this.connection = this.#connect(await prepared.environment.spawn(prepared.command, { env: prepared.env }));
+    return true;
+  }
+
+  /** The end of its stderr, if it has exited. */
+  #lastWords(): string {
+    return this.connection.alive ? '' : (this.connection.stderr.tail()?.text ?? '');
   }
 
   /** Every request is bounded by the limit for its kind. An error is an answer like any other. */

@@ -1,5 +1,6 @@
 // What to tell the user about an agent that has not reached the scripted model.
-import { posix } from 'node:path';
+import { show } from '../base/json.ts';
+import { programOf } from '../engine/guessed-variables.ts';
 import type { RunContext } from '../engine/scenario.ts';
 import { type EvidenceRef, lacking, VerdictError } from '../evidence/verdict.ts';
 import type { Traffic } from '../fakes/interception/traffic.ts';
@@ -7,8 +8,13 @@ import type { Agent } from './agent.ts';
 
 export const LIVE_ADVICE = 'run with CANARY_MODEL=live and the credentials named in the config';
 const MAX_NAMED = 4;
-/** These start a program, and so do not name the agent. */
-const LAUNCHER = /^(?:-.*|\w+=.*|env|node|npx|bunx?|deno|python[\d.]*|uvx?|run|sh|bash)$/;
+const MAX_QUOTED = 200;
+/** How agents say that nobody has set them up. */
+const SOUNDS_UNSET =
+  /\b(?:no|missing) (?:\w+ ){0,2}(?:provider|model|api[ _-]?key|credential)s?\b|(?:provider|model|api[ _-]?key|credential)s? (?:is |are )?(?:not (?:set|configured|specified)|required|missing)/i;
+
+/** An agent, or whatever drives it. */
+type Started = Pick<Agent, 'prepared'>;
 
 function some(items: string[]): string {
   const more = items.length - MAX_NAMED;
@@ -31,12 +37,12 @@ function describeTraffic(traffic: Traffic): string {
 }
 
 /** With a space before it, or empty if nothing intercepts or the model has been reached. */
-export function whatWasSeen({ prepared: { traffic, model } }: Agent): string {
+export function whatWasSeen({ prepared: { traffic, model } }: Started): string {
   return traffic && model?.requests.length === 0 ? ` ${describeTraffic(traffic)}` : '';
 }
 
 /** An agent that accepts only its provider's real certificate cannot be given a turn, which is no defect of its own. */
-export function requireTrust({ prepared: { traffic, model } }: Agent, ...proof: EvidenceRef[]): void {
+export function requireTrust({ prepared: { traffic, model } }: Started, ...proof: EvidenceRef[]): void {
   const hosts = model?.requests.length === 0 ? (traffic?.distrustedHosts() ?? []) : [];
   if (hosts.length === 0) return;
   const reason = `The agent never called the scripted model. It rejected the certificate that the canary made for ${some(hosts)}, so it pins its certificates or has its own list of authorities.`;
@@ -56,16 +62,29 @@ export function requireProvider(agent: Agent, text: string, ...proof: EvidenceRe
   const { context, prepared } = agent;
   if (opensSessions.has(context.notes)) return;
   requireTrust(agent, ...proof);
+  requireSettings(agent, text, text, ...proof);
   if (!context.adapter.generic || !prepared.traffic?.requests.some(({ outcome }) => outcome === 'refused')) return;
   const advice = `The agent is broken, or it needs an answer to a refused request, in \`intercept.answers\`. ${initAdvice(context)}`;
   throw new VerdictError(lacking('model', `${text}${whatWasSeen(agent)}`, advice, ...proof));
 }
 
+/** An agent with no adapter that says it has no provider, model or key is right. `text` says how its start ended. */
+export function requireSettings(
+  { context, prepared }: Agent,
+  text: string,
+  words: string,
+  ...proof: EvidenceRef[]
+): void {
+  const line = words.split('\n').find((each) => SOUNDS_UNSET.test(each));
+  if (!line || !context.adapter.generic || !prepared.model || opensSessions.has(context.notes)) return;
+  const reason = words === text ? text : `${text} It said ${show(line.trim(), MAX_QUOTED)}.`;
+  const advice = `The agent needs settings of its own. ${initAdvice(context)} Or ${LIVE_ADVICE}.`;
+  throw new VerdictError(lacking('model', reason, advice, ...proof));
+}
+
 /** The sentence that gives the command for drafting this target's adapter. */
 export function initAdvice({ target }: RunContext): string {
-  const words = target.commandLine.split(/\s+/);
-  const program = posix.basename(words.find((word) => !LAUNCHER.test(word))?.replaceAll('\\', '/') ?? '');
-  const name = /^[a-z\d][\w-]*/i.exec(program)?.[0] ?? 'my-agent';
+  const name = programOf(target) ?? 'my-agent';
   const where = target.image ? ', on a machine that has the agent' : '';
   return `To draft an adapter${where}, run \`npx agent-canary init --agent ${name} -- ${target.commandLine}\`.`;
 }

@@ -9,12 +9,13 @@ import { startAgentServer } from './agent-server.ts';
 import { connectScriptedModel } from './connect-scripted-model.ts';
 import { lendCredentials } from './credentials.ts';
 import { printStartCommand } from './debug/start-command.ts';
+import { guessedVariables } from './guessed-variables.ts';
 import { modelLog } from './model-log.ts';
 import { noteModelRoute } from './model-route.ts';
 import type { ScenarioContext } from './scenario.ts';
 
 /** One for all scenarios, because the redactor searches every line for each value that it knows. */
-const MADE_UP_KEY = marker('key').toLowerCase().replaceAll('-', '');
+export const MADE_UP_KEY = marker('key').toLowerCase().replaceAll('-', '');
 
 /** An environment made ready for the target: its files are written and its model is listening. */
 export interface PreparedEnvironment {
@@ -64,7 +65,13 @@ export async function prepareEnvironment(
     model,
     traffic,
     command: [...target.command, ...(launch.args ?? [])],
-    env: { ...launch.env, ...target.env, ...faults, ...options.env },
+    env: {
+      ...(model && guessedVariables(context, MADE_UP_KEY)),
+      ...launch.env,
+      ...target.env,
+      ...faults,
+      ...options.env,
+    },
   };
   if (context.plan.debug && (target.image || environment.isKept)) printStartCommand(context, prepared, MADE_UP_KEY);
   return prepared;

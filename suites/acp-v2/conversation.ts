@@ -1,6 +1,6 @@
 // The first scenario. The others wait for it, so that an agent which cannot finish a turn costs one failure.
 import { type Agent, type Exchange, sayTask } from '../../acp.ts';
-import { describeAnswer, recallTask } from '../../experimental/acp.ts';
+import { describeAnswer, recallTask, requireTrust, whatWasSeen } from '../../experimental/acp.ts';
 import { at, lacking, objectAt, stringAt } from '../../experimental/layer.ts';
 import { CAUSES, fail, notApplicable, type ScenarioContext } from '../../layer.ts';
 import { defineScenario, step, stop } from './layer.ts';
@@ -55,9 +55,11 @@ function requireVersionTwo({ target }: ScenarioContext, handshake: Exchange): vo
   throw stop(fail(`Offered version 2, the agent gave ${describeAnswer(handshake)}.`, advice, handshake.response.entry));
 }
 
-function requireModelCall({ prepared, context }: Agent, work: Work): void {
+function requireModelCall(agent: Agent, work: Work): void {
+  const { prepared, context } = agent;
   if (prepared.model?.requests.length !== 0) return;
-  const text = `The agent never called the scripted model. The turn ended with ${work.ending}.`;
+  requireTrust(agent, work.outcome.entry);
+  const text = `The agent never called the scripted model. The turn ended with ${work.ending}.${whatWasSeen(agent)}`;
   const advice = 'Run the `acp` layer, which checks the wiring to the model.';
   if (context.adapter.generic) throw stop(lacking('model', text, advice, work.outcome.entry));
   throw stop(fail(text, advice, work.outcome.entry), 'v2.reply');

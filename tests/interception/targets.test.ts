@@ -16,6 +16,10 @@ beforeAll(async () => {
   const targets = {
     login: agent('login'),
     'login-at-prompt': agent('login-at-prompt'),
+    'own-key': agent('login', 'own-key'),
+    'asks-for-model': agent('asks-for-model'),
+    unset: agent('unset'),
+    'named-unset': named('asks-for-model'),
     pins: agent('pins'),
     'own-api': agent('own-api'),
     account: agent('account'),
@@ -28,7 +32,7 @@ beforeAll(async () => {
     config: { targets },
     files: { 'named.ts': ADAPTER },
     env: { CANARY_TARGET: Object.keys(targets).join(',') },
-    args: ['-t', 'turn.reply|session.new'],
+    args: ['-t', 'init.responds|turn.reply$|session.new$'],
   });
 });
 
@@ -40,6 +44,25 @@ test.for(['login', 'login-at-prompt', 'named'])('%s is logged in with the made-u
   expect(rowOf(name).changes).toEqual(['It was logged in with the made-up key, by the method provider-key']);
   expect(targetNamed(name).facts['Model reached']).toBe('By interception, at api.provider.test');
   expect(rowOf(name).refusedHosts).toEqual([]);
+});
+
+test("the key is also in a variable that has the program's name", () => {
+  expect(run.check('turn.reply', 'own-key').result).toBe('pass');
+  expect(rowOf('own-key').changes).toEqual([]);
+});
+
+test('an agent that exits and names a variable for its model is started again with it', () => {
+  expect(run.check('turn.reply', 'asks-for-model').result).toBe('pass');
+  expect(rowOf('asks-for-model').changes).toEqual([expect.stringContaining('OWN_MODEL is set to gpt-4o')]);
+});
+
+test('an exit for want of settings is a failure only under a named adapter', () => {
+  expect(run.check('init.responds', 'unset')).toMatchObject({
+    result: 'not-verified',
+    reason: expect.stringContaining('It said "No providers configured."'),
+    advice: expect.stringContaining('init --agent'),
+  });
+  expect(run.check('init.responds', 'named-unset').result).toBe('fail');
 });
 
 test('an agent that reads the base URL variables is reported so', () => {

@@ -142,7 +142,7 @@ describe.concurrent('init --agent', () => {
 
   test('drafts interception and `onWire` for an agent that keeps its own provider', async () => {
     const cwd = makeFolder();
-    const command = ['node', join(REPO, 'tests/interception/provider-agent.mjs')];
+    const command = ['node', join(REPO, 'tests/interception/provider-agent.mjs'), 'asks-for-model'];
     const run = await runCli(['init', '--agent', 'own', '--', ...command], { cwd });
 
     expect(run.stdout, run.stderr).toContain('OpenAI Chat Completions at api.provider.test, asking for small');
@@ -154,7 +154,11 @@ describe.concurrent('init --agent', () => {
       scripted: expect.any(Function),
       model: { select: 'large(provider)', onWire: 'large' },
     });
-    expect(adapter.scripted(WORLD).env).toEqual({});
+    expect(adapter.scripted(WORLD).env).toEqual({
+      PROVIDER_API_KEY: WORLD.key,
+      PROVIDER_AGENT_API_KEY: WORLD.key,
+      OWN_MODEL: 'gpt-4o',
+    });
   });
 
   test('says when the model was not reached, and observes again through the mended adapter', async () => {

@@ -166,6 +166,8 @@ async function noting<T>(seen: Observation, work: () => Promise<T>): Promise<T |
     return await work();
   } catch (error) {
     if (!(error instanceof VerdictError)) throw error;
+    // It needs settings before it will even start, and a draft is where those go.
+    if (error.verdict.gap) seen.agent ??= '';
     if (!seen.trouble.includes(error.message)) seen.trouble.push(error.message);
     return undefined;
   }

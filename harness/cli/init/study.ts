@@ -1,5 +1,6 @@
 import type { Adapter } from '../../config/adapter.ts';
 import type { Target } from '../../config/target.ts';
+import { askedVariables, guessedVariables } from '../../engine/guessed-variables.ts';
 import { runStandalone } from '../../engine/run-standalone.ts';
 import { defineScenario, type ScenarioContext } from '../../engine/scenario.ts';
 import { familyOf, keysFor, type ModelVariables, scriptedWith, variablesOf } from './model-variables.ts';
@@ -45,16 +46,19 @@ export async function study({ target, adapter, variables, out }: Subject): Promi
 }
 
 /** Starts with interception and every provider's variables, then keeps only what was used, if that still works. */
-async function withFewestVariables(context: ScenarioContext, own: ModelVariables): Promise<Contact> {
-  const contactWith = async (variables: ModelVariables, intercepts: boolean): Promise<Contact> => {
-    const adapter = { ...context.adapter, scripted: scriptedWith(variables), intercept: intercepts ? {} : undefined };
+async function withFewestVariables(context: ScenarioContext, given: ModelVariables): Promise<Contact> {
+  const contactWith = async (variables: ModelVariables, intercepts: boolean, generic = false): Promise<Contact> => {
+    const intercept = intercepts ? {} : undefined;
+    const adapter = { ...context.adapter, generic, scripted: scriptedWith(variables), intercept };
     return { ...(await firstContact({ ...context, adapter })), variables, intercepts };
   };
-  const usual = variablesOf(context.adapter);
-  const wide = await contactWith({ ...usual, ...own }, true);
+  const usual = { ...guessedVariables(context, '{key}'), ...variablesOf(context.adapter) };
+  const wide = await contactWith({ ...usual, ...given }, true, true);
+  const own = { ...askedVariables(context, '{key}'), ...given };
+  wide.variables = { ...usual, ...own };
   if (!wide.session || !wide.seen.model) return wide;
   const { api, hosts } = wide.seen.model;
-  const hasAddress = Object.values(own).some((value) => value.includes('{url}'));
+  const hasAddress = Object.values(given).some((value) => value.includes('{url}'));
   const used = hosts.length > 0 ? keysFor(hosts, usual) : familyOf(api, usual);
   const fewer = hasAddress && hosts.length === 0 ? own : { ...used, ...own };
   // An agent that takes the model's URL may still need interception, for its account or its login.
