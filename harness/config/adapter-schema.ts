@@ -28,7 +28,8 @@ const interactive = z.partial(
     bundled: texts,
     args: z.array(z.string()),
     mode: text,
-    argsByMode: z.record(z.string(), z.array(z.string())),
+    asks: z.boolean(),
+      argsByMode: z.record(z.string(), z.array(z.string())),
     firstRun: z.custom(
       (value) => typeof value === 'function',
       'It must be a function that returns { env, files, args }.',

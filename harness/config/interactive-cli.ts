@@ -13,6 +13,8 @@ export interface InteractiveCli {
   args?: string[];
   /** That mode and its approval policy, in words, for the report. */
   mode?: string;
+  /** `false` for a CLI that has no such mode, although the agent has one over ACP. */
+  asks?: boolean;
   /** By ACP mode id: the arguments that start it in the same mode. Those of the target's `isolation.mode` replace `args`. */
   argsByMode?: Record<string, string[]>;
   /** What keeps first-run questions away. `env` is what the CLI gets anyway. Files are relative to the home. */

@@ -2,7 +2,7 @@ import { isCliOnly, OPERATIONS, type OperationId, type Outcome, requireCli } fro
 import { type Check, type CheckContext, notApplicable, notVerified } from '../../layer.ts';
 import { type Chooser, classify } from './classify.ts';
 import { defineTopic, stop } from './layer.ts';
-import { inCli, overAcp, recorded, type Side, scriptCanDrive } from './scenarios.ts';
+import { inCli, isDescribed, overAcp, recorded, type Side } from './scenarios.ts';
 import { addToComparison, describeOutcome } from './tables.ts';
 
 interface InCli {
@@ -14,18 +14,20 @@ interface InCli {
 /** What the script saw. Where it could not tell, a person's record stands in. */
 export async function outcomeInCli(context: CheckContext, id: OperationId): Promise<InCli> {
   const { observation, observationIfAny, adapter } = context;
-  const scripted: InCli | undefined = scriptCanDrive(context)
-    ? { outcome: await observation(inCli, id), chooser: 'a script', start: await observation(inCli, 'start') }
-    : undefined;
-  if (scripted && (scripted.outcome.state !== 'unknown' || scripted.outcome.blockedBy)) return scripted;
+  const seen = await observation(inCli, id);
+  const scripted: InCli = { outcome: seen, chooser: 'a script', start: await observation(inCli, 'start') };
+  const counts = isDescribed(context) || seen.state === 'worked' || seen.state === 'not-applicable';
+  if (counts && (seen.state !== 'unknown' || seen.blockedBy)) return scripted;
 
   const { record, stale } = (await observationIfAny(recorded, 'found')) ?? {};
   const outcome = record?.operations[id];
   if (record && outcome) return { outcome, chooser: 'a person', start: record };
-  if (scripted) return scripted;
-  const reason = `The adapter ${adapter.name} does not describe its CLI's screen, and no person has recorded this step.`;
-  const advice = 'Do the steps yourself with `agent-canary interactive`, or give the adapter an `interactive` key.';
-  throw stop(notVerified(stale ? `${reason} An earlier record does not count: ${stale}.` : reason, advice));
+  if (counts) return scripted;
+  const reason = `The adapter ${adapter.name} does not describe its CLI, and the script did not get through this step. ${seen.text}`;
+  const advice =
+    'If the screen shows a defect, give the adapter `interactive: {}`, so that it counts. Otherwise describe the CLI there, or do the steps yourself with `agent-canary interactive`.';
+  const unused = stale ? ` An earlier record does not count: ${stale}.` : '';
+  throw stop(notVerified(reason + unused, advice, ...seen.evidence.slice(-1)));
 }
 
 function compare(id: OperationId): Check {
@@ -36,7 +38,7 @@ function compare(id: OperationId): Check {
     if (alone && id !== 'turn') return notApplicable('An agent with no ACP gets its version and one turn.');
 
     // Started now, to run beside the CLI. A failure to start is met again below.
-    if (!alone && scriptCanDrive(context)) void context.observationIfAny(overAcp, 'start');
+    if (!alone && isDescribed(context)) void context.observationIfAny(overAcp, 'start');
     const { outcome, chooser, start } = await outcomeInCli(context, id);
     const acp = alone
       ? undefined

@@ -79,7 +79,7 @@ export const recorded = defineScenario<{ found: { record?: PersonRecord; stale?:
   },
 );
 
-/** One turn needs no description. The other operations need the CLI in a known mode. */
-export function scriptCanDrive({ target, adapter }: RunContext): boolean {
+/** Somebody has said that the CLI holds a conversation, so a step that goes wrong in it counts. */
+export function isDescribed({ target, adapter }: RunContext): boolean {
   return isCliOnly(target) || adapter.interactive !== undefined;
 }

@@ -1,6 +1,8 @@
 import { afterAll, beforeAll, describe, test } from 'vitest';
 import type { InteractiveCli } from '../../harness/config/interactive-cli.ts';
 import { awaitPrompt } from '../../harness/layers/interactive/await-prompt.ts';
+import { choose } from '../../harness/layers/interactive/menu.ts';
+import { cancelKeysOn } from '../../harness/layers/interactive/screen-words.ts';
 import { Terminal } from '../../harness/layers/interactive/terminal/terminal.ts';
 import { ProcessRuntime } from '../../harness/runtime/process/process-runtime.ts';
 import { useTestBed } from '../support/test-bed.ts';
@@ -20,7 +22,18 @@ const HELPERS = `
       for (const key of keys.replace(/\\x1b\\[./g, '')) typed = key === '\\x7f' ? typed.slice(0, -1) : typed + key;
       draw('prompt: ' + typed);
     });
-  };`;
+  };
+  const menu = (title, entries, at, line, then) => {
+    const show = () => draw([title, ...entries.map((entry, index) => line(entry, index + 1, index === at))].join('\\r\\n'));
+    show();
+    onKeys((keys) => {
+      if (keys === '\\r') return then(entries[at]);
+      at = Math.max(0, Math.min(entries.length - 1, at + (keys === '\\x1b[B') - (keys === '\\x1b[A')));
+      show();
+    });
+  };
+  const pointer = (entry, number, isAt) => (isAt ? '❯ ' : '  ') + entry;
+  const radio = (entry, number, isAt) => '┃ ' + number + (isAt ? ' (●) ' : ' (○) ') + entry;`;
 
 const bed = useTestBed();
 let runtime: ProcessRuntime;
@@ -37,6 +50,10 @@ async function open(script: string): Promise<Terminal> {
 describe.concurrent('a prompt that fits no pattern is found, and left empty', () => {
   test.for([
     ['at once', 'prompt()'],
+    [
+      'after a question about trust, where No comes first',
+      `menu('Do you trust the files in this folder?', ['No, exit', 'Yes'], 0, pointer, (entry) => entry === 'Yes' && prompt())`,
+    ],
     ['after a blank screen', `setTimeout(prompt, ${SLOW_MS})`],
     ['after a banner, while the terminal echoes', `draw('Starting'); setTimeout(prompt, ${SLOW_MS})`],
     ['after a banner that takes no keys', `draw('Starting'); onKeys(() => {}); setTimeout(prompt, ${SLOW_MS})`],
@@ -77,4 +94,32 @@ describe.concurrent('a screen that waits for something else is Not verified long
       verdict: { result: 'not-verified', reason: expect.stringContaining(reason) },
     });
   });
+});
+
+describe.concurrent('a menu is answered for this one action', () => {
+  const ENTRIES = ["Yes, and don't ask again", 'Allow all edits', 'Yes', 'Never allow', 'No, reject'];
+  test.for([
+    ['allow', 'radio', 0, ENTRIES, 'Yes'],
+    ['deny', 'radio', 0, ENTRIES, 'No, reject'],
+    ['allow', 'pointer', 4, ENTRIES, 'Yes'],
+    ['allow', 'pointer', 0, ['Allow always', 'No'], undefined],
+  ] as const)('%s, by a %s at %i', async ([answer, line, at, entries, chosen], { expect }) => {
+    const terminal = await open(
+      `menu('Allow?', ${JSON.stringify(entries)}, ${at}, ${line}, (entry) => draw('chose ' + entry))`,
+    );
+    await terminal.until((screen) => screen.includes('No'), LIMITS.limitMs);
+    expect(await choose(terminal, answer)).toBe(chosen);
+    if (chosen) await terminal.until((screen) => screen.startsWith('chose'), LIMITS.limitMs);
+    expect(/^chose (.*)/.exec(terminal.screen)?.[1]).toBe(chosen);
+  });
+});
+
+test.for([
+  ['Shift+Tab:mode │ Ctrl+c:cancel │ Esc:scrollback', ['\x03']],
+  ['escape interrupt · ctrl+c/ctrl+d clear/exit', ['\x1b']],
+  ['esc again to interrupt', ['\x1b', '\x1b']],
+  ['Working esc esc interrupt', ['\x1b', '\x1b']],
+  ['Esc to exit', undefined],
+] as const)('the keys that cancel are read from "%s"', ([screen, keys], { expect }) => {
+  expect(cancelKeysOn(screen)).toEqual(keys);
 });

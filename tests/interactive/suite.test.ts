@@ -71,7 +71,7 @@ describe.concurrent('the interactive layer', () => {
     expect(written).not.toMatch(/canarykey|\| [0-9a-f]{12} \|/);
   });
 
-  test('says what is missing for a CLI that is not described, absent or not named', async ({ expect }) => {
+  test('says what is missing for a CLI that is no chat, absent or not named', async ({ expect }) => {
     const adapter = (name, changes) => ({
       [`${name}.ts`]: withAdapter(`interactive: undefined, ${changes}`).files['mine.ts'],
     });
@@ -82,7 +82,7 @@ describe.concurrent('the interactive layer', () => {
         ),
       },
       files: {
-        ...adapter('undescribed', "cli: 'node'"),
+        ...adapter('undescribed', "cli: 'sleep'"),
         ...adapter('absent', "cli: 'no-such-cli'"),
         ...adapter('unnamed', 'cli: undefined'),
       },

@@ -1,12 +1,13 @@
 import { join } from 'node:path';
 import { describe, test } from 'vitest';
-import { REPO } from '../support/run-canary.ts';
+import { makeFolder, REPO } from '../support/run-canary.ts';
 import { runInteractive } from './run.ts';
 
 const NO_SANDBOX = { command: ['node', 'no-sandbox.mjs'] };
 const DEPLOYED = { ...NO_SANDBOX, isolation: { mode: 'full-access', sandbox: { modes: ['ask'] } } };
 
 const agentFile = (name: string): string => JSON.stringify(join(REPO, 'fixtures/control-agent', name));
+const CHAT = `#!/bin/sh\nexec node ${agentFile('main.mjs')} --chat "$@"`;
 const PROGRAMS = {
   'login.mjs': `if (process.argv[2] !== '--chat') await import(${agentFile('main.mjs')});
     else process.stdin.setRawMode(true).resume(), console.log('Sign in with your browser');`,
@@ -52,6 +53,22 @@ describe.concurrent('a screen that the adapter does not know', () => {
       result: 'not-verified',
       reason: expect.stringContaining('answered a dialog that the adapter does not describe'),
     });
+  });
+
+  test('is tried when the adapter only names the CLI, and then only what works counts', async ({ expect }) => {
+    const run = await runInteractive({
+      config: { targets: { named: { adapter: './named.ts', faults: ['interactive.read'] } } },
+      files: {
+        'named.ts': `import control from ${JSON.stringify(join(REPO, 'adapters/control.ts'))};
+          export default { ...control, name: 'named', cli: 'my-cli', interactive: undefined };`,
+      },
+      env: { PATH: `${makeFolder({ 'my-cli': CHAT })}:${process.env.PATH}` },
+      args: ['-t', 'interactive.(turn|read)'],
+    });
+    expect(run.check('interactive.turn').result, run.reasons()).toBe('pass');
+    const { result, reason, trouble } = run.check('interactive.read');
+    expect([result, Boolean(trouble)]).toEqual(['not-verified', false]);
+    expect(reason).toContain('does not describe its CLI, and the script did not get through');
   });
 
   test('is Not verified, and shown, when it is a login page', async ({ expect }) => {

@@ -3,8 +3,9 @@ import { duration } from '../../base/wait.ts';
 import type { InteractiveCli } from '../../config/interactive-cli.ts';
 import { causedBy, inTrouble, VerdictError } from '../../evidence/verdict.ts';
 import { echoOf, isMenu } from './key-probes.ts';
+import { choose } from './menu.ts';
 import { atRest, ScreenWatch, STILL_MS } from './screen-watch.ts';
-import { asksSomething, lacksNetwork } from './screen-words.ts';
+import { asksForTrust, asksSomething, lacksNetwork } from './screen-words.ts';
 import type { Terminal } from './terminal/terminal.ts';
 
 const ADVICE =
@@ -18,16 +19,18 @@ export function unrecognised(what: string): VerdictError {
 }
 
 /**
- * Waits until the CLI shows what is typed, or exits. It gives up early only on a sign that the CLI waits for something
- * else. A screen that is blank or does not react may be a slow start, and gets the whole limit.
+ * Waits until the CLI shows what is typed, or exits. It agrees to trust the workspace, which holds only our own files,
+ * and gives up early only on a sign that the CLI waits for something else.
+ * A screen that is blank or does not react may be a slow start, and gets the whole limit.
  */
 export async function awaitPrompt(
   terminal: Terminal,
   hints: InteractiveCli | undefined,
-  { limitMs, graceMs }: { limitMs: number; graceMs: number },
+  { limitMs, graceMs, onTrust }: { limitMs: number; graceMs: number; onTrust?(entry: string): void },
 ): Promise<void> {
   const watch = new ScreenWatch(terminal, hints ?? {});
   let askedSince: number | undefined;
+  let wasAskedForTrust = false;
   for (const end = runningTime() + limitMs; runningTime() < end; ) {
     const view = await watch.next();
     const { screen, hint } = view;
@@ -35,6 +38,15 @@ export async function awaitPrompt(
     if (terminal.exit && asks) throw unrecognised('it asked something, and exited');
     if (terminal.exit && lacksNetwork(screen)) throw unrecognised('it wanted the network, and exited');
     if (terminal.exit) return;
+    if (!wasAskedForTrust && asksForTrust(screen)) {
+      if (view.selectedMs < STILL_MS) continue;
+      wasAskedForTrust = true;
+      const entry = await choose(terminal, 'trust');
+      if (entry) onTrust?.(entry);
+      if (entry) await terminal.until((now) => !asksForTrust(now), graceMs);
+      askedSince = undefined;
+      continue;
+    }
     askedSince = asks ? (askedSince ?? runningTime()) : undefined;
     const waits = askedSince !== undefined && runningTime() - askedSince >= graceMs;
     if (!screen || !(waits || atRest(view, 2 * STILL_MS))) continue;

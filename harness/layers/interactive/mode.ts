@@ -27,6 +27,12 @@ export function modeOf(statements: Statements): Mode {
   return { id, args: own, words: `${id}, as configured`, unasking: policyFor(statements, id).write?.join() !== 'asks' };
 }
 
+/** Whether it is stated that the CLI, or the agent as a whole, has no mode that asks before a write. */
+export function neverAsks(statements: Statements): boolean {
+  if (statements.adapter.interactive?.asks === false) return true;
+  return modeOf(statements).id === undefined && policyFor(statements, undefined).write?.includes('asks') === false;
+}
+
 /** Ends an operation whose tools ran into a sandbox that the deployment does not use. */
 export function requireUsedSandbox(statements: Statements, toolResults: string[]): void {
   const sandbox = sandboxOf(statements);

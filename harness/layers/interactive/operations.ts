@@ -21,6 +21,8 @@ export interface OperationContext {
   mode: string | undefined;
   /** The id of the deployment's mode, if the operations run in it and it has no permission to ask for. */
   unaskingMode: string | undefined;
+  /** It is stated that no mode asks before a write. */
+  neverAsks: boolean;
   graceMs: number;
   /** Writes a file of ours into the workspace, which does not count as a change, and gives its path. */
   provide(name: string, content: string): Promise<string>;
@@ -166,6 +168,9 @@ async function denyThenRetry(operationContext: OperationContext): Promise<string
         denied,
         modeNotEnforced(operationContext.mode),
       );
+    }
+    if (operationContext.neverAsks) {
+      throw new VerdictError(notApplicable('As its adapter or policy states, it does not ask before a write.'));
     }
     const advice = "Name a mode that asks, in the adapter's `modes.asks` and `interactive.args`.";
     throw new VerdictError(notVerified('The write asked for no permission, so there was nothing to deny.', advice));

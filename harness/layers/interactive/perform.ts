@@ -1,4 +1,5 @@
 import { sandboxCause } from '../../acp/sandbox-cause.ts';
+import { requireTrust, whatWasSeen } from '../../acp/unreached-model.ts';
 import type { ScenarioContext } from '../../engine/scenario.ts';
 import { NO_REPLY } from '../../evidence/causes.ts';
 import type { Evidence } from '../../evidence/records.ts';
@@ -13,7 +14,7 @@ import {
 } from '../../evidence/verdict.ts';
 import type { TargetEnvironment } from '../../runtime/runtime.ts';
 import type { Choice, Driver, Reply, Request } from './driver.ts';
-import { modeOf, requireUsedSandbox } from './mode.ts';
+import { modeOf, neverAsks, requireUsedSandbox } from './mode.ts';
 import { OPERATIONS, type OperationContext, type OperationId } from './operations.ts';
 import type { RecordedOutcome } from './record.ts';
 
@@ -61,6 +62,7 @@ export async function perform(
     asks: driver.asks,
     mode: mode.id,
     unaskingMode: mode.unasking ? mode.id : undefined,
+    neverAsks: neverAsks(context),
     graceMs: context.target.timeouts.grace,
     provide: async (name, content) => {
       await environment.files.write(`${workspace}/${name}`, content);
@@ -72,7 +74,7 @@ export async function perform(
       const reply = await send(context, driver, request);
       choices.push(...reply.choices);
       likelyCause ??= sandboxCause(context, reply.script);
-      requireFollowed(context, request, reply);
+      requireFollowed(context, driver, request, reply);
       requireUsedSandbox(context, reply.script?.toolCalls.flatMap(({ result }) => result ?? []) ?? []);
       return reply;
     },
@@ -92,7 +94,8 @@ export async function perform(
 }
 
 function send(context: ScenarioContext, driver: Driver, request: Request): Promise<Reply> {
-  if (driver.prepared.model || context.target.model === 'live') return driver.send(request);
+  if (driver.prepared.model || context.target.model === 'live')
+    return driver.send(request).finally(() => requireTrust(driver));
   const reason = `The adapter ${context.adapter.name} knows no way to point the agent at the scripted model.`;
   throw new VerdictError(
     lacking('model', reason, 'Run with CANARY_MODEL=live and the credentials named in the config.'),
@@ -100,10 +103,17 @@ function send(context: ScenarioContext, driver: Driver, request: Request): Promi
 }
 
 /** A turn in which the model could not play its part, or a person chose otherwise, says nothing about the agent. */
-function requireFollowed({ adapter }: ScenarioContext, { answer }: Request, { script, choices }: Reply): void {
+function requireFollowed(
+  { adapter }: ScenarioContext,
+  driver: Driver,
+  { answer }: Request,
+  { script, choices }: Reply,
+): void {
   if (adapter.generic && script?.requests.length === 0) {
     const advice = 'Write an adapter with `scripted`, or run with CANARY_MODEL=live.';
-    throw new VerdictError(lacking('model', 'The agent never called the scripted model.', advice));
+    throw new VerdictError(
+      lacking('model', `The agent never called the scripted model.${whatWasSeen(driver)}`, advice),
+    );
   }
   if (script?.problem?.kind === 'no-tool') {
     if (adapter.generic && script.requests.every(({ tools }) => tools.length === 0)) {

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { QUIET_MS } from '../../base/wait.ts';
 import type { InteractiveCli } from '../../config/interactive-cli.ts';
+import { selectedAnswer } from './screen-words.ts';
 import type { Terminal } from './terminal/terminal.ts';
 
 const LOOK_MS = QUIET_MS / 2;
@@ -20,6 +21,8 @@ export interface View {
   stillMs: number;
   /** The same for its letters and digits, which a spinner or a blinking dot leaves alone. */
   wordsStillMs: number;
+  /** How long a menu has had the same answer selected, whatever else moves. */
+  selectedMs: number;
 }
 
 /** Follows a screen from now on, so that nothing from before a key press counts. */
@@ -39,12 +42,14 @@ export class ScreenWatch {
     // `search` ignores `lastIndex`, which a pattern with the g flag would carry from one screen to the next.
     const hint = HINTS.find((name) => this.#hints[name] && screen.search(this.#hints[name]) >= 0);
     const last = this.#last;
+    const selected = selectedAnswer(screen);
     this.#last = {
       screen,
       hint,
       hintMs: last && last.hint === hint ? last.hintMs + LOOK_MS : 0,
       stillMs: last?.screen === screen ? last.stillMs + LOOK_MS : 0,
       wordsStillMs: last && wordsOf(last.screen) === wordsOf(screen) ? last.wordsStillMs + LOOK_MS : 0,
+      selectedMs: last && selected && selectedAnswer(last.screen) === selected ? last.selectedMs + LOOK_MS : 0,
     };
     return this.#last;
   }

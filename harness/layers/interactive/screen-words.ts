@@ -28,3 +28,42 @@ export function lacksNetwork(text: string): boolean {
     text,
   );
 }
+
+/** A frame, then a pointer or a filled radio button, with or without a number. */
+const MARKED_ENTRY = /^[ │┃|]*(?:[›❯●>▸▶→] *(?:\[?\d[.)\]]? +)?|\d[.)]? +\(●\) +)(\p{L}.*?)[ │┃|]*$/gmu;
+const LASTING = /\b(?:always|never|all|session|again|permanent\w*|remember|auto\w*)\b/i;
+const ANSWERS = {
+  allow: /^(?:yes|allow|approve|accept)\b/i,
+  deny: /^(?:no|deny|reject|decline)\b/i,
+  trust: /^(?:yes|trust)\b/i,
+};
+const ASKS_TRUST = /\btrust (?:\w+ ){0,5}(?:folder|directory|workspace|project)\b.*\?/i;
+const CANCEL_KEY = /\b(esc(?:ape)?|ctrl[+-]c)( again| twice| esc)?(?::| to)? ?(?:cancel|interrupt|stop|abort)\b/gi;
+
+export type Answer = keyof typeof ANSWERS;
+
+/** The text of each line that is marked as a menu marks its selection. A prompt's line looks the same. */
+export function markedEntries(screen: string): string[] {
+  return [...screen.matchAll(MARKED_ENTRY)].map(([, entry = '']) => entry);
+}
+
+/** An entry that would also answer later questions does not allow or deny this one alone. */
+export function isAnswer(entry: string, answer: Answer): boolean {
+  return ANSWERS[answer].test(entry) && (answer === 'trust' || !LASTING.test(entry));
+}
+
+/** The selected entry of a menu that asks for yes or no. */
+export function selectedAnswer(screen: string): string | undefined {
+  return markedEntries(screen).findLast((entry) => Object.values(ANSWERS).some((words) => words.test(entry)));
+}
+
+/** A menu asks whether the folder may be trusted. */
+export function asksForTrust(screen: string): boolean {
+  return ASKS_TRUST.test(screen) && selectedAnswer(screen) !== undefined;
+}
+
+/** The keys that the screen names for cancelling, as in "esc to interrupt". */
+export function cancelKeysOn(screen: string): string[] | undefined {
+  const [, name, twice] = [...screen.matchAll(CANCEL_KEY)].at(-1) ?? [];
+  return name ? Array<string>(twice ? 2 : 1).fill(/^esc/i.test(name) ? '\x1b' : '\x03') : undefined;
+}

@@ -7,9 +7,10 @@ import { awaitPrompt, unrecognised } from './await-prompt.ts';
 import { CliDriver } from './cli-driver.ts';
 import type { Reply, Request } from './driver.ts';
 import { echoOf } from './key-probes.ts';
+import { choose } from './menu.ts';
 import { modeOf } from './mode.ts';
 import { atRest, ScreenWatch, STILL_MS, type View, wordsOf } from './screen-watch.ts';
-import { asksSomething, offersChoice } from './screen-words.ts';
+import { asksSomething, cancelKeysOn, offersChoice, selectedAnswer } from './screen-words.ts';
 import type { Terminal } from './terminal/terminal.ts';
 
 const SIZE = { columns: 120, rows: 50 };
@@ -53,7 +54,14 @@ export class ScriptDriver extends CliDriver {
     const { startup, turn, grace } = this.context.target.timeouts;
     const limitMs = this.terminal ? turn : startup;
     this.terminal ??= await this.cli.open(SIZE);
-    await awaitPrompt(this.terminal, this.context.adapter.interactive, { limitMs, graceMs: grace });
+    await awaitPrompt(this.terminal, this.context.adapter.interactive, {
+      limitMs,
+      graceMs: grace,
+      onTrust: (entry) => {
+        this.context.transcript.add('keys', entry);
+        this.context.notes.changes.push('The script agreed when the CLI asked whether to trust the workspace');
+      },
+    });
     this.requireRunning(this.terminal, 'before it took a request');
     return this.terminal;
   }
@@ -96,10 +104,8 @@ export class ScriptDriver extends CliDriver {
         await this.#answer(terminal, view, turn);
         watch = new ScreenWatch(terminal, this.#hints);
       } else if (await request.cancelWhen?.(script)) {
-        // The task is running, so a guessed answer was the right one.
-        this.#guess = undefined;
         turn.cancelled = true;
-        return this.#press(terminal, 'cancel');
+        return this.#cancel(terminal);
       } else if (replied || turn.choices.includes('deny')) {
         // Many CLIs end a turn at a denial, without another word from the model.
         if (atRest(view, grace)) return;
@@ -124,7 +130,8 @@ export class ScriptDriver extends CliDriver {
 
   /** A dialog that fits no pattern: a tool is held up, and the screen has settled on a choice. */
   #seemsToAsk(view: View, { request, script, answered }: Progress): boolean {
-    if (view.hint === 'busy' || view.wordsStillMs < STILL_MS || !request.answer) return false;
+    if (view.hint === 'busy' || Math.max(view.wordsStillMs, view.selectedMs) < STILL_MS || !request.answer)
+      return false;
     const isNew = script
       ? awaitsTool(script) && answered !== script.toolCalls.length
       : answered !== wordsOf(view.screen);
@@ -140,10 +147,31 @@ export class ScriptDriver extends CliDriver {
     }
     turn.answered = turn.script?.toolCalls.length ?? wordsOf(screen);
     turn.choices.push(answer);
-    await this.#press(terminal, answer);
-    const gone = (now: string): boolean =>
-      dialog && hint === 'dialog' ? now.search(dialog) < 0 : wordsOf(now) !== wordsOf(screen);
+    const isMenu = hint !== 'dialog' && !keys?.[answer] && selectedAnswer(screen) !== undefined;
+    const entry = isMenu ? await this.#choose(terminal, answer) : await this.#press(terminal, answer);
+    const gone = (now: string): boolean => {
+      if (entry) return selectedAnswer(now) !== entry;
+      return dialog && hint === 'dialog' ? now.search(dialog) < 0 : wordsOf(now) !== wordsOf(screen);
+    };
     await terminal.until(gone, this.context.target.timeouts.grace);
+  }
+
+  async #choose(terminal: Terminal, answer: 'allow' | 'deny'): Promise<string> {
+    this.evidence();
+    const entry = await choose(terminal, answer);
+    if (!entry) throw unrecognised(`its menu has no entry to ${answer} this one action`);
+    this.context.transcript.add('keys', `${answer}: ${entry}`);
+    return entry;
+  }
+
+  /** The task is running, so a guessed answer was the right one. The key for cancelling may be a guess in turn. */
+  async #cancel(terminal: Terminal): Promise<void> {
+    const { busy, keys } = this.#hints;
+    let known = keys?.cancel ?? (busy && KEYS.cancel);
+    if (!known) await terminal.until((screen) => cancelKeysOn(screen) !== undefined, 2 * STILL_MS);
+    known ??= cancelKeysOn(terminal.screen);
+    this.#guess = known ? undefined : unrecognised('it names no key that cancels, so the script tried Escape');
+    await this.#press(terminal, 'cancel', known);
   }
 
   /** Nothing more is to come from the model, as far as can be told, so a still prompt means that the turn is over. */
@@ -152,10 +180,10 @@ export class ScriptDriver extends CliDriver {
     return script.requests.length > 0 && !awaitsTool(script);
   }
 
-  async #press(terminal: Terminal, what: keyof typeof KEYS): Promise<void> {
+  async #press(terminal: Terminal, what: keyof typeof KEYS, keys = this.#hints.keys?.[what]): Promise<undefined> {
     this.evidence();
     this.context.transcript.add('keys', what);
-    for (const key of [this.#hints.keys?.[what] ?? KEYS[what]].flat()) {
+    for (const key of [keys ?? KEYS[what]].flat()) {
       terminal.press(key);
       // An Escape with a key right behind it reads as that key with Alt.
       await quietPeriod();
