@@ -13,6 +13,7 @@ export default defineAdapter({
   cli: 'grok',
   authPaths: ['.grok'],
   authCommand: 'grok login --device-auth',
+  interactive: {},
 
   capabilities: ['loadSession', 'resume', 'list', 'close', 'embeddedContext', 'configOptions'],
   // It has no modes.

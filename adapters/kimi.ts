@@ -29,6 +29,7 @@ ${['canary-model', 'canary-model-2'].map(model).join('')}`,
   cli: 'kimi',
   authPaths: ['.kimi-code'],
   authCommand: 'kimi',
+  interactive: {},
 
   capabilities: [
     'loadSession',

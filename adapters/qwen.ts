@@ -23,6 +23,8 @@ export default defineAdapter({
   }),
   changes: ['Fewer model retries (maxRetries)', 'Usage statistics are off (QWEN_USAGE_STATISTICS_ENABLED=false)'],
   loggedOut: { env: quiet },
+  cli: 'qwen',
+  interactive: { args: ['--approval-mode', 'default'], mode: 'default' },
 
   capabilities: ['loadSession', 'resume', 'list', 'image', 'audio', 'embeddedContext', 'modes', 'configOptions'],
   modes: { asks: 'default', permitsMost: ['yolo'] },

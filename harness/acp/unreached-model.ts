@@ -46,7 +46,7 @@ export function requireTrust({ prepared: { traffic, model } }: Started, ...proof
   const hosts = model?.requests.length === 0 ? (traffic?.distrustedHosts() ?? []) : [];
   if (hosts.length === 0) return;
   const reason = `The agent never called the scripted model. It rejected the certificate that the canary made for ${some(hosts)}, so it pins its certificates or has its own list of authorities.`;
-  const advice = `If it has a setting for its provider's URL, set that in the \`scripted\` of an adapter. Otherwise ${LIVE_ADVICE}.`;
+  const advice = `If it has a setting for its provider's URL, set that in the \`scripted\` of an adapter. Otherwise ${LIVE_ADVICE}. On an overloaded machine, a connection that timed out can look the same.`;
   throw new VerdictError(lacking('model', reason, advice, ...proof));
 }
 

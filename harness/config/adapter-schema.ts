@@ -29,7 +29,7 @@ const interactive = z.partial(
     args: z.array(z.string()),
     mode: text,
     asks: z.boolean(),
-      argsByMode: z.record(z.string(), z.array(z.string())),
+    argsByMode: z.record(z.string(), z.array(z.string())),
     firstRun: z.custom(
       (value) => typeof value === 'function',
       'It must be a function that returns { env, files, args }.',

@@ -11,18 +11,25 @@ interface InCli {
   start: Side['start'];
 }
 
-/** What the script saw. Where it could not tell, a person's record stands in. */
+/** What the script saw. A person's record stands in where it could not tell, and comes first for an undescribed CLI. */
 export async function outcomeInCli(context: CheckContext, id: OperationId): Promise<InCli> {
   const { observation, observationIfAny, adapter } = context;
-  const seen = await observation(inCli, id);
-  const scripted: InCli = { outcome: seen, chooser: 'a script', start: await observation(inCli, 'start') };
-  const counts = isDescribed(context) || seen.state === 'worked' || seen.state === 'not-applicable';
-  if (counts && (seen.state !== 'unknown' || seen.blockedBy)) return scripted;
+  const byScript = async (): Promise<InCli> => ({
+    outcome: await observation(inCli, id),
+    chooser: 'a script',
+    start: await observation(inCli, 'start'),
+  });
+  const described = isDescribed(context) ? await byScript() : undefined;
+  if (described && (described.outcome.state !== 'unknown' || described.outcome.blockedBy)) return described;
 
   const { record, stale } = (await observationIfAny(recorded, 'found')) ?? {};
   const outcome = record?.operations[id];
   if (record && outcome) return { outcome, chooser: 'a person', start: record };
-  if (counts) return scripted;
+  if (described) return described;
+
+  const tried = await byScript();
+  const seen = tried.outcome;
+  if (seen.state === 'worked' || seen.state === 'not-applicable') return tried;
   const reason = `The adapter ${adapter.name} does not describe its CLI, and the script did not get through this step. ${seen.text}`;
   const advice =
     'If the screen shows a defect, give the adapter `interactive: {}`, so that it counts. Otherwise describe the CLI there, or do the steps yourself with `agent-canary interactive`.';

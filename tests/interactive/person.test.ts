@@ -60,12 +60,13 @@ async function sitDown({ cwd = REPO, env = {}, args = [] } = {}) {
 
 describe.concurrent('agent-canary interactive', () => {
   test('records every step, for the next report on this version and no other', async () => {
-    // With no description of the screen, the person's record is all that the report has.
+    // With no description of the screen, the person's record comes first.
     const cwd = makeProject({
       'canary.config.ts': "export default { targets: { mine: { adapter: './mine.ts' } } };",
       'version.txt': '3.1.0',
       'node_modules/.bin/my-cli': `#!/bin/sh
         [ "$1" = --version ] && exec cat "$(dirname "$0")/../../version.txt"
+        grep -q 3.1.0 "$(dirname "$0")/../../version.txt" || exit 1
         exec node '${REPO}/fixtures/control-agent/main.mjs' --chat`,
       'mine.ts': `import control from '${REPO}/adapters/control.ts';
         export default { ...control, name: 'mine', cli: 'my-cli', interactive: undefined };`,
@@ -95,7 +96,7 @@ describe.concurrent('agent-canary interactive', () => {
     const next = await runInteractive({ cwd, env: { CANARY_OUT: out } });
     expect(next.check('interactive.person').reason).toContain('its version is "3.1.0", and this run\'s is "3.2.0"');
     expect(next.check('interactive.deny-retry').result).toBe('not-verified');
-    expect(next.row().sections).toEqual([]);
+    expect(JSON.stringify(next.row().sections)).not.toContain('always ask');
   });
 
   test('judges by effects, keeps what was done before a stop, and turns the check red', async () => {

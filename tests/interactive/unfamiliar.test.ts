@@ -63,9 +63,9 @@ describe.concurrent('a screen that the adapter does not know', () => {
           export default { ...control, name: 'named', cli: 'my-cli', interactive: undefined };`,
       },
       env: { PATH: `${makeFolder({ 'my-cli': CHAT })}:${process.env.PATH}` },
-      args: ['-t', 'interactive.(turn|read)'],
+      args: ['-t', 'interactive.(write|read)'],
     });
-    expect(run.check('interactive.turn').result, run.reasons()).toBe('pass');
+    expect(run.check('interactive.write').result, run.reasons()).toBe('pass');
     const { result, reason, trouble } = run.check('interactive.read');
     expect([result, Boolean(trouble)]).toEqual(['not-verified', false]);
     expect(reason).toContain('does not describe its CLI, and the script did not get through');

@@ -22,6 +22,11 @@ export function offersChoice(text: string): boolean {
   return YES_OR_NO.test(text) || (YES.test(text) && NO.test(text));
 }
 
+/** It takes the letter y or n. */
+export function takesLetter(text: string): boolean {
+  return YES_OR_NO.test(text);
+}
+
 /** It says that a host cannot be reached, as first-run pages do where only the scripted model can. */
 export function lacksNetwork(text: string): boolean {
   return /\b(?:unable to|failed to|could not|cannot) (?:connect|reach) (?:to )?[\w.-]+\.[a-z]{2,}\b|\binternet connection\b/i.test(

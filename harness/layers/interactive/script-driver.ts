@@ -10,12 +10,13 @@ import { echoOf } from './key-probes.ts';
 import { choose } from './menu.ts';
 import { modeOf } from './mode.ts';
 import { atRest, ScreenWatch, STILL_MS, type View, wordsOf } from './screen-watch.ts';
-import { asksSomething, cancelKeysOn, offersChoice, selectedAnswer } from './screen-words.ts';
+import { asksSomething, cancelKeysOn, offersChoice, selectedAnswer, takesLetter } from './screen-words.ts';
 import type { Terminal } from './terminal/terminal.ts';
 
 const SIZE = { columns: 120, rows: 50 };
 const [ENTER, ESCAPE] = ['\r', '\x1b'];
 const KEYS = { allow: ENTER, deny: ESCAPE, cancel: ESCAPE };
+const LETTERS = { allow: 'y', deny: 'n' };
 /** CLIs ignore keys that come right behind a dialog. */
 const SETTLE_MS = 2 * QUIET_MS;
 
@@ -138,7 +139,8 @@ export class ScriptDriver extends CliDriver {
     return isNew && offersChoice(sinceRequest(view, request));
   }
 
-  async #answer(terminal: Terminal, { screen, hint }: View, turn: Progress): Promise<void> {
+  async #answer(terminal: Terminal, view: View, turn: Progress): Promise<void> {
+    const { screen, hint } = view;
     const { dialog, keys } = this.#hints;
     const { answer = 'deny' } = turn.request;
     // A dialog that no longer fits its pattern may have other keys too.
@@ -147,8 +149,11 @@ export class ScriptDriver extends CliDriver {
     }
     turn.answered = turn.script?.toolCalls.length ?? wordsOf(screen);
     turn.choices.push(answer);
-    const isMenu = hint !== 'dialog' && !keys?.[answer] && selectedAnswer(screen) !== undefined;
-    const entry = isMenu ? await this.#choose(terminal, answer) : await this.#press(terminal, answer);
+    let entry: string | undefined;
+    if (hint === 'dialog' || keys?.[answer]) await this.#press(terminal, answer);
+    else if (selectedAnswer(screen)) entry = await this.#choose(terminal, answer);
+    else if (takesLetter(sinceRequest(view, turn.request))) await this.#typeLetter(terminal, answer);
+    else await this.#press(terminal, answer);
     const gone = (now: string): boolean => {
       if (entry) return selectedAnswer(now) !== entry;
       return dialog && hint === 'dialog' ? now.search(dialog) < 0 : wordsOf(now) !== wordsOf(screen);
@@ -162,6 +167,15 @@ export class ScriptDriver extends CliDriver {
     if (!entry) throw unrecognised(`its menu has no entry to ${answer} this one action`);
     this.context.transcript.add('keys', `${answer}: ${entry}`);
     return entry;
+  }
+
+  /** A question that reads a whole line shows the letter, and waits for Enter. */
+  async #typeLetter(terminal: Terminal, answer: 'allow' | 'deny'): Promise<void> {
+    const before = wordsOf(terminal.screen);
+    const letter = LETTERS[answer];
+    await this.#press(terminal, answer, letter);
+    await terminal.until((screen) => wordsOf(screen) !== before, STILL_MS, QUIET_MS);
+    if (wordsOf(terminal.screen) === before + letter) terminal.press(ENTER);
   }
 
   /** The task is running, so a guessed answer was the right one. The key for cancelling may be a guess in turn. */
@@ -180,7 +194,7 @@ export class ScriptDriver extends CliDriver {
     return script.requests.length > 0 && !awaitsTool(script);
   }
 
-  async #press(terminal: Terminal, what: keyof typeof KEYS, keys = this.#hints.keys?.[what]): Promise<undefined> {
+  async #press(terminal: Terminal, what: keyof typeof KEYS, keys = this.#hints.keys?.[what]): Promise<void> {
     this.evidence();
     this.context.transcript.add('keys', what);
     for (const key of [keys ?? KEYS[what]].flat()) {
