@@ -43,6 +43,16 @@ test.for([true, false])('a tool that is not on offer is searched for once (found
   expect(turn.problem?.kind).toBe(isFound ? undefined : 'no-tool');
 });
 
+test.for(['one__canary_echo', 'other'])('a dispatcher calls %s only if the search found what fits', async (found) => {
+  const { model, ask } = await startModel();
+  const turn = model.script('GO', [echo]);
+  const tools = [search, tool('use_tool', { tool_name: string, tool_input: { type: 'object' } })];
+  const { call } = await ask(prompt, { tools });
+  await ask([...prompt, { call, result: JSON.stringify({ tools: [{ tool_name: found }] }) }], { tools });
+  const dispatched = { name: 'use_tool', input: { tool_name: found, tool_input: { text: 'hi' } } };
+  expect(turn.toolCalls.map((each) => each.call)).toEqual(found === 'other' ? [] : [dispatched]);
+});
+
 test("responses: the API's own tool search brings the tool", async () => {
   const { model, post } = await startModel({ api: 'responses', stream: false });
   model.script('GO', [echo]);

@@ -1,5 +1,5 @@
 import type { CallPart, Dialect, ModelRequest, ScriptedTurn, ToolCall } from '../../config/model-script.ts';
-import { codeToolCall, namedCall, searchCall, searchWords } from './named-tools.ts';
+import { codeToolCall, dispatchedCall, namedCall, searchCall, searchWords } from './named-tools.ts';
 import { planCall } from './plan-tools.ts';
 import { subagentCall } from './subagent-tools.ts';
 import { mapIntent } from './tool-mapping.ts';
@@ -9,7 +9,7 @@ export type Wanted = Exclude<CallPart, { subagent: unknown }> | { trigger: strin
 
 /** Undefined when no tool on offer fits. */
 export function offeredCall(wanted: Wanted, request: ModelRequest, dialect: Dialect): ToolCall | undefined {
-  if ('call' in wanted) return namedCall(wanted.call, request.tools);
+  if ('call' in wanted) return namedCall(wanted.call, request.tools) ?? dispatchedCall(wanted.call, request);
   if ('plan' in wanted) return planCall(wanted.plan, request.tools);
   if ('trigger' in wanted) {
     const name = wanted.trigger.toLowerCase().replaceAll('-', '_');

@@ -1,10 +1,12 @@
-// Finds a tool by its name: on offer, through the agent's tool search, or inside its code tool.
-import type { NamedCall, OfferedTool, ToolCall } from '../../config/model-script.ts';
+// Finds a tool by its name: on offer, through the agent's tool search or dispatcher, or inside its code tool.
+import type { ModelRequest, NamedCall, OfferedTool, ToolCall } from '../../config/model-script.ts';
 import { requiredFields } from './schema-sample.ts';
 import { argument, pick } from './tool-mapping.ts';
 
 const SEARCH = /^(?:toolsearch(?:tool)?|searchtools?|findtools?)$/;
 const QUERY_ARGUMENT = /^(?:query|keywords?|pattern)$/;
+const DISPATCHER = /^(?:usetool|calltool|toolcall)$/;
+const FOUND_NAME = /"(?:tool_)?name":\s*"([^"]+)"/g;
 /** What a script prints, before the names of the tools that it has, when none of them fits. */
 const NOT_IN_CODE_TOOL = 'CANARY-NO-SUCH-TOOL:';
 
@@ -25,6 +27,22 @@ export function searchCall(words: string, tools: readonly OfferedTool[]): ToolCa
 
 export function searchWords({ name }: NamedCall): string {
   return typeof name === 'string' ? name : (name.source.replace(/\\./g, ' ').match(/[\w-]{2,}/g) ?? []).join(' ');
+}
+
+/** For an agent whose search only lists tools, and which has one more tool that calls any of them by name. */
+export function dispatchedCall(wanted: NamedCall, { tools, messages }: ModelRequest): ToolCall | undefined {
+  const found = messages
+    .filter(({ call }) => tools.some((tool) => tool.name === call?.name && searchCall('', [tool])))
+    .flatMap(({ text }) => [...text.matchAll(FOUND_NAME)])
+    .map(([, name = '']) => ({ name, description: '', schema: {} }));
+  const call = namedCall(wanted, found);
+  return (
+    call &&
+    pick(tools, DISPATCHER, (tool) => {
+      const [name, input] = [argument(tool, /^(?:tool)?name$/), argument(tool, /^(?:toolinput|arguments)$/)];
+      return name && input ? { [name]: call.name, [input]: call.input } : undefined;
+    })
+  );
 }
 
 /** For an agent that has most of its tools inside one that runs JavaScript, where only a script can list them. */
