@@ -1,4 +1,4 @@
-import { defineAdapter } from '../harness/config/adapter.ts';
+import { defineAdapter, type ScriptedWorld } from '../harness/config/adapter.ts';
 
 const MODES = 'https://agentclientprotocol.com/protocol/session-modes';
 const pinned = { COPILOT_AUTO_UPDATE: 'false' };
@@ -10,14 +10,7 @@ export default defineAdapter({
   install: 'npm install --global @github/copilot',
 
   // It has no setting for retries, and offers no choice of model with a custom provider.
-  scripted: ({ url, key }) => ({
-    env: {
-      ...pinned,
-      COPILOT_PROVIDER_BASE_URL: `${url}/v1`,
-      COPILOT_PROVIDER_API_KEY: key,
-      COPILOT_MODEL: 'canary-model',
-    },
-  }),
+  scripted: (world) => ({ env: provider(world) }),
   changes: ['Updates are off (COPILOT_AUTO_UPDATE=false)'],
   loggedOut: { env: pinned },
   cli: 'copilot',
@@ -26,6 +19,14 @@ export default defineAdapter({
 
   capabilities: ['loadSession', 'list', 'close', 'image', 'embeddedContext', 'modes', 'configOptions'],
   modes: { asks: `${MODES}#agent`, permitsMost: [`${MODES}#autopilot`] },
+  releases: [
+    {
+      versions: '<1.0.102',
+      // Even with a custom provider, a session needs a GitHub token. One of this kind is not looked up.
+      scripted: (world) => ({ env: { ...provider(world), COPILOT_GITHUB_TOKEN: `ghs_${world.key}` } }),
+      capabilities: ['loadSession', 'list', 'image', 'embeddedContext', 'modes', 'configOptions'],
+    },
+  ],
   knownFailures: [
     {
       check: 'turn.failure-visible',
@@ -51,5 +52,20 @@ export default defineAdapter({
       reason: 'A relative path from the model is passed on unresolved.',
       version,
     },
+    {
+      check: 'cancel.stop-reason',
+      symptom: /^Cancelled .*, the prompt ended with the stop reason "end_turn"/,
+      reason: 'A cancelled turn ends with end_turn.',
+      versions: '<1.0.102',
+    },
   ],
 });
+
+function provider({ url, key }: ScriptedWorld): Record<string, string> {
+  return {
+    ...pinned,
+    COPILOT_PROVIDER_BASE_URL: `${url}/v1`,
+    COPILOT_PROVIDER_API_KEY: key,
+    COPILOT_MODEL: 'canary-model',
+  };
+}

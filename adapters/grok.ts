@@ -1,6 +1,8 @@
 import { defineAdapter } from '../harness/config/adapter.ts';
 import { everyChange } from '../harness/config/policy.ts';
 
+const seen = { versions: { cli: '<2.0.0' }, version: 'Grok 1.0.41' };
+
 export default defineAdapter({
   name: 'grok',
   command: ['grok', 'agent', 'stdio'],
@@ -19,4 +21,55 @@ export default defineAdapter({
   // It has no modes.
   isolation: { policy: { '*': { read: 'runs', ...everyChange('asks') } } },
   model: { select: 'canary-model-2' },
+  knownFailures: [
+    {
+      check: 'init.agent-info',
+      symptom: 'agentInfo is nothing',
+      reason: 'It states its version only in _meta.',
+      ...seen,
+    },
+    {
+      check: 'session.update-id',
+      symptom: 'carried the id of a session that it does not belong to',
+      reason: "A subagent's updates carry a session id that the client never opened.",
+      ...seen,
+    },
+    {
+      check: 'provider.empty-reply',
+      symptom:
+        /^After a stream with no (finish marker, the prompt ended with the stop reason "end_turn"|bytes, the turn was still running)/,
+      reason: 'It takes a stream with no finish marker for a whole reply, and keeps retrying an empty one.',
+      ...seen,
+    },
+    {
+      check: 'tool.true-status',
+      symptom: 'A command that exited with 3 was reported as completed',
+      reason: 'A command is completed whatever its exit code.',
+      ...seen,
+    },
+    {
+      check: 'cancel.stops-work',
+      symptom: 'A command kept running after its turn was cancelled',
+      reason: "A cancel does not kill a command in the client's terminal.",
+      ...seen,
+    },
+    {
+      check: 'client.terminal-released',
+      symptom: 'created a terminal and never released it',
+      reason: "After a cancel, it does not release the client's terminal.",
+      ...seen,
+    },
+    {
+      check: 'wire.absolute-paths',
+      symptom: 'The path "where.txt" in a tool location is not absolute',
+      reason: 'A relative path from the model is passed on unresolved.',
+      ...seen,
+    },
+    {
+      check: 'mcp.tool-works',
+      symptom: 'With an MCP server over sse, the model was not offered its tool',
+      reason: 'It advertises SSE, but speaks Streamable HTTP to such a server.',
+      ...seen,
+    },
+  ],
 });

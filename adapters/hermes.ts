@@ -3,6 +3,7 @@ import { defineAdapter } from '../harness/config/adapter.ts';
 const settings = { agent: { api_max_retries: 1 }, security: { tirith_enabled: false, allow_lazy_installs: false } };
 // JSON is YAML too.
 const files = { '.hermes/config.yaml': JSON.stringify(settings) };
+const seen = { versions: '<1.0.0', version: 'Hermes 0.19.0' };
 
 export default defineAdapter({
   name: 'hermes',
@@ -40,4 +41,18 @@ export default defineAdapter({
       dont_ask: { write: 'runs', outsideWrite: 'runs' },
     },
   },
+  knownFailures: [
+    {
+      check: 'auth.terminal-gated',
+      symptom: 'was offered to a client that did not set auth.terminal',
+      reason: 'It offers its terminal login to every client.',
+      ...seen,
+    },
+    {
+      check: 'turn.failure-visible',
+      symptom: 'After a 400, the prompt ended with the stop reason "end_turn"',
+      reason: 'A turn whose provider failed ends with end_turn.',
+      ...seen,
+    },
+  ],
 });

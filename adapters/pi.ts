@@ -2,6 +2,7 @@ import { defineAdapter } from '../harness/config/adapter.ts';
 import { everyChange } from '../harness/config/policy.ts';
 
 const offline = { PI_OFFLINE: '1' };
+const seen = { versions: '<1.0.0', version: 'pi-acp 0.0.34' };
 
 export default defineAdapter({
   name: 'pi',
@@ -24,4 +25,36 @@ export default defineAdapter({
   capabilities: ['loadSession', 'list', 'image', 'configOptions'],
   // Its modes are levels of thinking. It has no sandbox, and never asks.
   isolation: { policy: { '*': { read: 'runs', ...everyChange('runs') } } },
+  knownFailures: [
+    {
+      check: 'auth.terminal-gated',
+      symptom: 'was offered to a client that did not set auth.terminal',
+      reason: 'It offers its terminal login to every client.',
+      ...seen,
+    },
+    {
+      check: 'turn.failure-visible',
+      symptom: 'After a 400, the prompt ended with the stop reason "end_turn"',
+      reason: "A provider's error is dropped, and the turn ends normally.",
+      ...seen,
+    },
+    {
+      check: 'turn.stop-mapped',
+      symptom: /^Stopped by .*, the turn ended with the stop reason "end_turn"/,
+      reason: 'A reply that the token limit cut short ends with end_turn.',
+      ...seen,
+    },
+    {
+      check: 'mcp.stdio-connected',
+      symptom: 'MCP server had not been contacted',
+      reason: "It accepts a client's MCP servers, and never passes them to pi.",
+      ...seen,
+    },
+    {
+      check: 'list.sessions',
+      symptom: 'A session with a finished turn is not listed under its cwd',
+      reason: 'If another session opens before its first prompt, a session is saved under a new id.',
+      ...seen,
+    },
+  ],
 });

@@ -1,15 +1,19 @@
-// Runs the acp layer on real agents, and rewrites the results in docs/agents.md.
-// Usage: npx tsx scripts/write-agent-table.ts FOLDER
-// Each agent's command must be on PATH. Its report goes in FOLDER/NAME, and one that is there already is used as it is.
+// Installs the real agents, runs the acp and isolation layers on each, and rewrites the results in docs/agents.md.
+// Usage: npx tsx scripts/write-agent-table.ts FOLDER [AGENT ...]
+// With no names it runs them all. A report goes in FOLDER/AGENT, and one that is there already is used as it is.
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { delimiter, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
 import type { Report } from '../reports/schema.ts';
 import { acp } from '../suites/acp/layer.ts';
+import { isolation } from '../suites/isolation/layer.ts';
+import { REAL_AGENTS } from './real-agents.ts';
 
-/** Built-in adapters, in the order of the columns. */
-const AGENTS = ['codex', 'claude', 'gemini', 'opencode'];
+/** By built-in adapter, in the order of the columns. */
+const INSTALLERS = new Map(
+  Object.entries(REAL_AGENTS).flatMap(([pins, agents]) => agents.map((agent) => [agent, `install-${pins}`] as const)),
+);
 
 const REPO = fileURLToPath(new URL('..', import.meta.url));
 const PAGE = join(REPO, 'docs/agents.md');
@@ -22,13 +26,15 @@ async function resultsOf(agent: string, folder: string): Promise<Target> {
   const out = join(folder, agent);
   const report = join(out, 'report.json');
   if (!existsSync(report)) {
-    const vitest = [process.execPath, 'node_modules/vitest/vitest.mjs', 'run', '--project', 'acp'];
+    const { stdout: bin } = await execa(join(REPO, `scripts/${INSTALLERS.get(agent)}`), { stderr: 'inherit' });
+    const env = { PATH: bin + delimiter + process.env.PATH };
+    const vitest = [process.execPath, 'node_modules/vitest/vitest.mjs', 'run', '--project=acp', '--project=isolation'];
     const args = [`CANARY_AGENT=${agent}`, `CANARY_OUT=${out}`, ...vitest];
-    await execa(join(REPO, 'scripts/offline'), args, { cwd: REPO, stdio: 'inherit', reject: false });
+    await execa(join(REPO, 'scripts/offline'), args, { cwd: REPO, env, stdio: 'inherit', reject: false });
   }
   const [target] = (JSON.parse(readFileSync(report, 'utf8')) as Report).targets;
   if (!target?.checks.some(({ id, result }) => id === 'turn.second' && result === 'pass')) {
-    throw new Error(`${agent} completed no turns. Is its command on PATH? Read ${out}, and remove it to run again.`);
+    throw new Error(`${agent} completed no turns. Read ${out}, and remove it to run again.`);
   }
   const unknown = target.checks.filter(({ result, known }) => result === 'fail' && !known).map(({ id }) => id);
   if (unknown.length > 0) {
@@ -43,12 +49,18 @@ function table(head: string[], rows: string[][]): string {
 }
 
 function render(targets: Target[]): string {
-  const rows = Object.keys(acp.checks).flatMap((id) => {
-    const results = targets.map(({ checks }) => checks.find((check) => check.id === id)?.result ?? 'not-verified');
-    const telling =
-      results.some((result) => result !== 'pass') && results.some((result) => result !== 'not-applicable');
-    return telling ? [[`\`${id}\``, ...results.map((result) => CELLS[result])]] : [];
-  });
+  // A report that was there already may be of one layer only.
+  const layers = [acp, isolation].filter(({ id }) =>
+    targets.some(({ checks }) => checks.some(({ layer, result }) => layer === id && result !== 'not-verified')),
+  );
+  const rows = layers
+    .flatMap(({ checks }) => Object.keys(checks))
+    .flatMap((id) => {
+      const results = targets.map(({ checks }) => checks.find((check) => check.id === id)?.result ?? 'not-verified');
+      const telling =
+        results.some((result) => result !== 'pass') && results.some((result) => result !== 'not-applicable');
+      return telling ? [[`\`${id}\``, ...results.map((result) => CELLS[result])]] : [];
+    });
   const versions = targets.map(({ facts }) => /\d+\.\d+\.\d+\S*/.exec(facts.Agent ?? '')?.[0] ?? '');
   const failures = targets.flatMap(({ name, checks }) =>
     checks
@@ -63,10 +75,13 @@ function render(targets: Target[]): string {
   ].join('\n\n');
 }
 
-const [folder] = process.argv.slice(2);
+const [folder, ...named] = process.argv.slice(2);
 if (!folder) throw new Error('Name a folder for the reports: npx tsx scripts/write-agent-table.ts FOLDER');
+const known = [...INSTALLERS.keys()];
+const stranger = named.find((agent) => !known.includes(agent));
+if (stranger) throw new Error(`No script installs "${stranger}". Name any of ${known.join(', ')}.`);
 const targets: Target[] = [];
-for (const agent of AGENTS) targets.push(await resultsOf(agent, resolve(folder)));
+for (const agent of named.length > 0 ? named : known) targets.push(await resultsOf(agent, resolve(folder)));
 const page = readFileSync(PAGE, 'utf8');
 writeFileSync(
   PAGE,
