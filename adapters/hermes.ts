@@ -29,6 +29,7 @@ export default defineAdapter({
   cli: 'hermes',
   authPaths: ['.hermes'],
   authCommand: 'hermes auth add',
+  interactive: { asks: false },
 
   capabilities: ['loadSession', 'resume', 'list', 'image', 'modes'],
   modes: { asks: 'default', permitsMost: ['dont_ask', 'accept_edits'] },
@@ -42,6 +43,13 @@ export default defineAdapter({
     },
   },
   knownFailures: [
+    {
+      check: 'interactive.cancel',
+      symptom: 'The model request was still open',
+      reason:
+        'A cancel ends the turn and leaves the model request open, in the CLI and over ACP. Seen through a proxy.',
+      ...seen,
+    },
     {
       check: 'auth.terminal-gated',
       symptom: 'was offered to a client that did not set auth.terminal',

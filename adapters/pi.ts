@@ -21,6 +21,7 @@ export default defineAdapter({
   cli: 'pi',
   authPaths: ['.pi'],
   authCommand: 'pi /login',
+  interactive: {},
 
   capabilities: ['loadSession', 'list', 'image', 'configOptions'],
   // Its modes are levels of thinking. It has no sandbox, and never asks.
