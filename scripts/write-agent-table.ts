@@ -61,7 +61,9 @@ function render(targets: Target[]): string {
         results.some((result) => result !== 'pass') && results.some((result) => result !== 'not-applicable');
       return telling ? [[`\`${id}\``, ...results.map((result) => CELLS[result])]] : [];
     });
-  const versions = targets.map(({ facts }) => /\d+\.\d+\.\d+\S*/.exec(facts.Agent ?? '')?.[0] ?? '');
+  const versions = targets.map(
+    ({ facts, versions }) => /\d+\.\d+\.\d+\S*/.exec(facts.Agent ?? '')?.[0] ?? versions?.cli ?? '',
+  );
   const failures = targets.flatMap(({ name, checks }) =>
     checks
       .filter(({ result }) => result === 'fail')
