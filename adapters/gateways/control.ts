@@ -35,8 +35,8 @@ const features: DeclaredFeatures = {
     settings: (workspaces) => ({ workspaces }),
   },
   titleDirective: { text: (title) => `!title ${title}\n` },
-  replyDirective: { text: (messageId) => `!reply ${messageId}\n` },
-  cron: { settings: (cron) => ({ cron }) },
+  replyDirective: { text: (messageId) => `!reply ${messageId}\n`, sameLine: (messageId) => `!reply ${messageId} ` },
+  cron: { settings: (cron) => ({ cron }), opensThread: true },
 };
 
 export default defineGateway({

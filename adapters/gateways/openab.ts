@@ -54,9 +54,14 @@ const features: DeclaredFeatures = {
     settings: (aliases) => ({ workspace: { aliases } }),
   },
   titleDirective: { versions: SINCE_090, text: (title) => `[[title:${title}]] ` },
-  replyDirective: { versions: SINCE_090, text: (messageId) => `[[reply_to:${messageId}]]\n` },
+  replyDirective: {
+    versions: SINCE_090,
+    text: (messageId) => `[[reply_to:${messageId}]]\n`,
+    sameLine: (messageId) => `[[reply_to:${messageId}]] `,
+  },
   cron: {
     versions: '>=0.8.2',
+    opensThread: true,
     settings: (jobs) => ({ cron: { jobs: jobs.map(({ channelId, ...job }) => ({ ...job, channel: channelId })) } }),
   },
 };

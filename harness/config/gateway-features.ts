@@ -74,10 +74,10 @@ export interface GatewayFeatures extends PeopleFeatures {
   };
   /** Text at the start of a first message names the thread. */
   titleDirective: { text(title: string): string };
-  /** Text at the start of the agent's answer makes it a reply to a message. */
-  replyDirective: { text(messageId: string): string };
-  /** It prompts the agent on a schedule, and posts the answer in the channel or in a thread there. */
-  cron: { settings(jobs: CronJob[]): GatewaySettings };
+  /** Text at the start of the agent's answer makes it a reply to a message. `sameLine` is its form with no line break. */
+  replyDirective: { text(messageId: string): string; sameLine?(messageId: string): string };
+  /** It prompts the agent on a schedule, and posts the answer in the channel or, with `opensThread`, in a new thread. */
+  cron: { settings(jobs: CronJob[]): GatewaySettings; opensThread?: boolean };
 }
 
 export type FeatureName = keyof GatewayFeatures;

@@ -56,6 +56,9 @@ const scheduled = defineScriptedScenario<{ fired: { prompt: AgentPrompt | undefi
       agent.prompts.map(({ entry }) => entry),
       !prompt && `A job for each minute of this hour and weekday did not run within ${duration(limitMs)}.`,
       prompt && !place && 'The job ran, and its answer was not posted.',
+      place === chat.channelId &&
+        gateway.features.require('cron').opensThread &&
+        "The job's answer was posted in the channel, and not in a thread of its own.",
       promptOf(OTHER_DAYS) && 'A job for the other days of the week ran today.',
       promptOf(OTHER_HOURS) && 'A job for the other hours of the day, in its time zone, ran now.',
     );

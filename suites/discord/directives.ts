@@ -4,6 +4,7 @@ import { show } from '../../experimental/layer.ts';
 import { type Finding, marker } from '../../layer.ts';
 import { showsError } from './errors.ts';
 import { defineTopic } from './layer.ts';
+import { sessionLost } from './resuming.ts';
 import { defineScriptedScenario } from './scripted-gateway.ts';
 import { ask, close, exitAgent, findingsOf, judge, open, plainly, send } from './scripted-turns.ts';
 import { tunedGateway, WORKSPACE } from './tuned-gateway.ts';
@@ -45,6 +46,8 @@ const choosing = defineScriptedScenario<Directed>(
       ...elsewhere(turn, 'A thread that gave an alias'),
       ...passedOn(turn, byAlias(WORKSPACE.alias)),
     ];
+    const later = await ask(gateway, plainly, { thread: turn.thread, text: `${byPath('~/no-such-folder')}Go on.` });
+    findings.push(...sessionLost(turn, later, 'A later message that named a missing folder'));
     await exitAgent(gateway, turn);
     findings.push(...elsewhere(await gateway.say(turn.thread), "The thread's next agent"));
 
@@ -70,7 +73,8 @@ const naming = defineScriptedScenario<Directed>(
   { needs: ['titleDirective'] },
   async (gateway, record) => {
     const title = `Revue ${marker('title')} 題`;
-    const directive = gateway.features.require('titleDirective').text(title);
+    const { text } = gateway.features.require('titleDirective');
+    const directive = text(title);
     const turn = await ask(gateway, plainly, { text: `${directive}Go on.` });
     const name = (): string | undefined =>
       gateway.chat.fake?.threads().find(({ id }) => id === turn.thread)?.name ?? undefined;
@@ -79,6 +83,8 @@ const naming = defineScriptedScenario<Directed>(
       turn.proof,
       !isNamed && `The thread is named ${show(name())} instead of ${show(title)}.`,
     );
+    const later = await ask(gateway, plainly, { thread: turn.thread, text: `${text('A later title')}Go on.` });
+    findings.push(...findingsOf(later.proof, isNamed && name() !== title && 'A later message renamed the thread.'));
     record('outcome', {
       turn,
       findings: [...turn.unanswered('The message'), ...findings, ...passedOn(turn, directive)],
@@ -91,16 +97,18 @@ const replying = defineScriptedScenario<Directed>(
   'directive.reply-to',
   { needs: ['replyDirective'] },
   async (gateway, record) => {
-    const { text } = gateway.features.require('replyDirective');
+    const { text, sameLine } = gateway.features.require('replyDirective');
     const { thread } = await gateway.converse();
     const earlier = await gateway.converse(thread);
-    const answerTo = async (messageId: string): Promise<ChatTurn> => {
+    const answerTo = async (messageId: string, form = text): Promise<ChatTurn> => {
       const opened = await open(gateway, { thread });
-      opened.prompt.say(text(messageId));
+      opened.prompt.say(form(messageId));
       return close(opened);
     };
     const turn = await answerTo(earlier.posted.id);
     await gateway.soon(() => turn.replies.length === 1);
+    const inline = sameLine && (await answerTo(earlier.posted.id, sameLine));
+    const isBare = inline && (await gateway.soon(() => inline.text === inline.task.expected));
     gateway.provoke('the agent replies to a message that does not exist');
     const astray = await answerTo(NO_SUCH_MESSAGE);
     const answer = turn.replies.find(({ content }) => content.includes(turn.task.expected ?? ''));
@@ -116,6 +124,10 @@ const replying = defineScriptedScenario<Directed>(
       findings: [
         ...turn.unanswered('The message'),
         ...findings,
+        ...findingsOf(
+          inline?.proof ?? [],
+          inline && !isBare && `With the answer on the directive's line, the thread shows ${inline.shown}.`,
+        ),
         ...astray.unanswered('A message whose answer named an unknown id'),
       ],
     });
