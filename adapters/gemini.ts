@@ -92,7 +92,8 @@ export default defineAdapter({
     movedBy: { GEMINI_CLI_HOME: '' },
   },
   authPaths: ['.gemini'],
-  authCommand: 'gemini auth',
+  // It has no login subcommand, and asks how to log in when it starts.
+  authCommand: 'gemini',
 
   capabilities: ['loadSession', 'image', 'audio', 'embeddedContext', 'modes'],
   modes: { asks: 'default', permitsMost: ['yolo'] },
