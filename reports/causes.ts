@@ -107,7 +107,9 @@ function obstacleOf(check: Check, root: Check): CauseKeyRecord & { id: string } 
   const { reason: summary, advice } = root.result === 'fail' ? check : root;
   if (root.noTurn && root.gap) return { id: `no-turn:${root.gap.kind}`, side: 'agent', summary, advice };
   if (root.trouble) return { id: `${check.layer}:trouble`, side: 'runtime', summary, advice };
-  return { id: `${check.layer}:${isLostCoverage(check) ? 'lost-coverage' : 'not-verified'}`, summary, advice };
+  const id = `${check.layer}:${isLostCoverage(check) ? 'lost-coverage' : 'not-verified'}`;
+  // A check that was left out says nothing of the target.
+  return root.skipped ? { id, side: 'runtime', summary, advice } : { id, summary, advice };
 }
 
 function wasOnBaseline({ baseline, causeKeys }: Check, key: string = ''): boolean | undefined {

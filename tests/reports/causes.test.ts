@@ -91,6 +91,11 @@ describe('grouping', () => {
     expect(groupsOf({ results })).toEqual([['turn.second', 'cancel.idle']]);
   });
 
+  test('a check that was left out is not blamed on the target', () => {
+    const results = { 'turn.reply': { result: 'not-verified', skipped: true } };
+    expect(causesOf({ results, run: { named: ['acp'] } })).toMatchObject([{ kind: 'not-verified', side: 'runtime' }]);
+  });
+
   test('an agent that completes no turn is one cause in all layers, and other trouble is its own', () => {
     const noTurn = { result: 'not-verified', noTurn: true, gap: { kind: 'login', declared: false } };
     const results = {
