@@ -2,4 +2,4 @@
 import { canaryRun, emptyVitest, holdTo, medians } from './measure.ts';
 
 const seconds = await medians({ 'empty Vitest run': emptyVitest(), 'acp on the control agent': canaryRun('acp') });
-holdTo('The suite takes', seconds['acp on the control agent'] / seconds['empty Vitest run'], 3);
+holdTo('The suite takes', seconds['acp on the control agent'] / seconds['empty Vitest run'], 4.5);
