@@ -160,6 +160,12 @@ export default defineAdapter({
       version: 'claude-agent-acp 0.101.0',
     },
     {
+      check: 'turn.exact-reply',
+      symptom: "the model's text comes more than once",
+      reason: 'It sends the whole reply again after its pieces.',
+      versions: '<0.59.0',
+    },
+    {
       check: 'load.config',
       symptom: 'The load reported the model "default", but the provider was asked for',
       reason: 'A load reports the default model, while the session goes on with the one that was selected.',

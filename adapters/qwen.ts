@@ -29,4 +29,12 @@ export default defineAdapter({
   capabilities: ['loadSession', 'resume', 'list', 'image', 'audio', 'embeddedContext', 'modes', 'configOptions'],
   modes: { asks: 'default', permitsMost: ['yolo'] },
   model: { select: 'canary-model-2(openai)', onWire: 'canary-model-2' },
+  knownFailures: [
+    {
+      check: 'turn.stop-mapped',
+      symptom: /^Stopped by .*, the turn ended with the stop reason "end_turn"/,
+      reason: 'A reply that the token limit or a filter cut short ends with end_turn.',
+      versions: '<=0.24.0',
+    },
+  ],
 });
