@@ -52,6 +52,27 @@ test('the example suites get their rows, on the example adapter and on the contr
   );
 });
 
+test("the example gateway suite passes, and what a script throws is only its own test's mistake", async () => {
+  const suite = `${example('canary/gateway.canary.ts')}
+test('mistyped', async ({ discord, scriptedAgent }) => {
+  scriptedAgent.script('Hello', (prompt) => prompt.reply('Hi'));
+  expect(await discord.mention('Hello.')).toReply('Hi');
+});`;
+  const run = await runCanary({
+    command: ['run', '--project', 'gateway'],
+    env: { CANARY_AGENT: 'control', CANARY_GATEWAY: 'control' },
+    files: { ...exampleSuites(), 'canary/gateway.canary.ts': suite },
+  });
+
+  expect(run.check('a quota error reaches the thread').result, run.output).toBe('pass');
+  expect(run.check('a thread outlives its agent').result).toBe('pass');
+  expect(run.check('mistyped')).toMatchObject({
+    result: 'not-verified',
+    reason: expect.stringContaining('prompt.reply is not a function'),
+  });
+  expect(run.exitCode).toBe(1);
+});
+
 test.concurrent("beside a user's projects, a run of only theirs starts no target and writes no report", async () => {
   const run = await runCanary({
     command: ['run', '--project', 'unit'],

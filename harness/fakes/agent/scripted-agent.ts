@@ -125,6 +125,13 @@ export class ScriptedAgent {
     this.#overrides = [];
   }
 
+  /** What a handler threw, if one did. The caller reports it, so `close` no longer does. */
+  takeErrors(): unknown[] {
+    const errors = this.#thrown ? [this.#thrown] : [];
+    this.#thrown = undefined;
+    return errors;
+  }
+
   /** Ends its processes. Throws what a handler threw, if one did. */
   async close(): Promise<void> {
     await this.#served.close();
