@@ -60,7 +60,7 @@ export async function addAgent(
   const advice: string[] = [];
   if (!seen.model) {
     advice.push(
-      `Make \`scripted\` or \`intercept\` in ${file} lead the agent to the model, and run: agent-canary init --agent ${name}`,
+      `Make \`scripted\` or \`intercept\` in ${file} lead the agent to the model, and run: ${isClone ? 'npm run canary --' : 'npx agent-canary'} init --agent ${name}`,
     );
   } else if (exists && adapter.generic) advice.push(`It now reaches the model. Remove \`generic: true\` from ${file}.`);
   if (seen.model?.tools.length && Object.values(seen.model.chosen).includes(undefined)) {
