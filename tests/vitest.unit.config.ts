@@ -8,7 +8,7 @@ export default defineConfig({
     testTimeout: 60_000,
     maxWorkers: '100%',
     include: [
-      'acp/{client-services,connection,line-reader,model-choice,schema}.test.ts',
+      'acp/{client-services,connection,failure-words,line-reader,model-choice,schema}.test.ts',
       'acp-v2/messages.test.ts',
       'canopy/{fake,settings}.test.ts',
       'cli/matrix.test.ts',

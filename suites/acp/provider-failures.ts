@@ -20,7 +20,7 @@ import { unanswered } from './refusal.ts';
 
 // The 401 comes last, because an agent may take it to mean that it is logged out. `cause` is what counts as naming the
 // cause in the agent's own words; passing on the provider's message counts too.
-const FAILURES = {
+export const FAILURES = {
   badRequest: { name: 'a 400', status: 400, cause: /\b400\b|bad request|invalid request/i },
   rateLimited: { name: 'a 429', status: 429, cause: /\b429\b|rate.?limit|too many requests|quota/i },
   serverError: { name: 'a 500', status: 500, cause: /\b500\b|server.?error|overloaded|high demand|unavailable/i },
@@ -28,7 +28,7 @@ const FAILURES = {
     name: 'a stream that broke off',
     status: undefined,
     cause:
-      /stream|connection|socket|network|terminated|ECONNRESET|premature|incomplete|unexpected(ly)? (end|eof|closed)/i,
+      /stream|connection|socket|network|terminated|ECONNRESET|premature|incomplete|(read|decod)\w* (the )?response|unexpected(ly)? (end|eof|closed)/i,
   },
   unauthorized: {
     name: 'a 401',
