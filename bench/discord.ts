@@ -1,8 +1,12 @@
-// The discord layer on the control image, against an empty Vitest run. Usage: scripts/testbed npx tsx bench/discord.ts
-import { canaryRun, emptyVitest, holdTo, medians } from './measure.ts';
+// The discord layer on the control image, against the same layer in another checkout of this project.
+// Usage: scripts/testbed npx tsx bench/discord.ts FOLDER
+import { canaryRun, holdTo, medians } from './measure.ts';
 
+const root = process.argv[2];
+if (!root) throw new Error('Name the folder of another checkout, in which `npm ci` has run.');
+const image = { CANARY_IMAGE: 'agent-canary-test/control' };
 const seconds = await medians({
-  'empty Vitest run': emptyVitest(),
-  'discord in a pod': canaryRun('discord', { CANARY_IMAGE: 'agent-canary-test/control' }),
+  'the layer': canaryRun('discord', image),
+  'the other checkout': canaryRun('discord', image, { root }),
 });
-holdTo('The layer takes', seconds['discord in a pod'] / seconds['empty Vitest run'], 15);
+holdTo('Against the other checkout, the layer takes', seconds['the layer'] / seconds['the other checkout'], 2);
