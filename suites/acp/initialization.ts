@@ -4,8 +4,8 @@ import { at, duration, show, stringAt } from '../../experimental/layer.ts';
 import { fail, fromFindings, notApplicable, observed, pass } from '../../layer.ts';
 import { conversation, expectedCapabilities, hasCapability, modelWorks } from './conversation.ts';
 import { defineScenario, defineTopic } from './layer.ts';
+import { onSigterm } from './lifetime.ts';
 import { asMinor, unanswered } from './refusal.ts';
-import { settings } from './settings-scenario.ts';
 
 const UNKNOWN_VERSION = 65535;
 
@@ -55,8 +55,8 @@ export const initialization = defineTopic({
   checks: {
     'init.responds': async ({ observation, everyKept }) => {
       const { request, response } = await observation(conversation, 'initialize');
-      // Every process has to start, not only the first.
-      await everyKept(Agent, [settings]);
+      // Every process has to start, not only the first. A shutdown always starts one of its own.
+      await everyKept(Agent, [onSigterm]);
       return pass(`It answered after ${duration(response.entry.ms - request.entry.ms)}.`, response.entry);
     },
 

@@ -48,7 +48,7 @@ export function listsTools(methods: string[]): boolean {
 }
 
 export const onEof = shutdown('eof', 'process.exit-on-eof');
-const onSigterm = shutdown('SIGTERM', 'process.no-orphans');
+export const onSigterm = shutdown('SIGTERM', 'process.no-orphans');
 
 export const lifetime = defineTopic({
   scenarios: [onEof, onSigterm],

@@ -4,6 +4,7 @@ import { show, stringAt } from '../../experimental/layer.ts';
 import { type Finding, fail, notVerified, observed, pass, type RunContext } from '../../layer.ts';
 import { conversation } from './conversation.ts';
 import { blockedBy, defineTopic } from './layer.ts';
+import { onSigterm } from './lifetime.ts';
 import { settings } from './settings-scenario.ts';
 import { fullTools } from './tool-scenarios.ts';
 import { afterATurn, watch } from './watch.ts';
@@ -60,7 +61,7 @@ export const sessions = defineTopic({
     'session.new': async ({ observation, everyKept }) => {
       const session = await observation(conversation, 'session');
       // Every session has to open, not only the first.
-      await everyKept(Agent, [settings]);
+      await everyKept(Agent, [onSigterm]);
       return pass(`It opened the session ${show(session.id)}.`, session.opened.response.entry);
     },
 
