@@ -3,7 +3,7 @@
 import { Agent, answerOf, type Exchange, NoAnswer, Session, type Turn } from '../../acp.ts';
 import { describeError, ERROR_CODES } from '../../experimental/acp.ts';
 import { notOffered } from '../../experimental/layer.ts';
-import { type Attempted, attempt, fail, fromFindings, pass, warn } from '../../layer.ts';
+import { type Attempted, attempt, causedBy, fail, fromFindings, pass, warn } from '../../layer.ts';
 import { badRequests } from './bad-requests-scenario.ts';
 import { conversation, requireCapability } from './conversation.ts';
 import { blockedBy, defineScenario, defineTopic, step } from './layer.ts';
@@ -71,7 +71,10 @@ export const secondProcesses = defineTopic({
       if (!error) {
         return next?.replied
           ? pass(`${what} worked.`, response.entry, next.exchange.response.entry)
-          : fail(`${what} succeeded, but the next turn ${next?.shortfall}.`, advice, response.entry);
+          : causedBy(
+              { explainedBy: ['error.unknown-session'] },
+              fail(`${what} succeeded, but the next turn ${next?.shortfall}.`, advice, response.entry),
+            );
       }
       // An agent that has one wrong code for every unknown session is the finding of `error.unknown-session`.
       const refusals = (await context.observationIfAny(badRequests, 'sessions'))?.answers.values() ?? [];

@@ -86,7 +86,11 @@ export const EXPECTATIONS: Record<string, Expectation> = {
 
   'tool.works:hang': { settings: short('turn') },
   // With no tool_call, the tool is also not reported.
-  'tool.announced-first': { related: ['tool.reported'] },
+  // The control agent names an MCP server that did not start in the title of a tool call.
+  'tool.reported': { related: ['mcp.failure-visible'] },
+  'tool.details': { related: ['mcp.failure-visible'] },
+  'tool.announced-first': { related: ['tool.reported', 'mcp.failure-visible'] },
+  'error.unknown-session': { related: ['load.unprompted'] },
 
   'error.unknown-method:silent-extension': { related: ['wire.one-response'], settings: short('control') },
   'error.unknown-method:wrong-code': { result: 'warn' },
