@@ -5,6 +5,7 @@ import type { Timeouts } from '../config/target.ts';
 import { askedVariables, noteAskedVariables } from '../engine/guessed-variables.ts';
 import { MADE_UP_KEY, type PreparedEnvironment, prepareEnvironment } from '../engine/prepare-environment.ts';
 import type { ScenarioContext } from '../engine/scenario.ts';
+import { keepCaches } from '../engine/warm-caches.ts';
 import { CAUSES } from '../evidence/causes.ts';
 import { fail, lacking, step, VerdictError } from '../evidence/verdict.ts';
 import type { Exit, TargetProcess } from '../runtime/runtime.ts';
@@ -162,7 +163,9 @@ export class Agent {
         throw error;
       });
     this.initialized = exchange.result;
-    if (!exchange.error) await logInForPrompts(this);
+    if (exchange.error) return exchange;
+    await keepCaches(this.context, this.prepared.environment);
+    await logInForPrompts(this);
     return exchange;
   }
 

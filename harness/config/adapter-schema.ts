@@ -74,6 +74,10 @@ const answers = z
     ),
   );
 
+const homeFolders = z.array(
+  z.string().check(z.regex(/^(?![/~])(?!(.*\/)?\.\.(\/|$)).+$/, "Give a folder below the home, such as '.my-agent'.")),
+);
+
 // `satisfies` makes a key that is added to the interface, and not here, a type error.
 const optionalKeys = {
   command: z.array(z.string()).check(z.minLength(1, 'It must not be empty.')),
@@ -101,17 +105,14 @@ const optionalKeys = {
   cli: text,
   interactive,
   doctor,
-  authPaths: z.array(
-    z
-      .string()
-      .check(z.regex(/^(?![/~])(?!(.*\/)?\.\.(\/|$)).+$/, "Give a folder below the home, such as '.my-agent'.")),
-  ),
+  authPaths: homeFolders,
   authCommand: text,
   capabilities,
   modes: z.partial(z.strictObject({ asks: text, permitsMost: texts })),
   isolation: z.partial(z.strictObject(isolationKeys)),
   model: modelChoice,
   concurrency: count,
+  caches: homeFolders,
   timeouts,
   knownFailures,
 } satisfies Record<Exclude<keyof Adapter, 'name' | 'releases'>, z.ZodMiniType>;

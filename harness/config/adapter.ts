@@ -82,6 +82,8 @@ export interface Adapter {
   model?: { select: string; onWire?: string | RegExp };
   /** How many copies of the agent may run at once. The default is one more than the number of cores, at most 6. */
   concurrency?: number;
+  /** Folders below the home that the agent fills before it answers `initialize`, with no session or setting in them. */
+  caches?: string[];
   /** Defaults for an agent that is known to be slow. */
   timeouts?: Partial<Timeouts>;
   knownFailures?: KnownFailure[];

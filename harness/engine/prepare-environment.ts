@@ -13,6 +13,7 @@ import { guessedVariables } from './guessed-variables.ts';
 import { modelLog } from './model-log.ts';
 import { noteModelRoute } from './model-route.ts';
 import type { ScenarioContext } from './scenario.ts';
+import { warmCaches } from './warm-caches.ts';
 
 /** One for all scenarios, because the redactor searches every line for each value that it knows. */
 export const MADE_UP_KEY = marker('key').toLowerCase().replaceAll('-', '');
@@ -49,6 +50,7 @@ export async function prepareEnvironment(
 ): Promise<PreparedEnvironment> {
   const { adapter, target } = context;
   const environment = await context.environment();
+  await warmCaches(context, environment);
   const { launch, model, traffic }: Connected = options.loggedOut
     ? { launch: adapter.loggedOut ?? {} }
     : await connectModel(context, environment);
