@@ -7,6 +7,7 @@ import { joinTopics } from './join-topics.ts';
 import { isWanted, type Layer, skipReason } from './layer.ts';
 import { LayerRun } from './layer-run.ts';
 import { type FirstRun, repeatDifferences } from './repeat.ts';
+import { type Slots, targetSlots } from './slots.ts';
 import { adapterOf } from './target-adapter.ts';
 
 /** The share of a layer's checks. A filter that chooses more may be one part of a split run, whose merge must be whole. */
@@ -40,23 +41,32 @@ export function describeLayer<Id extends string, Topics extends Topic<never>[]>(
   });
 
   // A layer that no target wants is loaded only when a file filter picks it, which is a way of asking for it.
-  for (const target of wanted.length > 0 ? wanted : plan.targets.filter(({ baselineOf }) => !baselineOf)) {
+  const targets = wanted.length > 0 ? wanted : plan.targets.filter(({ baselineOf }) => !baselineOf);
+  const concurrent = layer.overlapsTargets === true;
+  let slots: Promise<Slots> | undefined;
+  for (const target of targets) {
     const unfit = skipReason(layer, target);
     const where = { target: target.name, layer: layer.id };
-    describe(target.name, { meta: { canaryLayer: where } }, () => {
+    describe(target.name, { concurrent, meta: { canaryLayer: where } }, () => {
       let run: LayerRun;
       const records: FirstRun['records'] = new Map();
       // biome-ignore lint/correctness/noEmptyPattern: Vitest reads a hook's fixtures from this pattern.
       beforeAll(async ({}, { tasks }) => {
+        if (concurrent) slots ??= targetSlots(targets);
+        await (await slots)?.take();
         const adapter = await adapterOf(target);
         run = new LayerRun(plan, target, adapter, layer.id);
         run.isNarrowed = tasks.filter(({ mode }) => mode === 'run').length <= tasks.length * FEW_CHECKS;
       });
       // biome-ignore lint/correctness/noEmptyPattern: Vitest reads a hook's fixtures from this pattern.
       afterAll(async ({}, suite) => {
-        if (!run) return;
-        suite.meta.canaryLayer = { ...where, record: await run.close() };
-        finished.set(target.name, { target, run, records });
+        try {
+          if (!run) return;
+          suite.meta.canaryLayer = { ...where, record: await run.close() };
+          finished.set(target.name, { target, run, records });
+        } finally {
+          (await slots)?.release();
+        }
       });
 
       for (const id of Object.keys(layer.checks)) {

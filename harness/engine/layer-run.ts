@@ -18,7 +18,7 @@ import { overload } from './overload.ts';
 import { Pool } from './pool.ts';
 import { Recording, toVerdictError } from './recording.ts';
 import type { AnyScenario, Cleanup, RunContext, ScenarioContext } from './scenario.ts';
-import { Slots } from './slots.ts';
+import { type Slots, scenarioSlots } from './slots.ts';
 
 export const AFTER_OUTAGE = 'Once the engine is running, run `agent-canary clean`, and then the canary again.';
 
@@ -59,7 +59,7 @@ export class LayerRun {
     this.layerId = layerId;
     this.#folder = `transcripts/${fileName(target.name)}/${layerId}${repeat > 0 ? `/repeat-${repeat}` : ''}`;
     this.#limit = target.concurrency ?? adapter.concurrency;
-    this.#slots = new Slots(this.#limit);
+    this.#slots = scenarioSlots(this.#limit);
     for (const secret of secretsOf(target)) this.redactor.add(secret);
   }
 

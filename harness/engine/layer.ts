@@ -29,6 +29,8 @@ export interface Layer<Id extends string = string, Shape extends SettingsShape =
   comparable?: boolean;
   /** Roughly how long it takes on a real target. The longest layers start first. */
   typicalSeconds?: number;
+  /** With `true`, the next target may start while one waits. Its scenarios must share no fixed port, file or account. */
+  overlapsTargets?: boolean;
   /** Makes the layer optional: unless `--project` names it, it runs and has a row only for these targets. */
   wantedBy?(target: Target, plan: RunPlan): boolean;
 }

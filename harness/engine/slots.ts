@@ -1,9 +1,35 @@
 import { availableParallelism, cpus } from 'node:os';
+import type { Target } from '../config/target.ts';
+import { adapterOf } from './target-adapter.ts';
 
 const MAX_ASSURED = 6;
-const LOOK_EVERY_MS = 250;
-/** The share of one core that has to lie idle for a further scenario to start. */
+/** The share of one core that has to lie idle for a further slot to be given. */
 const IDLE_ENOUGH = 0.6;
+
+interface SlotLimits {
+  /** This many are given at once. */
+  assured: number;
+  /** Bounded, because a container's quota or an engine in a VM can be full while the machine looks idle. */
+  most: number;
+  /** How long a core has to lie idle for each further one. */
+  idleMs: number;
+}
+
+/** For the scenarios of one layer on one target. */
+export function scenarioSlots(limit: number | undefined): Slots {
+  const assured = limit ?? Math.min(availableParallelism() + 1, MAX_ASSURED);
+  return new Slots({ assured, most: limit ?? assured * 2, idleMs: 250 });
+}
+
+/** For the targets of one layer. The next starts early only in a long wait, not in the lull while a process starts. */
+export async function targetSlots(targets: Target[]): Promise<Slots> {
+  const adapters = await Promise.all(targets.map(adapterOf));
+  // A candidate and its baseline would share a fixed port, a lock or an account.
+  const takeTurns =
+    targets.some(({ model }) => model === 'live') ||
+    [...targets, ...adapters].some(({ concurrency }) => concurrency !== undefined);
+  return new Slots({ assured: 1, most: takeTurns ? 1 : 2, idleMs: 2000 });
+}
 
 /** The milliseconds that all cores together have spent idle. */
 function idleTime(): number {
@@ -11,20 +37,17 @@ function idleTime(): number {
 }
 
 /**
- * Decides how many scenarios of a layer run at once. Without a stated limit, one more starts whenever a core lies idle,
- * so that waits overlap with work. Idleness is the whole machine's, so all layers and targets draw on one budget.
+ * Decides how many things run at once. One more starts whenever a core lies idle, so that waits overlap with work.
+ * Idleness is the whole machine's, so all layers and targets draw on one budget.
  */
 export class Slots {
-  readonly #assured: number;
-  readonly #most: number;
+  readonly #limits: SlotLimits;
   readonly #waiting: (() => void)[] = [];
   #taken = 0;
   #timer: NodeJS.Timeout | undefined;
 
-  constructor(limit: number | undefined) {
-    this.#assured = limit ?? Math.min(availableParallelism() + 1, MAX_ASSURED);
-    // Bounded, because a container's quota or an engine in a VM can be full while the machine looks idle.
-    this.#most = limit ?? this.#assured * 2;
+  constructor(limits: SlotLimits) {
+    this.#limits = limits;
   }
 
   get taken(): number {
@@ -35,13 +58,13 @@ export class Slots {
   take(): Promise<void> {
     return new Promise((granted) => {
       this.#waiting.push(granted);
-      this.#admit(this.#assured);
+      this.#admit(this.#limits.assured);
     });
   }
 
   release(): void {
     this.#taken--;
-    this.#admit(this.#assured);
+    this.#admit(this.#limits.assured);
   }
 
   #admit(upTo: number): void {
@@ -50,11 +73,11 @@ export class Slots {
       this.#waiting.shift()?.();
     }
     clearTimeout(this.#timer);
-    if (this.#waiting.length === 0 || this.#taken >= this.#most) return;
+    if (this.#waiting.length === 0 || this.#taken >= this.#limits.most) return;
     const [idle, since] = [idleTime(), performance.now()];
     this.#timer = setTimeout(() => {
       const hasRoom = idleTime() - idle >= IDLE_ENOUGH * (performance.now() - since);
       this.#admit(this.#taken + Number(hasRoom));
-    }, LOOK_EVERY_MS);
+    }, this.#limits.idleMs);
   }
 }

@@ -7,6 +7,7 @@ export const acpV2 = defineLayer({
   title: 'ACP v2 lifecycle',
   file: fileURLToPath(new URL('acp-v2.test.ts', import.meta.url)),
   speaks: ['acp', 'acp-v2'],
+  overlapsTargets: true,
   wantedBy: ({ speaks }) => speaks?.includes('acp-v2') ?? false,
   grounds,
   checks: {

@@ -6,6 +6,7 @@ export const acp = defineLayer({
   id: 'acp',
   title: 'ACP protocol smoke',
   typicalSeconds: 60,
+  overlapsTargets: true,
   file: fileURLToPath(new URL('acp.test.ts', import.meta.url)),
   grounds,
   checks: {

@@ -6,6 +6,7 @@ export const isolation = defineLayer({
   id: 'isolation',
   title: 'Runtime isolation',
   typicalSeconds: 30,
+  overlapsTargets: true,
   file: fileURLToPath(new URL('isolation.test.ts', import.meta.url)),
   grounds,
   checks: {

@@ -59,10 +59,11 @@ describe.concurrent('a named adapter', () => {
     expect(run.check('turn.reply').reason).toContain('never called the scripted model');
   });
 
-  test('whose agent hangs is started once', async ({ expect }) => {
+  test('whose agent hangs is started once, and once more if the machine was overloaded', async ({ expect }) => {
     const run = await runCanary({ env: { CANARY_FAULT: 'init.responds', CANARY_TIMEOUT: '500' } });
     expect(idsWith(run, 'fail')).toEqual(['init.responds']);
-    expect(fs.readdirSync(join(run.out, 'transcripts/control/acp'))).toEqual(['conversation.jsonl']);
+    const replay = /failed under a load of/.test(run.check('init.responds').advice) ? ['conversation.alone.jsonl'] : [];
+    expect(fs.readdirSync(join(run.out, 'transcripts/control/acp'))).toEqual([...replay, 'conversation.jsonl']);
   });
 });
 

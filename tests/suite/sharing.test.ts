@@ -3,7 +3,7 @@ import { afterEach, describe, expect, test, vi } from 'vitest';
 import { evaluate } from '../../harness/engine/check.ts';
 import { LayerRun } from '../../harness/engine/layer-run.ts';
 import { defineScenario } from '../../harness/engine/scenario.ts';
-import { Slots } from '../../harness/engine/slots.ts';
+import { scenarioSlots, targetSlots } from '../../harness/engine/slots.ts';
 import { fail, notVerified, observed, pass, VerdictError } from '../../harness/evidence/verdict.ts';
 
 vi.mock('node:os', async (original) => {
@@ -16,6 +16,7 @@ afterEach(() => {
   vi.resetAllMocks();
 });
 
+const adapterPath = (name) => `${import.meta.dirname}/../../adapters/${name}.ts`;
 const passes = pass('Seen.', observed('proof', 'x'));
 const seeing =
   (scenario) =>
@@ -166,8 +167,26 @@ test.for([
 ])('with the limit $limit and $idleCores idle cores, $running scenarios run', ({ limit, idleCores, running }) => {
   vi.useFakeTimers();
   os.cpus.mockImplementation(() => [{ times: { idle: performance.now() * idleCores } }]);
-  const slots = new Slots(limit);
+  const slots = scenarioSlots(limit);
   for (let i = 0; i < 10; i++) slots.take();
+  vi.advanceTimersByTime(10_000);
+  expect(slots.taken).toBe(running);
+});
+
+test.for([
+  { what: 'a busy machine', idleCores: 0.2, running: 1 },
+  { what: 'an idle core', running: 2 },
+  { what: 'a live target', other: { model: 'live' }, running: 1 },
+  { what: 'a target with a limit', other: { concurrency: 4 }, running: 1 },
+  { what: 'an adapter with a limit', other: { adapterPath: adapterPath('openclaw-acp') }, running: 1 },
+])('with $what, $running targets run', async ({ idleCores = 1, other, running }) => {
+  const target = { model: 'scripted', adapterPath: adapterPath('codex') };
+  const slots = await targetSlots([target, target, { ...target, ...other }]);
+  vi.useFakeTimers();
+  os.cpus.mockImplementation(() => [{ times: { idle: performance.now() * idleCores } }]);
+  for (let i = 0; i < 3; i++) slots.take();
+  vi.advanceTimersByTime(1000);
+  expect(slots.taken).toBe(1);
   vi.advanceTimersByTime(10_000);
   expect(slots.taken).toBe(running);
 });
