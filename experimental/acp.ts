@@ -39,7 +39,7 @@ export { type Part, ProtocolSchema } from '../harness/acp/schema.ts';
 export type { Cancelled, RunningTurn } from '../harness/acp/session.ts';
 export { heldTask, inWords, recallTask } from '../harness/acp/task.ts';
 export { callsFrom, framesFrom, promptsOf, resultsOf } from '../harness/acp/traffic.ts';
-export { requireTrust, whatWasSeen } from '../harness/acp/unreached-model.ts';
+export { initAdvice, requireTrust, tlsObstacle, whatWasSeen } from '../harness/acp/unreached-model.ts';
 export type { ModelRequest, ScriptedTurn, ToolCall } from '../harness/config/model-script.ts';
 export {
   EVERY_MODE,
@@ -55,4 +55,5 @@ export {
 export type { GatewayNeeds } from '../harness/config/preset.ts';
 export { startFailureIn } from '../harness/config/sandbox-failure.ts';
 export { type McpOptions, type RunningMcpServer, startMcpServer } from '../harness/fakes/mcp/mcp-server.ts';
+export { isForMistral } from '../harness/fakes/model/apis/chat.ts';
 export { longText } from '../harness/fakes/model/long-text.ts';

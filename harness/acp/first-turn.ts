@@ -1,3 +1,4 @@
+import { show } from '../base/json.ts';
 import type { ScenarioContext } from '../engine/scenario.ts';
 import { CAUSES } from '../evidence/causes.ts';
 import { causedBy, fail, lacking, step, VerdictError } from '../evidence/verdict.ts';
@@ -6,7 +7,7 @@ import { withKeyLogin } from './key-login.ts';
 import { answerOf } from './prober.ts';
 import type { Session } from './session.ts';
 import type { Turn } from './turn.ts';
-import { initAdvice, LIVE_ADVICE, requireTrust, whatWasSeen } from './unreached-model.ts';
+import { initAdvice, LIVE_ADVICE, MAX_QUOTED, requireTrust, UNCALLED, whatWasSeen } from './unreached-model.ts';
 
 export const STOP_REASONS: unknown[] = ['end_turn', 'max_tokens', 'max_turn_requests', 'refusal', 'cancelled'];
 
@@ -45,10 +46,10 @@ export async function modelTurn(context: ScenarioContext, session: Session, run:
   }
   if (turn instanceof NoAnswer || model?.requests.length === 0) {
     if (!(turn instanceof NoAnswer)) agent.requireLogin(turn.exchange);
-    const ending = turn instanceof NoAnswer ? turn.message : `The turn ended with ${turn.ending}.`;
+    const ending = turn instanceof NoAnswer ? turn.message : endingOf(turn);
     const proof =
       turn instanceof NoAnswer ? turn.verdict.proof : [turn.exchange.response.entry, agent.connection.stderr.tail()];
-    const text = `The agent never called the scripted model. ${ending}${whatWasSeen(agent)}`;
+    const text = `${UNCALLED} ${ending}${whatWasSeen(agent)}${defaultModelOf(session)}`;
     if (context.adapter.generic) {
       const advice = `The agent is broken, or it needs settings of its own. ${initAdvice(context)} Or ${LIVE_ADVICE}.`;
       throw new VerdictError(lacking('model', text, advice, ...proof));
@@ -57,4 +58,16 @@ export async function modelTurn(context: ScenarioContext, session: Session, run:
     throw new VerdictError(causedBy(CAUSES.noTurn, fail(text, advice, ...proof)), 'turn.reply');
   }
   return turn;
+}
+
+/** A reply that no model gave often says what the agent lacks. */
+function endingOf({ ending, reply }: Turn): string {
+  const words = reply.replace(/\s+/g, ' ').trim();
+  return `The turn ended with ${ending}${words && `, and the reply ${show(words, MAX_QUOTED)}`}.`;
+}
+
+/** With a space before it. An agent may start on a local or built-in model, and keep the others for a choice. */
+function defaultModelOf({ models }: Session): string {
+  if (!models?.current || models.values.length < 2) return '';
+  return ` Its session starts on ${show(models.current)}, one of ${models.values.length} models.`;
 }

@@ -2,13 +2,14 @@
 import { show } from '../base/json.ts';
 import { programOf } from '../engine/guessed-variables.ts';
 import type { RunContext } from '../engine/scenario.ts';
-import { type EvidenceRef, lacking, VerdictError } from '../evidence/verdict.ts';
+import { type EvidenceRef, inTrouble, lacking, type Verdict, VerdictError } from '../evidence/verdict.ts';
 import type { Traffic } from '../fakes/interception/traffic.ts';
 import type { Agent } from './agent.ts';
 
 export const LIVE_ADVICE = 'run with CANARY_MODEL=live and the credentials named in the config';
+export const UNCALLED = 'The agent never called the scripted model.';
 const MAX_NAMED = 4;
-const MAX_QUOTED = 200;
+export const MAX_QUOTED = 200;
 /** How agents say that nobody has set them up. */
 const SOUNDS_UNSET =
   /\b(?:no|missing) (?:\w+ ){0,2}(?:provider|model|api[ _-]?key|credential)s?\b|(?:provider|model|api[ _-]?key|credential)s? (?:is |are )?(?:not (?:set|configured|specified)|required|missing)/i;
@@ -41,13 +42,26 @@ export function whatWasSeen({ prepared: { traffic, model } }: Started): string {
   return traffic && model?.requests.length === 0 ? ` ${describeTraffic(traffic)}` : '';
 }
 
-/** An agent that accepts only its provider's real certificate cannot be given a turn, which is no defect of its own. */
-export function requireTrust({ prepared: { traffic, model } }: Started, ...proof: EvidenceRef[]): void {
-  const hosts = model?.requests.length === 0 ? (traffic?.distrustedHosts() ?? []) : [];
-  if (hosts.length === 0) return;
-  const reason = `The agent never called the scripted model. It rejected the certificate that the canary made for ${some(hosts)}, so it pins its certificates or has its own list of authorities.`;
-  const advice = `If it has a setting for its provider's URL, set that in the \`scripted\` of an adapter. Otherwise ${LIVE_ADVICE}. On an overloaded machine, a connection that timed out can look the same.`;
-  throw new VerdictError(lacking('model', reason, advice, ...proof));
+/**
+ * Why TLS kept the agent from the model, if it did. Neither a pinned certificate nor a handshake that timed out is a
+ * defect of the agent's.
+ */
+export function tlsObstacle({ prepared: { traffic, model } }: Started, ...proof: EvidenceRef[]): Verdict | undefined {
+  if (!traffic || model?.requests.length !== 0) return undefined;
+  const [distrusted, stalled] = [traffic.distrustedHosts(), traffic.stalledHosts()];
+  if (distrusted.length > 0) {
+    const reason = `${UNCALLED} It rejected the certificate that the canary made for ${some(distrusted)}, so it pins its certificates or has its own list of authorities.`;
+    const advice = `If it has a setting for its provider's URL, set that in the \`scripted\` of an adapter. Otherwise ${LIVE_ADVICE}.`;
+    return lacking('model', reason, advice, ...proof);
+  }
+  if (stalled.length === 0) return undefined;
+  const reason = `${UNCALLED} Its TLS handshake for ${some(stalled)} was slow, and was never completed.`;
+  return inTrouble(reason, 'Run again when the machine is less busy.', ...proof);
+}
+
+export function requireTrust(agent: Started, ...proof: EvidenceRef[]): void {
+  const obstacle = tlsObstacle(agent, ...proof);
+  if (obstacle) throw new VerdictError(obstacle);
 }
 
 /** By the notes of a layer's run on a target. */

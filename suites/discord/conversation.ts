@@ -1,4 +1,5 @@
 import { newTask, sayTask } from '../../acp.ts';
+import { initAdvice, tlsObstacle, whatWasSeen } from '../../experimental/acp.ts';
 import type { ChatTurn, GatewayDriver } from '../../experimental/discord.ts';
 import { lacking, NO_REPLY, show, withCause } from '../../experimental/layer.ts';
 import {
@@ -52,9 +53,13 @@ async function converse(driver: GatewayDriver, record: Recorder<Opening>): Promi
   if (!driver.agent) record('realMention', mention);
   const missing = withCause(UNANSWERED, mention.unanswered('The mention'));
   const isUncalled = driver.prepared.model?.requests.length === 0 && mention.prompts.length > 0;
-  if (missing.length > 0 && !driver.agent && driver.context.adapter.generic && isUncalled) {
-    const advice = 'Give it an adapter, or run with CANARY_MODEL=live.';
-    return lacking('model', 'The agent never called the scripted model.', advice);
+  if (missing.length > 0 && !driver.agent && isUncalled) {
+    const obstacle = tlsObstacle(driver, mention.entry);
+    if (obstacle) return obstacle;
+    if (driver.context.adapter.generic) {
+      const advice = `${initAdvice(driver.context)} Or run with CANARY_MODEL=live.`;
+      return lacking('model', `The agent never called the scripted model.${whatWasSeen(driver)}`, advice);
+    }
   }
   record('mention', mention);
   if (!record('threads', driver.chat.threads()).includes(mention.thread)) {

@@ -86,6 +86,18 @@ test.concurrent('with no model for the real agent, the checks of the gateway sta
   expect(run.exitCode).toBe(1);
 });
 
+test.concurrent('a real agent that pins its certificates is Not verified, with that reason', async ({ expect }) => {
+  const command = ['node', `${REPO}/tests/interception/provider-agent.mjs`, 'pins'];
+  const run = await runLayer({
+    config: bridged({ adapter: 'generic', command }, { scriptedAgent: false }),
+    args: ['-t', 'mention.one-reply'],
+  });
+  expect(run.check('mention.one-reply')).toMatchObject({
+    result: 'not-verified',
+    reason: expect.stringContaining('rejected the certificate that the canary made for api.provider.test'),
+  });
+});
+
 test.concurrent("a feature applies only to the gateway's releases that have it", async ({ expect }) => {
   const run = await runLayer({
     config: bridged({}, { adapter: './later.ts' }),

@@ -1,12 +1,15 @@
 import { once } from 'node:events';
 import http2 from 'node:http2';
 import https from 'node:https';
+import net from 'node:net';
+import { Duplex } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import tls from 'node:tls';
 import zlib from 'node:zlib';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { WebSocket } from 'ws';
 import { keyLogins } from '../../harness/acp/key-login.ts';
+import { tlsObstacle } from '../../harness/acp/unreached-model.ts';
 import { adapterSchema } from '../../harness/config/adapter-schema.ts';
 import { startInterceptor } from '../../harness/fakes/interception/interceptor.ts';
 import { startScriptedModel } from '../../harness/fakes/model/scripted-model.ts';
@@ -135,6 +138,27 @@ test('a host is distrusted only while no certificate has been accepted', async (
   await clients['HTTP/1.1']('/');
   expect(interceptor.traffic.distrustedHosts()).toEqual([]);
   expect(interceptor.traffic.silentHosts()).toEqual(['pinned.test']);
+});
+
+test('a handshake that times out is not taken for a rejected certificate', async () => {
+  const { interceptor, connect } = await start();
+  vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
+  onTestFinished(() => vi.useRealTimers());
+  // A client that says hello, and never gets round to reading the answer.
+  const wire = net.connect(interceptor.port, '127.0.0.1');
+  const socket = new Duplex({ read() {}, write: (bytes, _, done) => wire.write(bytes, done) });
+  connect({ socket }).on('error', () => {});
+  await once(wire, 'data');
+  vi.advanceTimersByTime(5000);
+  await once(wire.end(), 'close');
+
+  const agent = { prepared: { traffic: interceptor.traffic, model: { requests: [] } } };
+  expect(interceptor.traffic.distrustedHosts()).toEqual([]);
+  expect(tlsObstacle(agent)).toMatchObject({
+    result: 'not-verified',
+    trouble: true,
+    reason: expect.stringContaining(`handshake for ${HOST} was slow`),
+  });
 });
 
 test('Responses over a WebSocket continue from the last response, and closing it cancels', async () => {

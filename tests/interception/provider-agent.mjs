@@ -94,10 +94,9 @@ const methods = {
   async 'session/prompt'({ sessionId, prompt }) {
     if (has('login-at-prompt')) requireLogin();
     const body = JSON.stringify({ model: MODELS[model], messages: [{ role: 'user', content: prompt[0].text }] });
-    const { choices } = await call(
-      `https://api.provider.test/v1/${has('own-api') ? 'talk' : 'chat/completions'}`,
-      body,
-    );
+    const { choices } = has('explains')
+      ? { choices: [{ message: { content: 'Welcome!\n\nRun `setup` first.' } }] }
+      : await call(`https://api.provider.test/v1/${has('own-api') ? 'talk' : 'chat/completions'}`, body);
     const update = {
       sessionUpdate: 'agent_message_chunk',
       content: { type: 'text', text: choices[0].message.content },

@@ -22,6 +22,7 @@ beforeAll(async () => {
     'named-unset': named('asks-for-model'),
     pins: agent('pins'),
     'own-api': agent('own-api'),
+    explains: agent('explains'),
     account: agent('account'),
     'base-url': { command: ['node', join(REPO, 'fixtures/control-agent/main.mjs')] },
     named: named('account', 'login'),
@@ -92,6 +93,13 @@ test('with no turn, the message says what was seen, and how to draft an adapter'
     result: 'fail',
     reason: expect.stringContaining(seen),
   });
+});
+
+test('a reply that no model gave is quoted, with the model that the session starts on', () => {
+  const { result, reason } = run.check('turn.reply', 'explains');
+  expect(result).toBe('not-verified');
+  expect(reason).toContain('and the reply "Welcome! Run `setup` first."');
+  expect(reason).toContain('starts on "small(provider)", one of 2 models');
 });
 
 test('an agent that needs an answer which nobody gave is Not verified, with the request', () => {

@@ -8,6 +8,8 @@ import type { Authority } from './authority.ts';
 
 /** The first byte of a TLS connection. */
 const HANDSHAKE = 0x16;
+/** A client that rejects a certificate hangs up sooner than this, and one that times out later. */
+const PROMPT_MS = 4000;
 
 export type Incoming = IncomingMessage | Http2ServerRequest;
 export type Outgoing = ServerResponse | Http2ServerResponse;
@@ -19,6 +21,10 @@ export interface AnyHostListeners {
   certificate(host: string): void;
   /** It has answered with a TLS alert, such as "unknown ca". */
   alert(host: string, alert: string): void;
+  /** A handshake has been completed. */
+  handshake(): void;
+  /** A TLS connection is still open, long after a client would have rejected its certificate. */
+  lingering(): void;
 }
 
 /** One port of 127.0.0.1 that takes plain HTTP, and HTTP/1.1 and HTTP/2 over TLS for whatever name the client asks for. */
@@ -38,18 +44,27 @@ export async function serveAnyHost(
     const alert = /alert (.*(?:certificate|unknown ca).*)/.exec(error.reason ?? '')?.[1];
     if (servername && alert) listeners.alert(servername.toLowerCase(), alert);
   });
+  secure.on('secureConnection', listeners.handshake);
   plain.on('request', listeners.request).on('upgrade', listeners.upgrade);
   secure.on('request', listeners.request).on('upgrade', listeners.upgrade);
 
   const sockets = new Set<Socket>();
   const server = createServer({ noDelay: true }, (socket) => {
     sockets.add(socket);
-    socket.on('error', () => {}).once('close', () => sockets.delete(socket));
+    // Not in running time: the client's clock goes on while this process is starved.
+    const timer = setTimeout(listeners.lingering, PROMPT_MS).unref();
+    socket.on('error', () => {});
+    socket.once('close', () => {
+      sockets.delete(socket);
+      clearTimeout(timer);
+    });
     socket.once('readable', () => {
       const first: Buffer | null = socket.read();
       if (!first) return void socket.destroy();
       socket.unshift(first);
-      (first[0] === HANDSHAKE ? secure : plain).emit('connection', socket);
+      const isTls = first[0] === HANDSHAKE;
+      if (!isTls) clearTimeout(timer);
+      (isTls ? secure : plain).emit('connection', socket);
     });
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');

@@ -40,6 +40,8 @@ export async function startInterceptor(options: InterceptorOptions): Promise<Int
     upgrade: (incoming, socket, head) => void upgrade(setup, incoming, socket, head).catch(() => socket.destroy()),
     certificate: (host) => traffic.noteCertificate(host),
     alert: (host, alert) => traffic.noteAlert(host, alert),
+    handshake: () => traffic.noteHandshake(),
+    lingering: () => traffic.noteLingering(),
   });
   return { ...server, certificate: authority.certificate, traffic };
 }

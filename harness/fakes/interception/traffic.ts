@@ -24,6 +24,8 @@ export class Traffic {
   readonly #log: (line: string) => void;
   #lines = 0;
   #wasTrusted = false;
+  #shookHands = false;
+  #lingered = false;
 
   constructor(log: (line: string) => void) {
     this.#log = (line): void => {
@@ -51,13 +53,27 @@ export class Traffic {
     if (this.#shown.has(host)) this.#shown.set(host, alert);
   }
 
+  noteHandshake(): void {
+    this.#shookHands = true;
+  }
+
+  noteLingering(): void {
+    this.#lingered = true;
+  }
+
   /** Those for which a certificate was shown, and no request followed. */
   silentHosts(): string[] {
     return [...this.#shown.keys()].filter((host) => !this.requests.some((seen) => seen.host === host));
   }
 
-  /** Node's TLS hangs up on a certificate with no alert, so silence counts too, if no certificate was ever accepted. */
+  /** Node's TLS sends no alert, so hanging up at once counts too, if no certificate was ever accepted. */
   distrustedHosts(): string[] {
-    return this.silentHosts().filter((host) => this.#shown.get(host) !== undefined || !this.#wasTrusted);
+    const hungUp = !this.#wasTrusted && !this.#lingered;
+    return this.silentHosts().filter((host) => hungUp || this.#shown.get(host) !== undefined);
+  }
+
+  /** Those whose handshake dragged on, if none was ever completed. */
+  stalledHosts(): string[] {
+    return this.#lingered && !this.#shookHands ? this.silentHosts() : [];
   }
 }
