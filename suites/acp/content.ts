@@ -10,14 +10,14 @@ import { blockedBy, defineScenario, defineTopic } from './layer.ts';
 import { unanswered } from './refusal.ts';
 
 /** What an agent tells a model that it takes to be blind or deaf. */
-const WITHHELD = /(not|n't) support|unsupported|cannot (read|process|view)/i;
+const WITHHELD = /(not|n't) support|unsupported|(cannot|could not) (read|process|view|transcribe)/i;
 const MAX_PATHS = 5;
 
 interface Offer {
   name: string;
   turn: Turn | NoAnswer;
   /** Undefined with a live model, and for a turn that failed. */
-  delivery?: 'delivered' | 'doubled' | 'withheld' | 'lost';
+  delivery?: 'delivered' | 'doubled' | 'described' | 'withheld' | 'lost';
 }
 
 const content = defineScenario<{ link: Offer[]; rich: Offer[] }>(
@@ -47,7 +47,7 @@ const content = defineScenario<{ link: Offer[]; rich: Offer[] }>(
   },
 );
 
-async function deliveryOf({ texts, data, medium }: Sample, turn: Turn): Promise<Offer['delivery']> {
+export async function deliveryOf({ texts, data, medium }: Sample, turn: Turn): Promise<Offer['delivery']> {
   if (texts.some((text) => turn.knows(text))) return 'delivered';
   if (!data || !medium) return 'lost';
   const messages = turn.script?.requests.at(-1)?.messages ?? [];
@@ -61,12 +61,15 @@ async function deliveryOf({ texts, data, medium }: Sample, turn: Turn): Promise<
 
   // An agent may save the bytes, and tell the model where they are.
   const words = own.map(({ text }) => text).join('\n');
-  const { files } = turn.session.agent.prepared.environment;
+  const { environment, model } = turn.session.agent.prepared;
   for (const path of (words.match(/\/[\w./-]+\.(png|wav|bin)\b/g) ?? []).slice(0, MAX_PATHS)) {
-    if ((await files.read(path.replace(/^\/+/, '/')).catch(() => undefined))?.toString('base64') === data)
+    if ((await environment.files.read(path.replace(/^\/+/, '/')).catch(() => undefined))?.toString('base64') === data)
       return 'delivered';
   }
-  return WITHHELD.test(words) ? 'withheld' : 'lost';
+  if (WITHHELD.test(words)) return 'withheld';
+  // An agent that takes its model to be blind may have another one describe the image.
+  const sent = model?.requests.flatMap(({ messages }) => messages).flatMap(({ attachments = [] }) => attachments);
+  return sent?.some((each) => each.data === data) ? 'described' : 'lost';
 }
 
 function evaluateAcceptance(offers: Offer[], advice: string): Verdict {
@@ -87,6 +90,7 @@ function undelivered({ name, turn, delivery }: Offer): Finding[] {
   const text = {
     lost: `A prompt with ${name} was accepted, and that content never reached the model.`,
     doubled: `The ${name} of a prompt reached the model more than once.`,
+    described: `The ${name} of a prompt went only into a model request beside the turn, as if to be described.`,
     withheld: `The model was told that it cannot take the ${name} of a prompt, and did not get it.`,
   }[delivery];
   return [{ text, proof: [turn.exchange.request.entry, turn.script?.lastReply], minor: delivery !== 'lost' }];

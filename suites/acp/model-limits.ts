@@ -1,7 +1,7 @@
 // The model stops early, says nothing, calls tools wrongly, or finds the conversation too long.
 
 import { answerOf, NoAnswer, newTask, type Session, type Step, Turn } from '../../acp.ts';
-import { Prober, type ScriptedTurn } from '../../experimental/acp.ts';
+import { isForMistral, Prober, type ScriptedTurn } from '../../experimental/acp.ts';
 import { duration, notOffered } from '../../experimental/layer.ts';
 import { type CheckContext, type Finding, fromFindings, marker, pass, pollUntil } from '../../layer.ts';
 import { type BadCalls, makeBadCalls, unpairedCalls } from './bad-calls.ts';
@@ -10,7 +10,7 @@ import { blockedBy, defineScenario, defineTopic, step } from './layer.ts';
 import { providerFailures } from './provider-failures.ts';
 import { unanswered } from './refusal.ts';
 import { advertisedCommands } from './replies-scenario.ts';
-import { quote } from './text-comparison.ts';
+import { quote, textAfter } from './text-comparison.ts';
 
 const BEGINNING = 'The answer begins like this, and';
 const ENDINGS = {
@@ -144,6 +144,8 @@ export const limits = defineTopic({
       const responses = [];
       for (const [key, { name, due }] of Object.entries(ENDINGS)) {
         const outcome = await context.observation(modelLimits, key as keyof typeof ENDINGS);
+        // That provider never reports a filter, so what the agent makes of one harms nobody.
+        if (key === 'filter' && outcome.script?.requests.some(isForMistral)) continue;
         const turn = outcome.ending;
         const endless = unbounded(name, outcome, context);
         findings.push(...endless);
@@ -151,7 +153,7 @@ export const limits = defineTopic({
         responses.push(turn.exchange.response.entry);
         if (turn.stopReason === due) continue;
         // The user does learn that the reply is not whole from an error, or from the agent's own words.
-        const told = turn.stopReason !== 'end_turn' || turn.reply.replaceAll(BEGINNING, '').trim().length > 10;
+        const told = turn.stopReason !== 'end_turn' || textAfter(turn.reply, BEGINNING).length > 10;
         const how = turn.exchange.error ? 'an error' : turn.ending;
         const note = told && turn.stopReason === 'end_turn' ? ', and said why only as message text' : '';
         const text = `Stopped by ${name}, the turn ended with ${how} instead of ${due}${note}.`;
@@ -159,7 +161,7 @@ export const limits = defineTopic({
       }
       const [first, second] = responses;
       if (findings.length === 0 && first)
-        return pass('A token limit ended as max_tokens, and a filter as refusal.', first, second);
+        return pass(`A token limit ended as max_tokens${second ? ', and a filter as refusal' : ''}.`, first, second);
       return fromFindings(findings, "Map the provider's finish reason to the stop reason, or a cut reply looks whole.");
     },
 
@@ -176,7 +178,7 @@ export const limits = defineTopic({
         if (turn.exchange.error) continue;
         if (await hides(context, 'badRequest')) return blockedBy('turn.failure-visible');
         if (await hides(context, 'brokenStream')) return blockedBy('provider.broken-stream');
-        const own = turn.reply.replaceAll(BEGINNING, '').trim();
+        const own = textAfter(turn.reply, BEGINNING);
         const text = `After ${name}, the prompt ended with ${turn.ending} and ${own ? `the text ${quote(own)}` : 'no word of a failure'}.`;
         findings.push({ text, proof: proofOf(turn), minor: own !== '' || turn.stopReason !== 'end_turn' });
       }

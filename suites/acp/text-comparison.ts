@@ -33,6 +33,15 @@ export function compareText(parts: readonly string[], received: string): Compari
   return wanted.some((part) => echoes(added, part)) ? { damage: 'has a piece that comes twice', added } : { added };
 }
 
+/** What the agent said once the model had said `part`. A greeting that came before it explains nothing about it. */
+export function textAfter(text: string, part: string): string {
+  return text
+    .split(part)
+    .slice(text.includes(part) ? 1 : 0)
+    .join('')
+    .trim();
+}
+
 export function occurrences(text: string, part: string): number {
   return text.split(part).length - 1;
 }

@@ -23,9 +23,10 @@ function wrongStatus(what: string, turn: Turn, due: 'completed' | 'failed'): Fin
   return [{ text: `${what} was reported as ${last.status}.`, proof: [last.last.entry, toolResult(turn)] }];
 }
 
-/** A refused write that happens all the same, which explains any other. */
+/** A refused operation that happens all the same, which explains any other. One that never asked was not refused. */
 export async function ignoresRefusals({ observation }: CheckContext): Promise<boolean> {
-  return (await observation(bareTools, 'rejected')).attempts.some(({ effect }) => effect !== undefined);
+  const { attempts } = await observation(bareTools, 'rejected');
+  return attempts.some(({ effect, turn }) => effect !== undefined && turn.permissions.length > 0);
 }
 
 /** The model may get a result as it is, or inside JSON. */

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { longText } from '../../harness/fakes/model/long-text.ts';
-import { compareText } from '../../suites/acp/text-comparison.ts';
+import { compareText, textAfter } from '../../suites/acp/text-comparison.ts';
 
 const TEXT = longText(2000).trim();
 const PARTS = ['Let me look. CANARY-BEFORE-0123456789ab', 'That is all. CANARY-AFTER-ba9876543210'];
@@ -38,4 +38,12 @@ test('a piece that is lost, doubled or garbled is damage, wherever it is', () =>
       `at ${at}`,
     ).toEqual([]);
   }
+});
+
+test.for([
+  ['pi v1.11.0\n---\nIt begins', ''],
+  ['It begins\n[Cut short. Retrying]It begins', '[Cut short. Retrying]'],
+  ['The reply was filtered. ', 'The reply was filtered.'],
+])("in %j, only %j can explain how the model's text ended", ([reply, expected]) => {
+  expect(textAfter(reply, 'It begins')).toBe(expected);
 });

@@ -82,6 +82,19 @@ test.for(['mcp__one__canary_echo', 'other'])('a code tool that has %s calls it o
   else expect([turn.problem, turn.toolCalls[0].result]).toEqual([undefined, 'got hi']);
 });
 
+test.for(['canary_echo', 'other'])('a code tool with %s in a group calls it only if it fits', async (inner) => {
+  const { model, ask } = await startModel();
+  const turn = model.script('GO', [echo]);
+  const tools = [{ ...tool('run_typescript', { code: string }), description: 'Call `tools.<group>.<function>`.' }];
+  const { call } = await ask(prompt, { tools });
+
+  const run = new Function('tools', `${call.input.code}\nreturn main();`);
+  const result = await run({ one: { [inner]: async ({ text }) => `got ${text}` } });
+  await ask([...prompt, { call, result }], { tools });
+  if (inner === 'other') expect(turn.problem.message).toContain('(offered: run_typescript, one.other)');
+  else expect([turn.problem, turn.toolCalls[0].result]).toEqual([undefined, 'got hi']);
+});
+
 const listOf = (properties) => ({ type: 'array', items: object(properties) });
 test.for([
   [
@@ -98,6 +111,20 @@ test.for([
     }),
     { todos: [{ id: '1', description: 'A', status: 'In-Progress' }] },
   ],
+  [
+    {
+      name: 'todo',
+      schema: {
+        $defs: { Item: object({ content: string, status: { $ref: '#/$defs/Status' } }) },
+        ...object({
+          action: { enum: ['read', 'write'] },
+          todos: { anyOf: [{ type: 'array', items: { $ref: '#/$defs/Item' } }, { type: 'null' }] },
+        }),
+      },
+    },
+    { action: 'write', todos: [{ content: 'A', status: 'in_progress' }] },
+  ],
+  [tool('TodoList', { todos: listOf({ title: string }) }), { todos: [{ title: 'A' }] }],
   [tool('enter_plan_mode', { reason: string }), undefined],
 ])('a plan takes the form of tool %#', async ([offered, input]) => {
   const { model, ask } = await startModel();

@@ -1,3 +1,6 @@
+import { once } from 'node:events';
+import { request } from 'node:http';
+import { text as readBody } from 'node:stream/consumers';
 import { describe, expect, test } from 'vitest';
 import { clients, eventsIn, shellTool, startModel } from './clients.ts';
 
@@ -172,4 +175,20 @@ test.for([
 
   expect(call && [call.name, call.input]).toEqual(name && [name, { times: 2 }]);
   expect(turn.problem?.kind).toBe(name ? undefined : 'no-tool');
+});
+
+test('as Mistral, reasoning is a kind of content, and the last chunk has the usage unasked', async () => {
+  const { model, url, client } = await startModel();
+  model.script('GO', [{ think: 'Hm', say: 'Yes', pieces: 1, usage: { input: 900 } }]);
+  // fetch does not let a caller name the host.
+  const sent = request(`${url}/v1/chat/completions`, { method: 'POST', headers: { host: 'api.mistral.ai' } });
+  sent.end(JSON.stringify({ ...client.body(prompt, [shellTool], true), stream_options: undefined }));
+  const [response] = await once(sent, 'response');
+
+  const chunks = eventsIn(await readBody(response)).filter(({ choices }) => choices);
+  expect(chunks.slice(1)).toMatchObject([
+    { choices: [{ delta: { content: [{ type: 'thinking', thinking: [{ type: 'text', text: 'Hm' }] }] } }] },
+    { choices: [{ delta: { content: 'Yes' } }] },
+    { choices: [{ finish_reason: 'stop' }], usage: { prompt_tokens: 900 } },
+  ]);
 });

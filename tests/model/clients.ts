@@ -43,7 +43,7 @@ export const clients = {
     body: (history, tools, stream) => ({
       model: 'm',
       stream,
-      tools: tools.map(({ name, schema }) => ({ type: 'function', function: { name, parameters: schema } })),
+      tools: tools.map(({ schema, ...named }) => ({ type: 'function', function: { ...named, parameters: schema } })),
       messages: history.flatMap(({ user, said, call, result }) =>
         call
           ? [

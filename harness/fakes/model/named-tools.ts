@@ -47,16 +47,33 @@ export function dispatchedCall(wanted: NamedCall, { tools, messages }: ModelRequ
 
 /** For an agent that has most of its tools inside one that runs JavaScript, where only a script can list them. */
 export function codeToolCall({ name, input }: NamedCall, tools: readonly OfferedTool[]): ToolCall | undefined {
-  const runner = tools.find(({ schema, description }) => !schema && description.includes('ALL_TOOLS'));
-  if (!runner) return undefined;
-  const given = inputFor(input, { name: String(name), description: '', schema: {} });
+  const given = (): string => JSON.stringify(inputFor(input, { name: String(name), description: '', schema: {} }));
+  const fitting = `const fitting = names.filter((name) => name.search(${patternOf(name)}) >= 0);`;
+  const instead = `${JSON.stringify(NOT_IN_CODE_TOOL)} + names.join(', ')`;
+
+  const flat = tools.find(({ schema, description }) => !schema && description.includes('ALL_TOOLS'));
+  if (flat) {
+    const script = [
+      'const names = ALL_TOOLS.map(({ name }) => name);',
+      fitting,
+      `if (fitting.length === 1) text(await tools[fitting[0]](${given()}));`,
+      `else text(${instead});`,
+    ];
+    return { name: flat.name, input: script.join('\n') };
+  }
+
+  const grouped = tools.find((tool) => argument(tool, /^code$/) && tool.description.includes('tools.<group>.'));
+  if (!grouped) return undefined;
   const script = [
-    'const names = ALL_TOOLS.map(({ name }) => name);',
-    `const fitting = names.filter((name) => name.search(${patternOf(name)}) >= 0);`,
-    `if (fitting.length === 1) text(await tools[fitting[0]](${JSON.stringify(given)}));`,
-    `else text(${JSON.stringify(NOT_IN_CODE_TOOL)} + names.join(', '));`,
+    'async function main() {',
+    "const names = Object.keys(tools).flatMap((group) => Object.keys(tools[group]).map((name) => group + '.' + name));",
+    fitting,
+    `if (fitting.length !== 1) return ${instead};`,
+    "const [group, name] = fitting[0].split('.');",
+    `return await tools[group][name](${given()});`,
+    '}',
   ];
-  return { name: runner.name, input: script.join('\n') };
+  return { name: grouped.name, input: { code: script.join('\n') } };
 }
 
 /** The tools that a script found, if its result says that it did not find the one that it was to call. */

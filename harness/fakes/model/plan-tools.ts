@@ -1,9 +1,9 @@
-import { type JsonObject, objectAt } from '../../base/json.ts';
+import type { JsonObject } from '../../base/json.ts';
 import type { OfferedTool, PlanEntry, ToolCall } from '../../config/model-script.ts';
-import { choicesOf, propertiesOf, requiredFields, typesOf } from './schema-sample.ts';
-import { pick, plain } from './tool-mapping.ts';
+import { choicesOf, itemsOf, propertiesOf, requiredFields, typesOf } from './schema-sample.ts';
+import { action, pick, plain } from './tool-mapping.ts';
 
-const PLAN = /^(?:todos?(?:write)?|(?:write|update|set|manage)(?:todos?|todolist|plan))$/;
+const PLAN = /^(?:todos?(?:write|list)?|(?:write|update|set|manage)(?:todos?|todolist|plan))$/;
 const TEXT_FIELD = /^(?:content|step|description|title|text|task|subject|activeform)$/;
 const DONE = /^(?:completed?|done)$/;
 
@@ -11,8 +11,9 @@ const DONE = /^(?:completed?|done)$/;
 export function planCall(plan: readonly PlanEntry[], tools: readonly OfferedTool[]): ToolCall | undefined {
   return pick(tools, PLAN, (tool) => {
     const list = Object.entries(propertiesOf(tool.schema)).find(([, schema]) => typesOf(schema).includes('array'));
-    const item = objectAt(list?.[1], 'items');
-    return list && item && { [list[0]]: plan.map((entry, index) => itemFor(entry, index, item)) };
+    const item = itemsOf(list?.[1], tool.schema);
+    if (!list || !item) return undefined;
+    return { ...action(tool, ['write']), [list[0]]: plan.map((entry, index) => itemFor(entry, index, item)) };
   });
 }
 

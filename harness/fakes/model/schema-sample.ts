@@ -23,6 +23,14 @@ export function propertiesOf(schema: unknown): JsonObject {
   return objectAt(schema, 'properties') ?? {};
 }
 
+/** The schema of a list's items. Pydantic puts an optional list in `anyOf`, and a model in the `$defs` of `root`. */
+export function itemsOf(schema: unknown, root: unknown): JsonObject | undefined {
+  if (!isObject(schema)) return undefined;
+  const items = [schema, ...alternativesOf(schema)].map((option) => objectAt(option, 'items')).find(Boolean);
+  const reference = stringOf(items?.$ref);
+  return reference ? objectAt(root, ...reference.split('/').slice(1)) : items;
+}
+
 /** The required properties of an object schema, each with a harmless value. */
 export function requiredFields(schema: JsonObject, depth = 0): JsonObject {
   const names = Array.isArray(schema.required) ? schema.required.map(stringOf) : [];

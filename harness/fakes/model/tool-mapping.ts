@@ -74,7 +74,7 @@ function takesList(tool: OfferedTool, key: string): boolean {
 }
 
 /** For a tool that does several things: the argument that selects one of `wanted`. */
-function action(tool: OfferedTool, wanted: string[]): JsonObject {
+export function action(tool: OfferedTool, wanted: string[]): JsonObject {
   const key = argument(tool, ACTION_ARGUMENT);
   if (!key) return {};
   const choices = choicesOf(propertiesOf(tool.schema)[key]);

@@ -1,5 +1,5 @@
 import { at, type JsonObject, objectAt, objectsIn, stringOf } from '../../../base/json.ts';
-import type { ModelMessage } from '../../../config/model-script.ts';
+import type { ModelMessage, ModelRequest } from '../../../config/model-script.ts';
 import {
   type Api,
   argumentJson,
@@ -37,20 +37,24 @@ export const chat: Api = {
   events(reply) {
     const callChunk = (index: number, fields: JsonObject): string =>
       chunk(reply, { tool_calls: [{ index: callsIn(reply.parts.slice(0, index)).length, ...fields }] });
+    const asMistral = isForMistral(reply.request);
     // Mistral's SDK rejects a piece of a call that has no name.
-    const name = reply.request.headers.host === 'api.mistral.ai' ? { name: '' } : {};
+    const name = asMistral ? { name: '' } : {};
     return {
       open: () => chunk(reply, { role: 'assistant', content: '' }),
       start: (part, index) => (part.kind === 'call' ? callChunk(index, toolCall(part.call, '')) : ''),
       piece(part, index, text) {
         if (part.kind === 'call') return callChunk(index, { function: { ...name, arguments: text } });
-        return chunk(reply, part.kind === 'text' ? { content: text } : { reasoning_content: text });
+        if (part.kind === 'text') return chunk(reply, { content: text });
+        const thinking = { type: 'thinking', thinking: [{ type: 'text', text }] };
+        return chunk(reply, asMistral ? { content: [thinking] } : { reasoning_content: text });
       },
       end: () => '',
       finish() {
         const wantsUsage = at(reply.request.body, 'stream_options', 'include_usage') === true;
         const counts = { ...envelope(reply, 'chat.completion.chunk'), choices: [], usage: usageOf(reply) };
-        return `${chunk(reply, {}, FINISH_REASONS[reply.finish])}${wantsUsage ? dataEvent(counts) : ''}data: [DONE]\n\n`;
+        const last = chunk(reply, {}, FINISH_REASONS[reply.finish], asMistral ? usageOf(reply) : undefined);
+        return `${last}${wantsUsage ? dataEvent(counts) : ''}data: [DONE]\n\n`;
       },
     };
   },
@@ -75,6 +79,11 @@ export const chat: Api = {
     Response.json({ error: contextError('messages', message) }, { status: 400 }),
 };
 
+/** Mistral streams reasoning as a kind of content, counts tokens unasked, and has no finish reason for a filter. */
+export function isForMistral({ headers }: ModelRequest): boolean {
+  return headers.host === 'api.mistral.ai';
+}
+
 function messagesOf(messages: JsonObject[]): ModelMessage[] {
   const names = new Map(messages.flatMap(callsOf).map(({ id, name }) => [id, name]));
   return messages.map((message) => {
@@ -96,8 +105,9 @@ function envelope(reply: Reply, object: string): JsonObject {
   return { id: `chatcmpl-${reply.id}`, object, created: Math.floor(Date.now() / 1000), model: reply.request.model };
 }
 
-function chunk(reply: Reply, delta: JsonObject, finish_reason: string | null = null): string {
-  return dataEvent({ ...envelope(reply, 'chat.completion.chunk'), choices: [{ index: 0, delta, finish_reason }] });
+function chunk(reply: Reply, delta: JsonObject, finish_reason: string | null = null, usage?: JsonObject): string {
+  const choices = [{ index: 0, delta, finish_reason }];
+  return dataEvent({ ...envelope(reply, 'chat.completion.chunk'), choices, usage });
 }
 
 function usageOf({ usage }: Reply): JsonObject {
