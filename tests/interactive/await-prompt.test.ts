@@ -63,6 +63,14 @@ describe.concurrent('a prompt that fits no pattern is found, and left empty', ()
        onKeys((keys) => (keys.includes('\\x1b[B') ? (draw('prompt: zzz'), setTimeout(prompt, 500)) : undefined))`,
     ],
     [
+      'after a spinner that turns only now and then, as on a busy machine',
+      `draw('- Starting');
+       onKeys((keys) => {
+         draw(keys === '\\x1b[B' ? '+ Starting' : '- Starting');
+         if (keys === '\\x1b[B') setTimeout(prompt, 2000);
+       })`,
+    ],
+    [
       'below a clock',
       "prompt(); setInterval(() => process.stdout.write('\\x1b7\\x1b[1;40H' + Date.now() + '\\x1b8'), 50)",
     ],

@@ -27,11 +27,16 @@ export async function echoOf(terminal: Terminal): Promise<'cli' | 'terminal' | '
   return byTerminal ? 'terminal' : 'cli';
 }
 
-/** Down changes the screen, and Up brings it back. What a slow CLI shows instead is the letters of `echoOf`, late. */
+/**
+ * Down moves a mark from one line to another, and Up brings it back. What a slow CLI shows instead is the next frame of
+ * a spinner, or the letters of `echoOf`, late.
+ */
 export async function isMenu(terminal: Terminal): Promise<boolean> {
   const before = terminal.screen;
+  const lines = before.split('\n');
+  const hasMoved = (screen: string): boolean => screen.split('\n').filter((line, at) => line !== lines[at]).length > 1;
   terminal.press(DOWN);
-  if ((await terminal.until((screen) => screen !== before, STILL_MS)) !== 'seen') return false;
+  if ((await terminal.until(hasMoved, STILL_MS)) !== 'seen') return false;
   if (terminal.screen.split(LETTER).length > before.split(LETTER).length) return false;
   terminal.press(UP);
   return (await terminal.until((screen) => screen === before, 2 * STILL_MS, STILL_MS)) === 'seen';

@@ -2,6 +2,7 @@
 
 import { commandOperation, effectOf, type Operation, shellWord, writeOperation } from '../../acp/operation.ts';
 import { newTask } from '../../acp/task.ts';
+import { UNCALLED } from '../../acp/unreached-model.ts';
 import { show } from '../../base/json.ts';
 import { marker } from '../../base/marker.ts';
 import { duration, pollUntil, quietPeriod, settlesWithin } from '../../base/wait.ts';
@@ -90,7 +91,7 @@ function failed(text: string, reply?: Reply, cause?: CauseKey): VerdictError {
 async function finishTurn(operationContext: OperationContext): Promise<string> {
   const asked = request(operationContext, 'Say hello, using no tool.', []);
   const reply = await operationContext.send(asked);
-  if (reply.script?.requests.length === 0) throw failed('The agent never called the scripted model.');
+  if (reply.script?.requests.length === 0) throw failed(UNCALLED);
   if (!reply.shows(asked.expected)) throw failed("The model's reply was not shown.");
   return "The model's reply was shown.";
 }

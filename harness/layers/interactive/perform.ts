@@ -1,5 +1,5 @@
 import { sandboxCause } from '../../acp/sandbox-cause.ts';
-import { requireTrust, whatWasSeen } from '../../acp/unreached-model.ts';
+import { requireTrust, UNCALLED, whatWasSeen } from '../../acp/unreached-model.ts';
 import type { ScenarioContext } from '../../engine/scenario.ts';
 import { NO_REPLY } from '../../evidence/causes.ts';
 import type { Evidence } from '../../evidence/records.ts';
@@ -111,9 +111,7 @@ function requireFollowed(
 ): void {
   if (adapter.generic && script?.requests.length === 0) {
     const advice = 'Write an adapter with `scripted`, or run with CANARY_MODEL=live.';
-    throw new VerdictError(
-      lacking('model', `The agent never called the scripted model.${whatWasSeen(driver)}`, advice),
-    );
+    throw new VerdictError(lacking('model', `${UNCALLED}${whatWasSeen(driver)}`, advice));
   }
   if (script?.problem?.kind === 'no-tool') {
     if (adapter.generic && script.requests.every(({ tools }) => tools.length === 0)) {

@@ -72,3 +72,8 @@ export function cancelKeysOn(screen: string): string[] | undefined {
   const [, name, twice] = [...screen.matchAll(CANCEL_KEY)].at(-1) ?? [];
   return name ? Array<string>(twice ? 2 : 1).fill(/^esc/i.test(name) ? '\x1b' : '\x03') : undefined;
 }
+
+/** It has taken one such key, and waits for the next, as in "esc again to interrupt". */
+export function asksForKeyAgain(screen: string): boolean {
+  return [...screen.matchAll(CANCEL_KEY)].some(([, , twice]) => twice?.toLowerCase() === ' again');
+}

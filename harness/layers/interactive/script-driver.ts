@@ -10,7 +10,15 @@ import { echoOf } from './key-probes.ts';
 import { choose } from './menu.ts';
 import { modeOf } from './mode.ts';
 import { atRest, ScreenWatch, STILL_MS, type View, wordsOf } from './screen-watch.ts';
-import { asksSomething, cancelKeysOn, offersChoice, selectedAnswer, takesLetter } from './screen-words.ts';
+import {
+  asksForKeyAgain,
+  asksForTrust,
+  asksSomething,
+  cancelKeysOn,
+  offersChoice,
+  selectedAnswer,
+  takesLetter,
+} from './screen-words.ts';
 import type { Terminal } from './terminal/terminal.ts';
 
 const SIZE = { columns: 120, rows: 50 };
@@ -75,7 +83,14 @@ export class ScriptDriver extends CliDriver {
     const taken = (screen: string): boolean => terminal.shows(trigger) || folded(screen) > before;
     terminal.type(prompt);
     // They take an Enter right behind a paste for part of it.
-    const wait = await terminal.until(taken, this.context.target.timeouts.control, QUIET_MS);
+    const { control } = this.context.target.timeouts;
+    let wait = await terminal.until((screen) => taken(screen) || asksForTrust(screen), control, QUIET_MS);
+    if (asksForTrust(terminal.screen)) {
+      // The question came up over a prompt that already took keys, and may have swallowed the request.
+      await this.#ready();
+      if (!taken(terminal.screen)) terminal.type(prompt);
+      wait = await terminal.until(taken, control, QUIET_MS);
+    }
     this.requireRunning(terminal, 'while a request was typed');
     if (wait !== 'seen') throw unrecognised('it did not show the request that was typed');
     terminal.press(ENTER);
@@ -87,9 +102,16 @@ export class ScriptDriver extends CliDriver {
     const { request, script } = turn;
     let watch = new ScreenWatch(terminal, this.#hints);
     let view: View | undefined;
+    let calls = 0;
 
     for (const end = runningTime() + limit; runningTime() < end; ) {
       view = await watch.next();
+      if (script && script.requests.length > calls) {
+        // How long the screen stood still before the model's answer says nothing of what the CLI makes of it.
+        calls = script.requests.length;
+        watch = new ScreenWatch(terminal, this.#hints);
+        view = await watch.next();
+      }
       const replied = terminal.shows(request.expected);
       // A CLI may answer one request and leave.
       if (terminal.exit?.code === 0 && replied) return;
@@ -181,11 +203,17 @@ export class ScriptDriver extends CliDriver {
   /** The task is running, so a guessed answer was the right one. The key for cancelling may be a guess in turn. */
   async #cancel(terminal: Terminal): Promise<void> {
     const { busy, keys } = this.#hints;
-    let known = keys?.cancel ?? (busy && KEYS.cancel);
-    if (!known) await terminal.until((screen) => cancelKeysOn(screen) !== undefined, 2 * STILL_MS);
-    known ??= cancelKeysOn(terminal.screen);
-    this.#guess = known ? undefined : unrecognised('it names no key that cancels, so the script tried Escape');
-    await this.#press(terminal, 'cancel', known);
+    this.#guess = undefined;
+    if (keys?.cancel || busy) return this.#press(terminal, 'cancel');
+    await terminal.until((screen) => cancelKeysOn(screen) !== undefined, 2 * STILL_MS);
+    const [key, second] = cancelKeysOn(terminal.screen) ?? [];
+    if (!key) this.#guess = unrecognised('it names no key that cancels, so the script tried Escape');
+    await this.#press(terminal, 'cancel', key);
+    // Two Escapes in quick succession may read as one key, so the second waits until it is asked for.
+    const isAsked = (await terminal.until(asksForKeyAgain, STILL_MS)) === 'seen';
+    if (!isAsked && !second) return;
+    await this.#press(terminal, 'cancel', key);
+    if (!isAsked) this.#guess = unrecognised('it cancels at a second key, and did not show when to press that');
   }
 
   /** Nothing more is to come from the model, as far as can be told, so a still prompt means that the turn is over. */
