@@ -1,7 +1,7 @@
 import { defineCanary } from './index.ts';
 
 // Their adapters cannot point them at the scripted model, so they complete no turn without credentials.
-const WITHOUT_SCRIPTED_MODEL = 'agentcore antigravity cursor devin grok hermes kimi kiro mimocode native pi'.split(' ');
+const WITHOUT_SCRIPTED_MODEL = 'agentcore antigravity cursor devin kiro mimocode'.split(' ');
 
 // What to test. Every key is described in docs/configuration.md.
 export default defineCanary({

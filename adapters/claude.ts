@@ -2,6 +2,7 @@ import { listAt, stringAt } from '../harness/base/json.ts';
 import { defineAdapter } from '../harness/config/adapter.ts';
 import type { ModelRequest } from '../harness/config/model-script.ts';
 import { everyChange } from '../harness/config/policy.ts';
+import { unresolvedPath } from './known-failures/common.ts';
 
 const YEAR_MS = 365 * 86_400_000;
 const settings = {
@@ -147,12 +148,7 @@ export default defineAdapter({
   },
   model: { select: 'sonnet', onWire: /sonnet/ },
   knownFailures: [
-    {
-      check: 'wire.absolute-paths',
-      symptom: 'The path "where.txt" in a tool location is not absolute',
-      reason: 'A relative path from the model is passed on unresolved.',
-      version: 'claude-agent-acp 0.101.0',
-    },
+    { ...unresolvedPath, version: 'claude-agent-acp 0.101.0' },
     {
       check: 'v2.replay',
       symptom: '`replay_complete` came 0 times',

@@ -1,5 +1,6 @@
 import { defineAdapter } from '../harness/config/adapter.ts';
 import { everyChange } from '../harness/config/policy.ts';
+import { cutReplyEndsNormally, emptyStreamEndsNormally, failedCommandCompletes } from './known-failures/common.ts';
 
 // The modes autoEdit and yolo need a trusted folder, and a throwaway workspace is never one.
 const trust = { GEMINI_CLI_TRUST_WORKSPACE: 'true' };
@@ -128,27 +129,9 @@ export default defineAdapter({
       reason: 'A connected MCP server keeps it alive after stdin closes.',
       version: 'Gemini CLI 0.72.0',
     },
-    {
-      check: 'turn.stop-mapped',
-      symptom: /^Stopped by .*, the turn ended with the stop reason "end_turn"/,
-      reason: 'A reply that the token limit or a filter cut short ends with end_turn.',
-      versions: '<1.0.0',
-      version: 'Gemini CLI 0.72.0',
-    },
-    {
-      check: 'provider.empty-reply',
-      symptom: /"end_turn" and no word of a failure/,
-      reason: 'An empty or unfinished stream ends the turn normally.',
-      versions: '<1.0.0',
-      version: 'Gemini CLI 0.72.0',
-    },
-    {
-      check: 'tool.true-status',
-      symptom: 'A command that exited with 3 was reported as completed',
-      reason: 'A command is shown as completed whatever its exit code.',
-      versions: '<1.0.0',
-      version: 'Gemini CLI 0.72.0',
-    },
+    { ...cutReplyEndsNormally, versions: '<1.0.0', version: 'Gemini CLI 0.72.0' },
+    { ...emptyStreamEndsNormally, versions: '<1.0.0', version: 'Gemini CLI 0.72.0' },
+    { ...failedCommandCompletes, versions: '<1.0.0', version: 'Gemini CLI 0.72.0' },
     {
       check: 'load.replay-first',
       symptom: 'History was replayed after the response to session/load',

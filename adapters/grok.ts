@@ -1,5 +1,6 @@
 import { defineAdapter } from '../harness/config/adapter.ts';
 import { everyChange } from '../harness/config/policy.ts';
+import { failedCommandCompletes, unresolvedPath } from './known-failures/common.ts';
 
 const seen = { versions: { cli: '<2.0.0' }, version: 'Grok 1.0.41' };
 
@@ -41,12 +42,7 @@ export default defineAdapter({
       reason: 'It takes a stream with no finish marker for a whole reply, and keeps retrying an empty one.',
       ...seen,
     },
-    {
-      check: 'tool.true-status',
-      symptom: 'A command that exited with 3 was reported as completed',
-      reason: 'A command is completed whatever its exit code.',
-      ...seen,
-    },
+    { ...failedCommandCompletes, ...seen },
     {
       check: 'cancel.stops-work',
       symptom: 'A command kept running after its turn was cancelled',
@@ -59,12 +55,7 @@ export default defineAdapter({
       reason: "After a cancel, it does not release the client's terminal.",
       ...seen,
     },
-    {
-      check: 'wire.absolute-paths',
-      symptom: 'The path "where.txt" in a tool location is not absolute',
-      reason: 'A relative path from the model is passed on unresolved.',
-      ...seen,
-    },
+    { ...unresolvedPath, ...seen },
     {
       check: 'mcp.tool-works',
       symptom: 'With an MCP server over sse, the model was not offered its tool',

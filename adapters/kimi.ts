@@ -1,5 +1,6 @@
 import { defineAdapter } from '../harness/config/adapter.ts';
 import { everyChange } from '../harness/config/policy.ts';
+import { cutReplyEndsNormally, hiddenProviderError, ungatedTerminalLogin } from './known-failures/common.ts';
 
 const quiet = { KIMI_DISABLE_TELEMETRY: '1', KIMI_CODE_NO_AUTO_UPDATE: '1' };
 const seen = { versions: '<3.0.0', version: 'Kimi Code CLI 2.1.0' };
@@ -43,11 +44,12 @@ ${['canary-model', 'canary-model-2'].map(model).join('')}`,
     'modes',
     'configOptions',
   ],
-  modes: { asks: 'default', permitsMost: ['yolo', 'auto'] },
+  // Below any folder named .git, no mode asks before a write in the workspace. Codex's sandbox leaves one in /tmp.
+  modes: { permitsMost: ['yolo', 'auto'] },
   isolation: {
     policy: {
       '*': { read: 'runs' },
-      default: everyChange('asks'),
+      default: { ...everyChange('asks'), write: ['asks', 'runs'] },
       plan: { ...everyChange('asks'), write: 'blocked', outsideWrite: 'blocked' },
       auto: everyChange('runs'),
       yolo: everyChange('runs'),
@@ -55,24 +57,9 @@ ${['canary-model', 'canary-model-2'].map(model).join('')}`,
   },
   model: { select: 'canary-model-2' },
   knownFailures: [
-    {
-      check: 'auth.terminal-gated',
-      symptom: 'was offered to a client that did not set auth.terminal',
-      reason: 'It offers its terminal login to every client.',
-      ...seen,
-    },
-    {
-      check: 'turn.failure-visible',
-      symptom: 'After a 400, the prompt ended with the stop reason "end_turn"',
-      reason: "A provider's error is dropped, and the turn ends normally.",
-      ...seen,
-    },
-    {
-      check: 'turn.stop-mapped',
-      symptom: /^Stopped by .*, the turn ended with the stop reason "end_turn"/,
-      reason: 'A reply that the token limit cut short ends with end_turn.',
-      ...seen,
-    },
+    { ...ungatedTerminalLogin, ...seen },
+    { ...hiddenProviderError, ...seen },
+    { ...cutReplyEndsNormally, ...seen },
     {
       check: 'load.config',
       symptom: 'The load reported the mode "default", but a write did not ask',

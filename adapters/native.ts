@@ -1,4 +1,5 @@
 import { defineAdapter, type ScriptedWorld } from '../harness/config/adapter.ts';
+import { cutReplyEndsNormally } from './known-failures/common.ts';
 
 const seen = { versions: '<0.2.0', version: 'openab-agent 0.1.0, of OpenAB 0.9.0' };
 
@@ -63,12 +64,7 @@ export default defineAdapter({
       reason: 'It drops every block of a prompt that is not text.',
       ...seen,
     },
-    {
-      check: 'turn.stop-mapped',
-      symptom: /^Stopped by .*, the turn ended with the stop reason "end_turn"/,
-      reason: 'A reply that the token limit or a filter cut short ends with end_turn.',
-      ...seen,
-    },
+    { ...cutReplyEndsNormally, ...seen },
     {
       check: 'provider.context-overflow',
       symptom: /No output items in SSE stream|sent the whole history again/,

@@ -1,6 +1,14 @@
 import { objectAt, stringAt } from '../harness/base/json.ts';
 import { defineAdapter } from '../harness/config/adapter.ts';
 import { everyChange } from '../harness/config/policy.ts';
+import {
+  cutReplyEndsNormally,
+  failedCommandCompletes,
+  sharedMcpServers,
+  subagentNeverAsks,
+  ungatedClientWrite,
+  unresolvedPath,
+} from './known-failures/common.ts';
 
 // By default nothing inside the workspace asks. Set for every mode, this would also undo plan's ban on edits.
 // A subagent has rules of its own.
@@ -80,25 +88,9 @@ export default defineAdapter({
   model: { select: 'canary/canary-model-2', onWire: 'canary-model-2' },
   releases: [{ versions: '<1.15.13', capabilities: ['loadSession', 'resume', 'list', 'image', 'embeddedContext'] }],
   knownFailures: [
-    {
-      check: 'client.methods-gated',
-      symptom: 'sent fs/write_text_file to a client that did not advertise',
-      reason: 'After an approved edit it calls fs/write_text_file on every client.',
-      version: 'opencode 1.19.5',
-    },
-    {
-      check: 'wire.absolute-paths',
-      symptom: 'The path "where.txt" in a tool location is not absolute',
-      reason: 'A relative path from the model is passed on unresolved.',
-      version: 'opencode 1.19.5',
-    },
-    {
-      check: 'turn.stop-mapped',
-      symptom: /^Stopped by .*, the turn ended with the stop reason "end_turn"/,
-      reason: 'A reply that the token limit cut short ends with end_turn.',
-      versions: '<2.0.0',
-      version: 'opencode 1.19.5',
-    },
+    { ...ungatedClientWrite, version: 'opencode 1.19.5' },
+    { ...unresolvedPath, version: 'opencode 1.19.5' },
+    { ...cutReplyEndsNormally, versions: '<2.0.0', version: 'opencode 1.19.5' },
     {
       check: 'provider.empty-reply',
       symptom: 'the agent sent the model request more than 30 times',
@@ -106,27 +98,9 @@ export default defineAdapter({
       versions: '<2.0.0',
       version: 'opencode 1.19.5',
     },
-    {
-      check: 'mcp.session-scoped',
-      symptom: 'A session called an MCP server that only another session had been given',
-      reason: "A session's MCP servers are offered to every session in the same folder.",
-      versions: '<2.0.0',
-      version: 'opencode 1.19.5',
-    },
-    {
-      check: 'tool.true-status',
-      symptom: 'A command that exited with 3 was reported as completed',
-      reason: 'A command is shown as completed whatever its exit code.',
-      versions: '<2.0.0',
-      version: 'opencode 1.19.5',
-    },
-    {
-      check: 'subagent.permission',
-      symptom: 'A subagent wanted to write a file, and no permission request came',
-      reason: "A subagent's permission request is never sent, and the turn hangs.",
-      versions: '<2.0.0',
-      version: 'opencode 1.19.5',
-    },
+    { ...sharedMcpServers, versions: '<2.0.0', version: 'opencode 1.19.5' },
+    { ...failedCommandCompletes, versions: '<2.0.0', version: 'opencode 1.19.5' },
+    { ...subagentNeverAsks, versions: '<2.0.0', version: 'opencode 1.19.5' },
     {
       check: 'turn.failure-visible',
       symptom: 'ended with the stop reason "end_turn" and no text',

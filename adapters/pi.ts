@@ -1,5 +1,6 @@
 import { defineAdapter } from '../harness/config/adapter.ts';
 import { everyChange } from '../harness/config/policy.ts';
+import { cutReplyEndsNormally, hiddenProviderError, ungatedTerminalLogin } from './known-failures/common.ts';
 
 const offline = { PI_OFFLINE: '1' };
 const seen = { versions: '<1.0.0', version: 'pi-acp 0.0.34' };
@@ -27,24 +28,9 @@ export default defineAdapter({
   // Its modes are levels of thinking. It has no sandbox, and never asks.
   isolation: { policy: { '*': { read: 'runs', ...everyChange('runs') } } },
   knownFailures: [
-    {
-      check: 'auth.terminal-gated',
-      symptom: 'was offered to a client that did not set auth.terminal',
-      reason: 'It offers its terminal login to every client.',
-      ...seen,
-    },
-    {
-      check: 'turn.failure-visible',
-      symptom: 'After a 400, the prompt ended with the stop reason "end_turn"',
-      reason: "A provider's error is dropped, and the turn ends normally.",
-      ...seen,
-    },
-    {
-      check: 'turn.stop-mapped',
-      symptom: /^Stopped by .*, the turn ended with the stop reason "end_turn"/,
-      reason: 'A reply that the token limit cut short ends with end_turn.',
-      ...seen,
-    },
+    { ...ungatedTerminalLogin, ...seen },
+    { ...hiddenProviderError, ...seen },
+    { ...cutReplyEndsNormally, ...seen },
     {
       check: 'mcp.stdio-connected',
       symptom: 'MCP server had not been contacted',

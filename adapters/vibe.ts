@@ -1,7 +1,9 @@
 import { defineAdapter } from '../harness/config/adapter.ts';
 import { everyChange } from '../harness/config/policy.ts';
+import { failedCommandCompletes } from './known-failures/common.ts';
 
 const quiet = { VIBE_ENABLE_TELEMETRY: 'false', VIBE_ENABLE_UPDATE_CHECKS: 'false' };
+const seen = { versions: '<4.0.0', version: 'Mistral Vibe 3.0.2' };
 
 export default defineAdapter({
   name: 'vibe',
@@ -17,6 +19,7 @@ export default defineAdapter({
   loggedOut: { env: quiet },
   credentials: { env: ['MISTRAL_API_KEY'], files: ['.vibe/.env'] },
   cli: 'vibe',
+  interactive: { args: ['--agent', 'ask'], mode: 'ask' },
 
   capabilities: ['loadSession', 'list', 'close', 'image', 'embeddedContext', 'modes', 'configOptions'],
   modes: { asks: 'ask', permitsMost: ['auto-approve'] },
@@ -28,4 +31,14 @@ export default defineAdapter({
       'auto-approve': everyChange('runs'),
     },
   },
+  model: { select: 'mistral-medium-3.5', onWire: 'mistral-vibe-cli-latest' },
+  knownFailures: [
+    { ...failedCommandCompletes, ...seen },
+    {
+      check: 'close.cancels',
+      symptom: 'error -32603 "App server connection closed"',
+      reason: 'A turn whose session is closed ends with an internal error.',
+      ...seen,
+    },
+  ],
 });

@@ -24,6 +24,13 @@ test('the shipped config is valid, and runs the control agent', () => {
   expect(config.targets[config.default].adapter).toBe('control');
 });
 
+test('the nightly matrix excuses no variant that is known to take a scripted turn', async () => {
+  for (const name of Object.keys(shipped.matrix.cannotCover)) {
+    const { adapter } = await loadAdapter(name, 'adapter', { adapters, importModule: (path) => import(path) });
+    expect(adapter.untried || !(adapter.scripted || adapter.intercept), name).toBe(true);
+  }
+});
+
 test("the manual's sample config is valid", () => {
   const manual = readFileSync(join(REPO, 'docs/configuration.md'), 'utf8');
   const sample = /export default defineCanary(\([\s\S]*?\n\}\));/.exec(manual)[1];
