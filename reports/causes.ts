@@ -34,7 +34,10 @@ export function findCauses(rows: Row[], all: Check[]): Pick<TargetReport, 'cause
     heldUp.set(id, [...(heldUp.get(id) ?? []), check.id]);
   }
 
-  const causes = [...groups].map(([id, symptoms]) => toCause(symptoms, heldUp.get(id) ?? [], rows));
+  const leftOutLast = [...groups].sort(
+    ([, [a]], [, [b]]) => Number(a.check.skipped ?? 0) - Number(b.check.skipped ?? 0),
+  );
+  const causes = leftOutLast.map(([id, symptoms]) => toCause(symptoms, heldUp.get(id) ?? [], rows));
   return {
     causes: causes.sort((a, b) => urgency(a) - urgency(b)),
     checks: all.map((check) => ({ ...check, causes: idsOf.get(check) })),
@@ -107,7 +110,8 @@ function obstacleOf(check: Check, root: Check): CauseKeyRecord & { id: string } 
   const { reason: summary, advice } = root.result === 'fail' ? check : root;
   if (root.noTurn && root.gap) return { id: `no-turn:${root.gap.kind}`, side: 'agent', summary, advice };
   if (root.trouble) return { id: `${check.layer}:trouble`, side: 'runtime', summary, advice };
-  const id = `${check.layer}:${isLostCoverage(check) ? 'lost-coverage' : 'not-verified'}`;
+  const kind = root.skipped ? 'left-out' : 'not-verified';
+  const id = `${check.layer}:${isLostCoverage(check) ? 'lost-coverage' : kind}`;
   // A check that was left out says nothing of the target.
   return root.skipped ? { id, side: 'runtime', summary, advice } : { id, summary, advice };
 }

@@ -45,7 +45,7 @@ export function reconcile(run: Run, target: string, { id: layer, layer: definiti
     (trouble
       ? { reason: trouble, advice: FIX_THE_RUN }
       : {
-          reason: 'It was skipped or filtered out.',
+          reason: `This part of the ${layer} layer was skipped or filtered out.`,
           advice: 'Run the whole layer, with no -t filter, .skip or .only.',
           skipped: true,
         });

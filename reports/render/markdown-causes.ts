@@ -43,13 +43,14 @@ function line(sightings: SharedCause, isMatrix: boolean, room: Room): string {
   const seenBy = cause.kind === 'failure' ? names(checks, room, Math.min(room.items, 4)) : '';
   const unverified = cause.unverified.length + (seenBy ? 0 : cause.checks.length);
   const only = isMatrix && sightings.length === 1 ? `, on ${names([target.name], room)}` : '';
+  const side = first?.skipped ? 'Left out' : `In the ${cause.side}`;
   const where = [
     seenBy && `Seen by ${seenBy}.`,
     !isMatrix && unverified > 0 && `It leaves ${count(unverified, 'check')} not verified.`,
     isMatrix && sightings.length > 1 && targetsByStatus(sightings, room),
   ];
   return [
-    `**${statusLabel(cause)}${blocks ? ', blocks' : ''}. In the ${cause.side}${only}:**`,
+    `**${statusLabel(cause)}${blocks ? ', blocks' : ''}. ${side}${only}:**`,
     !isAlike && `For example, on ${names([target.name], room)}:`,
     brief(cause.summary, room),
     cause.intermittent && first && repeatText(first),

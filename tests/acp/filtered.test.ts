@@ -13,6 +13,7 @@ test('a filtered run plays only what it needs, says so, and is no pass in a merg
   });
   expect(run.report.targets[0].rows.find(({ id }) => id === 'acp').transcripts).toHaveLength(2);
   expect(run.output).toContain('watched only');
+  expect(readFileSync(`${run.out}/report.md`, 'utf8')).toContain('Left out:** This part of the acp layer was skipped');
 
   await runCli(['merge', run.out, '--out', `${run.out}-merged`]);
   const { checks } = JSON.parse(readFileSync(`${run.out}-merged/report.json`, 'utf8')).targets[0];

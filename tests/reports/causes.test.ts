@@ -96,6 +96,14 @@ describe('grouping', () => {
     expect(causesOf({ results, run: { named: ['acp'] } })).toMatchObject([{ kind: 'not-verified', side: 'runtime' }]);
   });
 
+  test('what was left out is a cause of its own, after one that kept a chosen check from its verdict', () => {
+    const results = {
+      'init.responds': { result: 'not-verified', skipped: true },
+      'turn.reply': { result: 'not-verified' },
+    };
+    expect(groupsOf({ results, run: { named: ['acp'] } })).toEqual([['turn.reply'], ['init.responds']]);
+  });
+
   test('an agent that completes no turn is one cause in all layers, and other trouble is its own', () => {
     const noTurn = { result: 'not-verified', noTurn: true, gap: { kind: 'login', declared: false } };
     const results = {
