@@ -1,11 +1,31 @@
 import { configDefaults, defineConfig } from 'vitest/config';
+import { BaseSequencer } from 'vitest/node';
 
-/** It keeps dozens of processes busy for minutes. Beside it, a real agent can miss a limit that it otherwise meets. */
-const CROWD = 'acp/faults.test.ts';
+/** One real program fills two cores, and can miss a limit beside the dozens of processes that the other tests start. */
+const REAL_PROGRAMS = [
+  '*/real*.test.ts',
+  'agents/short-flow.test.ts',
+  'isolation/pod.test.ts',
+  'model/saved-login.test.ts',
+  'openclaw/acp-bridge.test.ts',
+  'pod/acp.test.ts',
+  'rollback/layer.test.ts',
+];
 
 /** Also run on each further engine of the test bed. */
 const ON_EVERY_ENGINE = ['pod/{cleanup,contract,engine-doctor,resolve-image,six-rows,stock-start}.test.ts'];
 const furtherEngines = process.env.TESTBED_ENGINES?.split(' ').slice(1) ?? [];
+
+/** Files that take minutes. They start first, so that none runs alone at the end. */
+const LONG =
+  /\/((acp|discord)\/real-agents|real-gateway|real-node|faults|layer|six-rows|oddities|engine-stopped)\.test/;
+
+class LongFirst extends BaseSequencer {
+  async sort(files) {
+    const isLong = ({ moduleId, project }) => Number(LONG.test(moduleId) && !furtherEngines.includes(project.name));
+    return (await super.sort(files)).sort((a, b) => isLong(b) - isLong(a));
+  }
+}
 
 const shared = {
   root: import.meta.dirname,
@@ -19,7 +39,8 @@ const shared = {
     // Node reads this file at every start, which is slow, and no test goes to the network.
     NODE_EXTRA_CA_CERTS: '',
   },
-  maxWorkers: 2,
+  // One more than CI has cores, because many tests wait out a time limit.
+  maxWorkers: 3,
   maxConcurrency: 2,
 };
 
@@ -27,13 +48,21 @@ const shared = {
 export default defineConfig({
   test: {
     ...shared,
+    sequence: { sequencer: LongFirst },
     projects: [
-      { test: { ...shared, name: 'tests', include: ['**/*.test.ts'], exclude: [...configDefaults.exclude, CROWD] } },
+      {
+        test: {
+          ...shared,
+          name: 'tests',
+          include: ['**/*.test.ts'],
+          exclude: [...configDefaults.exclude, ...REAL_PROGRAMS],
+        },
+      },
       ...furtherEngines.map((name) => {
         const DOCKER_HOST = process.env.DOCKER_HOST?.replace(/[^/]+$/, `${name}.sock`);
         return { test: { ...shared, name, include: ON_EVERY_ENGINE, env: { ...shared.env, DOCKER_HOST } } };
       }),
-      { test: { ...shared, name: 'alone', include: [CROWD], sequence: { groupOrder: 1 } } },
+      { test: { ...shared, name: 'real', include: REAL_PROGRAMS, maxWorkers: 2, sequence: { groupOrder: 1 } } },
     ],
   },
 });

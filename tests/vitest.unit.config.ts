@@ -8,8 +8,9 @@ export default defineConfig({
     testTimeout: 60_000,
     maxWorkers: '100%',
     include: [
-      'acp/{client-services,connection,failure-words,line-reader,model-choice,schema}.test.ts',
+      'acp/{client-services,connection,failure-words,legal-variants,line-reader,model-choice,schema}.test.ts',
       'acp-v2/messages.test.ts',
+      'agents/table.test.ts',
       'canopy/{fake,settings}.test.ts',
       'cli/matrix.test.ts',
       'config/{command,shipped,words}.test.ts',

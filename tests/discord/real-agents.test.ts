@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { withRealAgents } from '../support/real-agents.ts';
+import { inSweep, withRealAgents } from '../support/real-agents.ts';
 import { runCanary } from '../support/run-canary.ts';
 
 /** They fail in some runs only, so a run may have them or not. */
@@ -8,7 +8,7 @@ const INTERMITTENT = ['cancel.no-late-updates', 'delete.unlisted'];
 // The newest releases go through the other layers in those layers' own tests.
 test.for([
   ['codex', 'agents', ['discord'], []],
-  ['claude', 'agents', ['discord'], []],
+  ...inSweep(['claude', 'agents', ['discord'], []]),
   [
     'codex',
     'openab-agents',

@@ -8,6 +8,9 @@ import { REPO } from './run-canary.ts';
 const CACHE = process.env.AGENT_CANARY_CACHE ?? join(homedir(), '.cache/agent-canary');
 export const OLD_CODEX = join(CACHE, 'old-codex/node_modules/.bin/codex-acp');
 
+/** Cases that repeat another with a further real agent. They run only with `SWEEP=1`, which keeps CI within its time. */
+export const inSweep = (...cases) => (process.env.SWEEP ? cases : []);
+
 export function needsNamespace(context) {
   needs(context, spawnSync(join(REPO, 'scripts/offline'), ['true']).status === 0, 'a network namespace');
 }

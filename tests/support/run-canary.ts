@@ -45,12 +45,21 @@ export function makeFolder(files: CanaryOptions['files'] = {}) {
   return folder;
 }
 
+/**
+ * Vitest keys its cache of transformed files by each Vitest project's root. With this repository's, a throwaway project
+ * starts in half the time. The tests of the package write their own config, and so run as a user's does.
+ */
+const SHARE_CACHE = `for (const project of config.test.projects) {
+  project.root = ${JSON.stringify(REPO)};
+  project.test.experimental = { fsModuleCachePath: ${JSON.stringify(join(REPO, 'node_modules/.experimental-vitest-cache'))} };
+}`;
+
 /** A user's project. If `files` has a `layers.ts` that exports `LAYERS`, they replace the built-in layers. */
 export function makeProject(files: CanaryOptions['files'] = {}) {
   const setup =
     'layers.ts' in files
       ? `import { LAYERS } from './layers.ts';\nexport default canary({ layers: LAYERS });`
-      : 'export default canary();';
+      : `const config = await canary();\n${SHARE_CACHE}\nexport default config;`;
   const project = makeFolder({
     'package.json': '{ "type": "module" }',
     'vitest.config.ts': `import { canary } from ${JSON.stringify(join(REPO, 'index.ts'))};\n${setup}\n`,
