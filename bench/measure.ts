@@ -6,6 +6,7 @@ import { execa } from 'execa';
 
 export const ROOT = join(import.meta.dirname, '..');
 const ROUNDS = Number(process.env.BENCH_ROUNDS ?? 7);
+const FIRST_ROUND = process.env.BENCH_WARM_UP === '0' ? 1 : 0;
 
 export const scratch = mkdtempSync(join(tmpdir(), 'canary-bench-'));
 process.on('exit', () => rmSync(scratch, { recursive: true, force: true }));
@@ -41,7 +42,7 @@ export function canaryRun(
 /** Prints and gives each one's median. A first round, which fills the caches, is not counted. */
 export async function medians<Name extends string>(contenders: Record<Name, Contender>): Promise<Record<Name, number>> {
   const entries = Object.entries<Contender>(contenders).map(([name, run]) => ({ name, run, times: [] as number[] }));
-  for (let round = 0; round <= ROUNDS; round++) {
+  for (let round = FIRST_ROUND; round <= ROUNDS; round++) {
     for (const { run, times } of entries) {
       const seconds = await run();
       if (round > 0) times.push(seconds);
