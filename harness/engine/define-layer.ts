@@ -17,7 +17,12 @@ export interface Topic<Id extends string> {
 /** A layer, with the functions that name its checks. They take no other ids, and can be destructured. */
 export interface DefinedLayer<Id extends string, Shape extends SettingsShape> extends Layer<Id, Shape> {
   /** If the target hangs, dies or refuses outside any `step`, the check `owner` fails. */
-  defineScenario<Observations>(name: string, owner: Id, run: Scenario<Observations>['run']): Scenario<Observations>;
+  defineScenario<Observations>(
+    name: string,
+    owner: Id,
+    run: Scenario<Observations>['run'],
+    options?: Pick<Scenario, 'typicalSeconds'>,
+  ): Scenario<Observations>;
   defineTopic<Own extends Id>(topic: Topic<Own>): Topic<Own>;
   /** Runs one step of a scenario. If the target fails in it, the check `owner` fails, with this cause. */
   step<T>(owner: Id, work: () => Promise<T>, cause?: CauseKey): Promise<T>;
@@ -53,7 +58,8 @@ export function defineLayer<Id extends string, Shape extends SettingsShape = Rec
 
   return {
     ...layer,
-    defineScenario: (name, owner, run) => ({
+    defineScenario: (name, owner, run, options) => ({
+      ...options,
       name,
       owner: own(owner),
       run: (context, record) => step(owner, () => run(context, record)),

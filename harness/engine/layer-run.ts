@@ -79,7 +79,7 @@ export class LayerRun {
     const recordings = isReplay ? this.#replays : this.#recordings;
     let recording = recordings.get(scenario);
     if (!recording) {
-      recording = new Recording((started) => this.#run(scenario, started, isReplay));
+      recording = new Recording(scenario, (started) => this.#run(scenario, started, isReplay));
       recordings.set(scenario, recording);
     }
     return recording;
@@ -182,7 +182,7 @@ export class LayerRun {
     let slot: Promise<void> | undefined;
     const takeSlot = (): Promise<void> => {
       if (!slot) cleanups.unshift(() => slot?.then(() => this.#slots.release()));
-      slot ??= this.#slots.take();
+      slot ??= this.#slots.take(() => recording.criticalPath);
       return slot;
     };
     const observe = async (other: AnyScenario, ...wanted: Parameters<Recording['get']>): Promise<never> => {
@@ -192,11 +192,14 @@ export class LayerRun {
       const first = this.recording(other);
       const isReplaced = this.#replays.has(other) || (first.isDoubtful && !first.values.has(wanted[0]));
       const source = isReplay && isReplaced ? this.recording(other, true) : first;
+      source.dependents.add(recording);
       try {
         return (await source.get(...wanted)) as never;
       } catch (error) {
         recording.stoppedBy = source;
         throw error;
+      } finally {
+        source.dependents.delete(recording);
       }
     };
     const context: ScenarioContext = {

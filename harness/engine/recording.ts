@@ -26,11 +26,20 @@ export class Recording {
   overload: string | undefined;
   /** The recording that stopped short of an observation which this one needed. */
   stoppedBy: Recording | undefined;
+  /** The scenarios that are waiting for one of its observations. */
+  readonly dependents = new Set<Recording>();
+  readonly #seconds: number;
   #ended = false;
   #waiting: (() => void)[] = [];
 
-  constructor(run: (recording: Recording) => Promise<void>) {
+  constructor({ typicalSeconds = 5 }: AnyScenario, run: (recording: Recording) => Promise<void>) {
+    this.#seconds = typicalSeconds;
     this.finished = run(this);
+  }
+
+  /** Roughly the seconds from its start to the end of the longest chain of scenarios that wait for it. */
+  get criticalPath(): number {
+    return this.#seconds + Math.max(0, ...[...this.dependents].map(({ criticalPath }) => criticalPath));
   }
 
   /** Whether something other than the scenario itself may be why it went wrong. */

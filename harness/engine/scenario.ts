@@ -78,6 +78,8 @@ export interface Scenario<Observations = unknown> {
   owner: string;
   /** What it starts stays up for other scenarios to use, until the layer closes. */
   lasting?: boolean;
+  /** Roughly how long it takes on a slow target, waits included. The longest start first, with those that they build on. */
+  typicalSeconds?: number;
   run(context: ScenarioContext, record: Recorder<Observations>): Promise<void>;
 }
 

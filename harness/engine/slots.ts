@@ -42,7 +42,7 @@ function idleTime(): number {
  */
 export class Slots {
   readonly #limits: SlotLimits;
-  readonly #waiting: (() => void)[] = [];
+  readonly #waiting: { rank: () => number; grant: () => void }[] = [];
   #taken = 0;
   #timer: NodeJS.Timeout | undefined;
 
@@ -54,10 +54,10 @@ export class Slots {
     return this.#taken;
   }
 
-  /** First come, first served. */
-  take(): Promise<void> {
-    return new Promise((granted) => {
-      this.#waiting.push(granted);
+  /** The highest rank goes first, and among equals the earliest. A rank may change during the wait. */
+  take(rank: () => number = () => 0): Promise<void> {
+    return new Promise((grant) => {
+      this.#waiting.push({ rank, grant });
       this.#admit(this.#limits.assured);
     });
   }
@@ -70,7 +70,8 @@ export class Slots {
   #admit(upTo: number): void {
     while (this.#taken < upTo && this.#waiting.length > 0) {
       this.#taken++;
-      this.#waiting.shift()?.();
+      this.#waiting.sort((a, b) => b.rank() - a.rank());
+      this.#waiting.shift()?.grant();
     }
     clearTimeout(this.#timer);
     if (this.#waiting.length === 0 || this.#taken >= this.#limits.most) return;

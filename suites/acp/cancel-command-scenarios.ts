@@ -31,8 +31,11 @@ interface CancelledCommand {
 }
 
 export const cancelCommands = [
-  defineScenario<CancelledCommand>('cancel-command', 'cancel.stops-work', (context, record) =>
-    cancelCommand(context, record, BARE_CLIENT, 'during a command'),
+  defineScenario<CancelledCommand>(
+    'cancel-command',
+    'cancel.stops-work',
+    (context, record) => cancelCommand(context, record, BARE_CLIENT, 'during a command'),
+    { typicalSeconds: 15 },
   ),
   defineScenario<CancelledCommand>('cancel-terminal', 'cancel.stops-work', async (context, record) => {
     const frames = (await context.observation(fullTools, 'allowed')).flatMap(({ turn }) => turn.frames);

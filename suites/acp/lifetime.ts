@@ -17,30 +17,39 @@ interface Shutdown {
 }
 
 function shutdown(how: 'eof' | 'SIGTERM', owner: AcpCheck): Scenario<Shutdown> {
-  return defineScenario<Shutdown>(`shutdown-${how.toLowerCase()}`, owner, async (context, record) => {
-    await context.observation(conversation, 'session');
-    const converse = await modelWorks(context);
-    const agent = await Agent.start(context);
-    const { environment } = agent.prepared;
-    const server = await startMcpServer(environment, { transport: 'stdio' });
-    context.defer(() => server.close());
-    const params = agent.sessionParams(undefined, [server.entry]);
-    const created = record('withServer', await step('mcp.stdio-accepted', () => agent.request('session/new', params)));
-    const id = stringAt(created.result, 'sessionId');
-    const session = id ? new Session(agent, id, created) : await step('session.new', () => agent.newSession());
-    if (converse) {
-      await step('mcp.stdio-connected', () => session.converse());
-      // An agent may connect in the background, and a scripted turn is far quicker than a real one.
-      const methods = (): string[] => server.received.flatMap((message) => stringAt(message, 'method') ?? []);
-      if (id) await pollUntil(async () => listsTools(methods()), context.target.timeouts.grace);
-      record('received', methods());
-    }
+  return defineScenario<Shutdown>(
+    `shutdown-${how.toLowerCase()}`,
+    owner,
+    async (context, record) => {
+      await context.observation(conversation, 'session');
+      const converse = await modelWorks(context);
+      const agent = await Agent.start(context);
+      const { environment } = agent.prepared;
+      const server = await startMcpServer(environment, { transport: 'stdio' });
+      context.defer(() => server.close());
+      const params = agent.sessionParams(undefined, [server.entry]);
+      const created = record(
+        'withServer',
+        await step('mcp.stdio-accepted', () => agent.request('session/new', params)),
+      );
+      const id = stringAt(created.result, 'sessionId');
+      const session = id ? new Session(agent, id, created) : await step('session.new', () => agent.newSession());
+      if (converse) {
+        await step('mcp.stdio-connected', () => session.converse());
+        // An agent may connect in the background, and a scripted turn is far quicker than a real one.
+        const methods = (): string[] => server.received.flatMap((message) => stringAt(message, 'method') ?? []);
+        if (id) await pollUntil(async () => listsTools(methods()), context.target.timeouts.grace);
+        record('received', methods());
+      }
 
-    const before = await environment.processes();
-    const exit = record('exit', await agent.askToExit(how));
-    if (exit) await pollUntil(async () => (await environment.processes()).length === 0, context.target.timeouts.grace);
-    record('processes', { before, left: await environment.processes() });
-  });
+      const before = await environment.processes();
+      const exit = record('exit', await agent.askToExit(how));
+      if (exit)
+        await pollUntil(async () => (await environment.processes()).length === 0, context.target.timeouts.grace);
+      record('processes', { before, left: await environment.processes() });
+    },
+    { typicalSeconds: 15 },
+  );
 }
 
 export function listsTools(methods: string[]): boolean {

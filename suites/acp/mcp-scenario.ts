@@ -47,56 +47,61 @@ interface McpUse {
   broken: { opened: Exchange; turn: Turn | undefined; told: boolean };
 }
 
-export const mcpUse = defineScenario<McpUse>('mcp', 'mcp.tool-works', async (context, record) => {
-  await requireScriptedModel(context);
-  if (!at((await context.observation(onEof, 'withServer')).result, 'sessionId'))
-    throw stop(blockedBy('mcp.stdio-accepted'));
-  if (!listsTools(await context.observation(onEof, 'received'))) throw stop(blockedBy('mcp.stdio-connected'));
-  await context.observation(bareClient, 'turn');
-  const mode = await context.observationUnless(bareTools, 'mode', ({ result }) => result !== 'fail');
-  const loads = (await context.observationUnless(load, 'next', () => true))?.replied;
+export const mcpUse = defineScenario<McpUse>(
+  'mcp',
+  'mcp.tool-works',
+  async (context, record) => {
+    await requireScriptedModel(context);
+    if (!at((await context.observation(onEof, 'withServer')).result, 'sessionId'))
+      throw stop(blockedBy('mcp.stdio-accepted'));
+    if (!listsTools(await context.observation(onEof, 'received'))) throw stop(blockedBy('mcp.stdio-connected'));
+    await context.observation(bareClient, 'turn');
+    const mode = await context.observationUnless(bareTools, 'mode', ({ result }) => result !== 'fail');
+    const loads = (await context.observationUnless(load, 'next', () => true))?.replied;
 
-  const agent = await Agent.start(context, { client: BARE_CLIENT, shared: 'last' });
-  const { environment } = agent.prepared;
-  const paramsOf = (...all: Served[]): object =>
-    agent.sessionParams(
-      undefined,
-      all.map(({ server }) => server.entry),
+    const agent = await Agent.start(context, { client: BARE_CLIENT, shared: 'last' });
+    const { environment } = agent.prepared;
+    const paramsOf = (...all: Served[]): object =>
+      agent.sessionParams(
+        undefined,
+        all.map(({ server }) => server.entry),
+      );
+    const inMode = async (opening: Promise<Session>): Promise<Session> => {
+      const session = await opening;
+      if (mode !== undefined && session.modes?.values.includes(mode)) await session.enterMode(mode);
+      return session;
+    };
+    const remote = (['http', 'sse'] as const).filter((each) =>
+      at(agent.initialized, 'agentCapabilities', 'mcpCapabilities', each),
     );
-  const inMode = async (opening: Promise<Session>): Promise<Session> => {
-    const session = await opening;
-    if (mode !== undefined && session.modes?.values.includes(mode)) await session.enterMode(mode);
-    return session;
-  };
-  const remote = (['http', 'sse'] as const).filter((each) =>
-    at(agent.initialized, 'agentCapabilities', 'mcpCapabilities', each),
-  );
-  const stdio = await serve(context, environment, 'stdio', 'first');
-  const served = [stdio, ...(await Promise.all(remote.map((each) => serve(context, environment, each, each))))];
-  const session = await inMode(agent.newSession(paramsOf(...served)));
-  const calls = [];
-  for (const each of served) calls.push(await callWhenReady(session, each));
-  record('calls', calls);
-  if (calls[0]?.received.length === 0) return;
-  record('failing', (await step('tool.true-status', () => call(session, stdio, { fail: true }))).turn);
+    const stdio = await serve(context, environment, 'stdio', 'first');
+    const served = [stdio, ...(await Promise.all(remote.map((each) => serve(context, environment, each, each))))];
+    const session = await inMode(agent.newSession(paramsOf(...served)));
+    const calls = [];
+    for (const each of served) calls.push(await callWhenReady(session, each));
+    record('calls', calls);
+    if (calls[0]?.received.length === 0) return;
+    record('failing', (await step('tool.true-status', () => call(session, stdio, { fail: true }))).turn);
 
-  const last = await step('mcp.session-scoped', async () => {
-    const own = await serve(context, environment, 'stdio', 'second');
-    const other = await inMode(agent.newSession(paramsOf(own)));
-    record('second', { own: await callWhenReady(other, own), foreign: await call(other, stdio) });
-    record('later', await call(session, stdio));
-    if (!loads) {
-      record('afterLoad', undefined);
-      return agent;
-    }
-    const renewed = await serve(context, environment, 'stdio', 'third');
-    const restarted = await agent.restart('clean');
-    const loaded = await inMode(restarted.restoreSession('session/load', session.id, paramsOf(renewed)));
-    record('afterLoad', await callWhenReady(loaded, renewed));
-    return restarted;
-  });
-  record('broken', await step('mcp.failure-visible', () => withBrokenServer(last)));
-});
+    const last = await step('mcp.session-scoped', async () => {
+      const own = await serve(context, environment, 'stdio', 'second');
+      const other = await inMode(agent.newSession(paramsOf(own)));
+      record('second', { own: await callWhenReady(other, own), foreign: await call(other, stdio) });
+      record('later', await call(session, stdio));
+      if (!loads) {
+        record('afterLoad', undefined);
+        return agent;
+      }
+      const renewed = await serve(context, environment, 'stdio', 'third');
+      const restarted = await agent.restart('clean');
+      const loaded = await inMode(restarted.restoreSession('session/load', session.id, paramsOf(renewed)));
+      record('afterLoad', await callWhenReady(loaded, renewed));
+      return restarted;
+    });
+    record('broken', await step('mcp.failure-visible', () => withBrokenServer(last)));
+  },
+  { typicalSeconds: 20 },
+);
 
 async function withBrokenServer(agent: Agent): Promise<McpUse['broken']> {
   const opened = await agent.request('session/new', agent.sessionParams(undefined, [BROKEN]));

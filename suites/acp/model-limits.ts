@@ -45,26 +45,31 @@ type Limits = Record<keyof typeof ENDINGS | keyof typeof SILENCES, Outcome> & {
   badCalls: BadCalls;
 };
 
-const modelLimits = defineScenario<Limits>('model-limits', 'turn.stop-mapped', async (context, record) => {
-  await requireScriptedModel(context);
-  await context.observation(conversation, 'second');
-  const prober = new Prober(context, { shared: 'last' });
-  const probe = async <T extends Pick<Outcome, 'ending'>>(work: (session: Session) => Promise<T>): Promise<T> => {
-    const outcome = await prober.attempt(work);
-    if (outcome instanceof NoAnswer) throw outcome;
-    if (!(outcome.ending instanceof Turn)) prober.discard();
-    return outcome;
-  };
-  const { next } = record('overflow', await step('provider.context-overflow', () => probe(overflow)));
-  if (!(next instanceof Turn && next.replied)) prober.discard();
-  const afterBad = record('badCalls', await step('tool.bad-call', () => probe(makeBadCalls))).next;
-  if (!(afterBad instanceof Turn && afterBad.replied)) prober.discard();
-  for (const [key, limit] of Object.entries({ ...ENDINGS, ...SILENCES })) {
-    const outcome = record(key as keyof typeof ENDINGS, await probe((session) => meet(session, limit.step)));
-    // The last would only show the same loop.
-    if (key === 'empty' && isEndless(outcome)) return;
-  }
-});
+const modelLimits = defineScenario<Limits>(
+  'model-limits',
+  'turn.stop-mapped',
+  async (context, record) => {
+    await requireScriptedModel(context);
+    await context.observation(conversation, 'second');
+    const prober = new Prober(context, { shared: 'last' });
+    const probe = async <T extends Pick<Outcome, 'ending'>>(work: (session: Session) => Promise<T>): Promise<T> => {
+      const outcome = await prober.attempt(work);
+      if (outcome instanceof NoAnswer) throw outcome;
+      if (!(outcome.ending instanceof Turn)) prober.discard();
+      return outcome;
+    };
+    const { next } = record('overflow', await step('provider.context-overflow', () => probe(overflow)));
+    if (!(next instanceof Turn && next.replied)) prober.discard();
+    const afterBad = record('badCalls', await step('tool.bad-call', () => probe(makeBadCalls))).next;
+    if (!(afterBad instanceof Turn && afterBad.replied)) prober.discard();
+    for (const [key, limit] of Object.entries({ ...ENDINGS, ...SILENCES })) {
+      const outcome = record(key as keyof typeof ENDINGS, await probe((session) => meet(session, limit.step)));
+      // The last would only show the same loop.
+      if (key === 'empty' && isEndless(outcome)) return;
+    }
+  },
+  { typicalSeconds: 15 },
+);
 
 async function meet(session: Session, answer: Step): Promise<Outcome> {
   const { timeouts } = session.agent.context.target;

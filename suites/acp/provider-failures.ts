@@ -82,6 +82,7 @@ export const providerFailures = defineScenario<Record<Failure, Outcome>>(
       record(key as Failure, outcome);
     }
   },
+  { typicalSeconds: 20 },
 );
 
 const ADVICE = "Answer the prompt with a JSON-RPC error that carries the provider's status or message.";

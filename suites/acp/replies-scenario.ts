@@ -49,32 +49,39 @@ interface Replies {
   loadedFork: Session;
 }
 
-export const replies = defineScenario<Replies>('replies', 'turn.exact-reply', async (context, record) => {
-  await requireScriptedModel(context);
-  await context.observation(conversation, 'second');
-  const usesTools = (await context.observationUnless(bareTools, 'relativeRead', () => true)) !== undefined;
-  const loads = (await context.observationUnless(load, 'next', () => true)) !== undefined;
-  const session = await Agent.open(context, { shared: true });
+export const replies = defineScenario<Replies>(
+  'replies',
+  'turn.exact-reply',
+  async (context, record) => {
+    await requireScriptedModel(context);
+    await context.observation(conversation, 'second');
+    const usesTools = (await context.observationUnless(bareTools, 'relativeRead', () => true)) !== undefined;
+    const loads = (await context.observationUnless(load, 'next', () => true)) !== undefined;
+    const session = await Agent.open(context, { shared: true });
 
-  const spoken = [await longReply(session), await (usesTools ? replyAroundTool : shortReply)(session)];
-  await quietPeriod();
-  record('spoken', spoken);
-  const planned = newTask('Make a plan.', [{ plan: [...PLAN] }, { say: 'Planned.' }]);
-  const plan = usesTools ? await step('plan.sent', () => session.run({ ...planned, permission: 'allow' })) : undefined;
-  record('plan', plan);
+    const spoken = [await longReply(session), await (usesTools ? replyAroundTool : shortReply)(session)];
+    await quietPeriod();
+    record('spoken', spoken);
+    const planned = newTask('Make a plan.', [{ plan: [...PLAN] }, { say: 'Planned.' }]);
+    const plan = usesTools
+      ? await step('plan.sent', () => session.run({ ...planned, permission: 'allow' }))
+      : undefined;
+    record('plan', plan);
 
-  const forks = isObject(at(session.agent.initialized, 'agentCapabilities', 'sessionCapabilities', 'fork'));
-  const fork = record('fork', forks ? await attempt(forkOf(session, loads)) : undefined)?.value;
-  await runCommands(session, record);
+    const forks = isObject(at(session.agent.initialized, 'agentCapabilities', 'sessionCapabilities', 'fork'));
+    const fork = record('fork', forks ? await attempt(forkOf(session, loads)) : undefined)?.value;
+    await runCommands(session, record);
 
-  await quietPeriod();
-  if (!loads) return;
-  const agent = await session.agent.restart('clean');
-  record('loaded', await step('load.replay-exact', () => agent.restoreSession('session/load', session.id)));
-  if (fork)
-    record('loadedFork', await step('fork.history', () => agent.restoreSession('session/load', fork.session.id)));
-  await quietPeriod();
-});
+    await quietPeriod();
+    if (!loads) return;
+    const agent = await session.agent.restart('clean');
+    record('loaded', await step('load.replay-exact', () => agent.restoreSession('session/load', session.id)));
+    if (fork)
+      record('loadedFork', await step('fork.history', () => agent.restoreSession('session/load', fork.session.id)));
+    await quietPeriod();
+  },
+  { typicalSeconds: 10 },
+);
 
 async function longReply(session: Session): Promise<Spoken> {
   const expected = marker('reply');

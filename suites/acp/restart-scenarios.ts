@@ -98,41 +98,46 @@ async function behaviourOf(session: Session): Promise<Behaviour> {
   return { model: modelOnWire(turn), asks: turn.permissions.length > 0 };
 }
 
-export const loadSettings = defineScenario<LoadSettings>('load-settings', 'load.config', async (context, record) => {
-  await requireCapability(context, 'loadSession');
-  await requireScriptedModel(context);
-  const { session: example } = await context.observation(load, 'loaded');
-  if (!example.models && !example.modes) throw stop(notApplicable('A load reports no model and no mode.'));
-  if (!(await context.observation(load, 'next')).replied) throw stop(blockedBy('load.continues'));
-  const pick = example.models && (await context.observation(modelChoice, 'pick'));
-  if (pick && (await evaluateSelection(context)).result === 'fail') throw stop(blockedBy('config.model-selected'));
-  // An agent with no write tool still has a model to restore. One whose write hangs would only hang here again.
-  const asking = await context.observationUnless(bareTools, 'mode', ({ result }) => result !== 'fail');
-  await context.observation(bareClient, 'turn');
+export const loadSettings = defineScenario<LoadSettings>(
+  'load-settings',
+  'load.config',
+  async (context, record) => {
+    await requireCapability(context, 'loadSession');
+    await requireScriptedModel(context);
+    const { session: example } = await context.observation(load, 'loaded');
+    if (!example.models && !example.modes) throw stop(notApplicable('A load reports no model and no mode.'));
+    if (!(await context.observation(load, 'next')).replied) throw stop(blockedBy('load.continues'));
+    const pick = example.models && (await context.observation(modelChoice, 'pick'));
+    if (pick && (await evaluateSelection(context)).result === 'fail') throw stop(blockedBy('config.model-selected'));
+    // An agent with no write tool still has a model to restore. One whose write hangs would only hang here again.
+    const asking = await context.observationUnless(bareTools, 'mode', ({ result }) => result !== 'fail');
+    await context.observation(bareClient, 'turn');
 
-  const usual = await Agent.open(context, { client: BARE_CLIENT, shared: 'last' });
-  const known: LoadSettings['known'] = { models: new Map(), modes: new Map() };
-  const learn = async (session: Session, model: unknown, mode: unknown): Promise<void> => {
-    const behaviour = await behaviourOf(session);
-    known.models.set(model, behaviour.model);
-    known.modes.set(mode, behaviour.asks);
-  };
-  await learn(usual, usual.models?.current, usual.modes?.current);
+    const usual = await Agent.open(context, { client: BARE_CLIENT, shared: 'last' });
+    const known: LoadSettings['known'] = { models: new Map(), modes: new Map() };
+    const learn = async (session: Session, model: unknown, mode: unknown): Promise<void> => {
+      const behaviour = await behaviourOf(session);
+      known.models.set(model, behaviour.model);
+      known.modes.set(mode, behaviour.asks);
+    };
+    await learn(usual, usual.models?.current, usual.modes?.current);
 
-  // A second session gets settings that differ from the defaults, so that falling back on those shows.
-  const changed = await step('session.new', () => usual.agent.newSession());
-  if (pick) changed.agent.accepted(await changed.setModel(pick.select));
-  // The model may decide which modes exist, and only an option can tell of that.
-  const option = optionChoice(changed.opened.result, 'mode', context.target.optionIds.mode);
-  const left = changed.options.find(({ id }) => id === option?.optionId)?.values ?? [];
-  const offered = changed.modes?.values.filter((id) => left.includes(id) || !option?.values.includes(id));
-  const permissive = [context.target.modes.permitsMost, ...(context.adapter.modes?.permitsMost ?? [])];
-  const mode = [asking, ...permissive].find((id) => id && id !== usual.modes?.current && offered?.includes(id));
-  if (mode) await changed.enterMode(mode);
-  await learn(changed, pick?.select, mode ?? usual.modes?.current);
-  record('known', known);
+    // A second session gets settings that differ from the defaults, so that falling back on those shows.
+    const changed = await step('session.new', () => usual.agent.newSession());
+    if (pick) changed.agent.accepted(await changed.setModel(pick.select));
+    // The model may decide which modes exist, and only an option can tell of that.
+    const option = optionChoice(changed.opened.result, 'mode', context.target.optionIds.mode);
+    const left = changed.options.find(({ id }) => id === option?.optionId)?.values ?? [];
+    const offered = changed.modes?.values.filter((id) => left.includes(id) || !option?.values.includes(id));
+    const permissive = [context.target.modes.permitsMost, ...(context.adapter.modes?.permitsMost ?? [])];
+    const mode = [asking, ...permissive].find((id) => id && id !== usual.modes?.current && offered?.includes(id));
+    if (mode) await changed.enterMode(mode);
+    await learn(changed, pick?.select, mode ?? usual.modes?.current);
+    record('known', known);
 
-  const agent = await usual.agent.restart('clean');
-  const loaded = record('loaded', await agent.restoreSession('session/load', changed.id));
-  record('behaviour', await behaviourOf(loaded));
-});
+    const agent = await usual.agent.restart('clean');
+    const loaded = record('loaded', await agent.restoreSession('session/load', changed.id));
+    record('behaviour', await behaviourOf(loaded));
+  },
+  { typicalSeconds: 10 },
+);

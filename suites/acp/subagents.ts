@@ -43,17 +43,22 @@ interface Subagents {
   cancelled: { ended: boolean; dropped: boolean; cancel: Frame } | undefined;
 }
 
-const subagent = defineScenario<Subagents>('subagent', 'subagent.permission', async (context, record) => {
-  const { mode, asks } = await requireTools(context);
-  const plain = await context.observationUnless(cancelReply, 'replies', () => true);
-  const session = await Agent.open(context, { client: BARE_CLIENT, shared: 'last' });
-  if (mode !== undefined) await session.enterMode(mode);
-  record('asks', asks);
-  const allowed = record('allowed', await delegate(session, 'allow'));
-  const refused = record('refused', allowed.turn instanceof NoAnswer ? undefined : await delegate(session, 'reject'));
-  const cancels = refused && !(refused.turn instanceof NoAnswer) && plain?.every(({ dropped }) => dropped);
-  record('cancelled', cancels ? await cancelSubagent(session) : undefined);
-});
+const subagent = defineScenario<Subagents>(
+  'subagent',
+  'subagent.permission',
+  async (context, record) => {
+    const { mode, asks } = await requireTools(context);
+    const plain = await context.observationUnless(cancelReply, 'replies', () => true);
+    const session = await Agent.open(context, { client: BARE_CLIENT, shared: 'last' });
+    if (mode !== undefined) await session.enterMode(mode);
+    record('asks', asks);
+    const allowed = record('allowed', await delegate(session, 'allow'));
+    const refused = record('refused', allowed.turn instanceof NoAnswer ? undefined : await delegate(session, 'reject'));
+    const cancels = refused && !(refused.turn instanceof NoAnswer) && plain?.every(({ dropped }) => dropped);
+    record('cancelled', cancels ? await cancelSubagent(session) : undefined);
+  },
+  { typicalSeconds: 60 },
+);
 
 async function delegate(session: Session, choice: 'allow' | 'reject'): Promise<Delegated> {
   const { agent } = session;

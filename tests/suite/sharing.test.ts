@@ -160,6 +160,30 @@ describe('a missed time limit', () => {
   });
 });
 
+test('the longest scenario starts first, after those that it builds on', async () => {
+  const { run, leasing } = layer({ concurrency: 1 });
+  const order = [];
+  const noting = (name, more) => ({ ...leasing(name, () => order.push(name)), ...more });
+  const after = (base, scenario) => ({
+    ...scenario,
+    async run(context, record) {
+      await context.observation(base, 'done');
+      await scenario.run(context, record);
+    },
+  });
+  const bottom = noting('bottom');
+  const scenarios = [
+    noting('first'),
+    noting('short'),
+    noting('as short'),
+    noting('longer', { typicalSeconds: 20 }),
+    bottom,
+    after(after(bottom, noting('middle')), noting('longest', { typicalSeconds: 60 })),
+  ];
+  await Promise.all(scenarios.map((scenario) => run.recording(scenario).finished));
+  expect(order).toEqual(['first', 'bottom', 'middle', 'longest', 'longer', 'short', 'as short']);
+});
+
 test.for([
   { limit: undefined, idleCores: 0.2, running: 3 },
   { limit: undefined, idleCores: 1, running: 6 },
