@@ -102,6 +102,14 @@ export default defineAdapter({
     { ...failedCommandCompletes, versions: '<2.0.0', version: 'opencode 1.19.5' },
     { ...subagentNeverAsks, versions: '<2.0.0', version: 'opencode 1.19.5' },
     {
+      check: 'session.shared-process',
+      symptom:
+        /OpenCode service failure|failed to abort ACP backing session|had no response .* after (its session was closed|a cancel)/,
+      reason: 'In rare runs, a call to its own HTTP server is lost, if it comes about 6 s after the one before.',
+      versions: '<2.0.0',
+      version: 'opencode 1.19.5',
+    },
+    {
       check: 'turn.failure-visible',
       symptom: 'ended with the stop reason "end_turn" and no text',
       reason: "A provider's error is dropped, and the turn ends normally.",

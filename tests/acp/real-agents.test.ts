@@ -16,8 +16,11 @@ const CORE = [
   'tool.parallel',
 ];
 
-/** On a very busy machine, opencode's loop after an empty stream is so slow that it looks like a back-off, and warns. */
-const LOOP = 'provider.empty-reply';
+/**
+ * Known failures of opencode's that a run may have or not. On a very busy machine, its loop after an empty stream is so
+ * slow that it looks like a back-off, and warns. The other is a race.
+ */
+const INTERMITTENT = ['provider.empty-reply', 'session.shared-process'];
 
 // The pinned versions' true defects, as docs/agents.md lists them. One that goes away fails here too.
 test.for([
@@ -53,7 +56,9 @@ test.for([
   expect(failed.filter(({ known }) => !known).map(({ id, findings, evidence }) => [id, findings, evidence])).toEqual(
     [],
   );
-  expect(failed.map(({ id }) => id).filter((id) => !(agent === 'opencode' && id === LOOP))).toEqual(defects);
+  expect(failed.map(({ id }) => id).filter((id) => !(agent === 'opencode' && INTERMITTENT.includes(id)))).toEqual(
+    defects,
+  );
   expect(checks.filter(({ result, blockedBy }) => result === 'not-verified' && !defects.includes(blockedBy))).toEqual(
     [],
   );
