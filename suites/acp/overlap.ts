@@ -65,6 +65,7 @@ const overlap = defineScenario<{ overlap: Overlap; concurrent: Concurrent }>(
     if (!answered()) throw stop(blockedBy('session.concurrent'));
     record('overlap', await step('turn.overlap', () => promptInMidTurn(one)));
   },
+  { typicalSeconds: 60 },
 );
 
 async function besideHeldReply(waiting: Session, other: Session): Promise<Turn | NoAnswer> {

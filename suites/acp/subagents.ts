@@ -47,8 +47,11 @@ const subagent = defineScenario<Subagents>(
   'subagent',
   'subagent.permission',
   async (context, record) => {
-    const { mode, asks } = await requireTools(context);
-    const plain = await context.observationUnless(cancelReply, 'replies', () => true);
+    // Asked together, both are known to hold this one up, and so start early.
+    const [{ mode, asks }, plain] = await Promise.all([
+      requireTools(context),
+      context.observationUnless(cancelReply, 'replies', () => true),
+    ]);
     const session = await Agent.open(context, { client: BARE_CLIENT, shared: 'last' });
     if (mode !== undefined) await session.enterMode(mode);
     record('asks', asks);
