@@ -61,7 +61,7 @@ export async function modelTurn(context: ScenarioContext, session: Session, run:
 }
 
 /** A reply that no model gave often says what the agent lacks. */
-function endingOf({ ending, reply }: Turn): string {
+export function endingOf({ ending, reply }: Turn): string {
   const words = reply.replace(/\s+/g, ' ').trim();
   return `The turn ended with ${ending}${words && `, and the reply ${show(words, MAX_QUOTED)}`}.`;
 }

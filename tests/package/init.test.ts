@@ -176,6 +176,21 @@ describe.concurrent('init --agent', () => {
     expect(read(cwd, 'canary/my-agent.ts')).toBe(mended);
   });
 
+  test('quotes the reply of an agent that calls no model', async () => {
+    const agent = `import { createInterface } from 'node:readline';
+const send = (message) => console.log(JSON.stringify({ jsonrpc: '2.0', ...message }));
+const update = { sessionUpdate: 'agent_message_chunk', content: { type: 'text', text: 'Run /setup first.' } };
+for await (const line of createInterface({ input: process.stdin })) {
+  const { id, method } = JSON.parse(line);
+  if (method === 'session/prompt') send({ method: 'session/update', params: { sessionId: 's', update } });
+  send({ id, result: { protocolVersion: 1, sessionId: 's', stopReason: 'end_turn' } });
+}`;
+    const cwd = makeFolder({ 'package.json': '{}', 'agent.mjs': agent });
+    const run = await runCli(['init', '--agent', 'unset', '--', 'node', 'agent.mjs'], { cwd });
+
+    expect(run.stdout, run.stderr).toMatch(/Trouble +The turn ended with .*, and the reply "Run \/setup first."\.\n/);
+  });
+
   test('takes variables of its own, and a command quoted as one word', async () => {
     const cwd = project();
     const env = ['--env', 'MY_URL={url}/v1', '--env', 'MY_AGENT_KEY={key}'];

@@ -1,6 +1,7 @@
 // Works an unknown agent, to learn what its adapter should say. It judges nothing.
 import { Agent, BARE_CLIENT } from '../../acp/agent.ts';
 import { NoAnswer } from '../../acp/connection.ts';
+import { endingOf } from '../../acp/first-turn.ts';
 import { ERROR_CODES } from '../../acp/frame.ts';
 import { withKeyLogin } from '../../acp/key-login.ts';
 import { modelOnWire, pickModel, sameModel } from '../../acp/model-pick.ts';
@@ -90,7 +91,7 @@ export async function firstContact(context: ScenarioContext): Promise<{ seen: Ob
     );
     if (turn.replied) return opened;
     requireTrust(agent);
-    seen.trouble.push(`The first turn ${turn.shortfall}.`);
+    seen.trouble.push(agent.prepared.model?.requests.length ? `The first turn ${turn.shortfall}.` : endingOf(turn));
     return undefined;
   });
   const { model, traffic } = agent.prepared;
