@@ -13,7 +13,7 @@ import {
 } from '../../acp.ts';
 import { chunkText, describeError, type RunningTurn, sessionIdOf, writeOperation } from '../../experimental/acp.ts';
 import { quietPeriod } from '../../experimental/layer.ts';
-import { type Finding, fromFindings, observed, pass, pollUntil } from '../../layer.ts';
+import { type Finding, fromFindings, observed, pass, pollUntil, settlesWithin } from '../../layer.ts';
 import { cancelReply, holdTurn } from './cancel-scenarios.ts';
 import { conversation, requireScriptedModel } from './conversation.ts';
 import { bareClient } from './initialization.ts';
@@ -121,17 +121,21 @@ async function finishWith({ agent }: Session, running: RunningTurn, rest: string
 }
 
 async function promptInMidTurn(session: Session): Promise<Overlap> {
+  const { grace } = session.agent.context.target.timeouts;
+  const start = performance.now();
   const { running, rest } = await holdTurn(session, false);
+  const reachedModelIn = performance.now() - start;
   const task = sayTask(false);
   const later = session.begin(task);
-  // Nothing shows that a prompt was queued.
+  // Nothing shows that a prompt was queued. Had the turn ended before a slow agent looked at it, no agent could fail.
+  await settlesWithin(answerOf(later.done), Math.min(3 * reachedModelIn, grace));
   await quietPeriod();
   running.script?.release();
   const [first, second] = await Promise.all([answerOf(running.done), answerOf(later.done)]);
   const text = (): string => chunkText(session.agent.connection.frames.slice(running.request.index));
   if (!(second instanceof NoAnswer)) {
     const due = second.exchange.error ? rest : task.expected;
-    await pollUntil(async () => text().includes(due), session.agent.context.target.timeouts.grace);
+    await pollUntil(async () => text().includes(due), grace);
   }
   return { first, second, rest, text: text() };
 }
