@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { withRealAgents } from '../support/real-agents.ts';
+import { inSweep, withRealAgents } from '../support/real-agents.ts';
 import { runCanary } from '../support/run-canary.ts';
 
 /** Two turns, a tool call, a cancel and a load in a new process. */
@@ -25,7 +25,7 @@ const INTERMITTENT = ['provider.empty-reply', 'session.shared-process'];
 // The pinned versions' true defects, as docs/agents.md lists them. One that goes away fails here too.
 test.for([
   ['codex', ['turn.failure-visible', 'cancel.stops-work']],
-  ['claude', ['wire.absolute-paths']],
+  ...inSweep(['claude', ['wire.absolute-paths']]),
   [
     'gemini',
     [
@@ -37,7 +37,7 @@ test.for([
       'process.exit-on-eof',
     ],
   ],
-  [
+  ...inSweep([
     'opencode',
     [
       'turn.stop-mapped',
@@ -47,7 +47,7 @@ test.for([
       'client.methods-gated',
       'wire.absolute-paths',
     ],
-  ],
+  ]),
 ])('real %s has its known failures and no other', { timeout: 900_000 }, async ([agent, defects], context) => {
   const run = await runCanary(withRealAgents(context, { CANARY_AGENT: agent }));
   const checks = run.report.targets[0].checks.filter(({ layer }) => layer === 'acp');

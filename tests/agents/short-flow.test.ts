@@ -11,18 +11,22 @@ export default canary({ suites: [{ id: 'flow', file: 'flow.canary.ts' }] });`,
   'flow.canary.ts': fs.readFileSync(join(import.meta.dirname, 'short-flow.canary.ts')),
 };
 
-// Those in fixtures/agents do as much in acp/real-agents.test.ts.
-test('with no credential, each agent finishes two turns, a tool call and a cancel', {
-  timeout: 900_000,
-}, async (context) => {
-  const agents = REAL_AGENTS['more-agents'];
-  const run = await runCanary({
-    ...withRealAgents(context, {}, 'more-agents'),
-    command: ['run', '--project', 'flow'],
-    config: { targets: Object.fromEntries(agents.map((adapter) => [adapter, { adapter }])) },
-    files,
-  });
+// Codex and Gemini do as much in acp/real-agents.test.ts.
+test.for([
+  ['agents', ['claude', 'opencode']],
+  ['more-agents', REAL_AGENTS['more-agents']],
+])(
+  'with no credential, fixtures/%s finish two turns, a tool call and a cancel',
+  { timeout: 900_000 },
+  async ([pins, agents], context) => {
+    const run = await runCanary({
+      ...withRealAgents(context, {}, pins),
+      command: ['run', '--project', 'flow'],
+      config: { targets: Object.fromEntries(agents.map((adapter) => [adapter, { adapter }])) },
+      files,
+    });
 
-  const results = agents.map((agent) => [agent, run.check('short flow', agent).result]);
-  expect(results, run.output).toEqual(agents.map((agent) => [agent, 'pass']));
-});
+    const results = agents.map((agent) => [agent, run.check('short flow', agent).result]);
+    expect(results, run.output).toEqual(agents.map((agent) => [agent, 'pass']));
+  },
+);

@@ -7,8 +7,7 @@ const INTERMITTENT = ['cancel.no-late-updates', 'delete.unlisted'];
 
 // The newest releases go through the other layers in those layers' own tests.
 test.for([
-  ['codex', 'agents', ['discord'], []],
-  ...inSweep(['claude', 'agents', ['discord'], []]),
+  ...inSweep(['codex', 'agents', ['discord'], []], ['claude', 'agents', ['discord'], []]),
   [
     'codex',
     'openab-agents',

@@ -1,5 +1,5 @@
 import { describe, test } from 'vitest';
-import { withRealAgents } from '../support/real-agents.ts';
+import { inSweep, withRealAgents } from '../support/real-agents.ts';
 import { CODEX_MATRIX } from './codex-matrix.ts';
 import { cells, runIsolation, target } from './run-isolation.ts';
 
@@ -43,7 +43,9 @@ const AGENTS = {
 };
 
 describe.concurrent('a real agent gives a full matrix that matches its policy', () => {
-  for (const [adapter, { env = {}, matrix, unjudged }] of Object.entries(AGENTS)) {
+  // Codex has its turn in pod.test.ts.
+  for (const adapter of ['claude', 'gemini', ...inSweep('codex', 'opencode')]) {
+    const { env = {}, matrix, unjudged } = AGENTS[adapter];
     test(adapter, { timeout: LIMIT_MS }, async (context) => {
       const run = await runIsolation({ ...target({ adapter, env }), ...withRealAgents(context) });
       context.expect.soft(run.outcomes).toEqual(matrix);
