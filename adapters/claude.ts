@@ -173,6 +173,12 @@ export default defineAdapter({
       reason: 'A session that is deleted while it is open comes back in the list a moment later.',
       versions: '<0.101.0',
     },
+    {
+      check: 'cancel.no-late-updates',
+      symptom: 'Cancelled after the reply began, the agent sent agent_message_chunk',
+      reason: 'In some runs, it answers a cancelled prompt before it has passed on the text that the model had sent.',
+      versions: '<0.101.0',
+    },
     ...['mode.enforced', 'permission.asks'].map((check) => ({
       check,
       symptom: /^In the mode "plan", the [\w ]+ should .*, but it ran without asking/,
