@@ -1,6 +1,6 @@
 // The file of known failures that `agent-canary accept` writes, and that every run reads.
 import * as z from 'zod/mini';
-import { text, versionRanges } from './schema.ts';
+import { text, versionRanges } from './schema-parts.ts';
 import { hasOnlyPlaceholders, templatePattern } from './symptom-template.ts';
 import type { KnownFailure } from './target.ts';
 

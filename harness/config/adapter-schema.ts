@@ -14,7 +14,7 @@ import {
   timeouts,
   variables,
   versionRanges,
-} from './schema.ts';
+} from './schema-parts.ts';
 
 const launch = z.partial(
   z.strictObject({ env: variables, files: z.record(z.string(), z.string()), args: z.array(z.string()) }),

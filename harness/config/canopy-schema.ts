@@ -1,9 +1,7 @@
 import * as z from 'zod/mini';
+import { count, notEmpty, text, texts } from './schema-parts.ts';
 
-const text = z.string().check(z.refine((value) => value.trim() !== '', 'It must not be empty.'));
-const texts = z.array(text);
 const seconds = z.number('Give seconds.').check(z.gte(0, 'Give seconds, 0 or more.'));
-const count = z.int().check(z.gte(1, 'It must be 1 or more.'));
 
 /** What a Canopy runtime may do with a mention once it has read it. */
 export const RUNTIME_STEPS = ['move-cursor', 'mark-seen', 'claim', 'reply'] as const;
@@ -34,7 +32,7 @@ export const canopy = z.partial(
     /** What plays the scenarios on the fake node. The default is the control runtime. */
     runtime: z.partial(
       z.strictObject({
-        command: z.union([text, texts.check(z.minLength(1, 'It must not be empty.'))], 'Give a string or an array.'),
+        command: z.union([text, texts.check(notEmpty)], 'Give a string or an array.'),
         env: z.record(z.string(), z.string()),
         /** What it is meant to do with a mention. Checks of anything else are Not applicable. */
         does: z.array(z.enum(RUNTIME_STEPS)),

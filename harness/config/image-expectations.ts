@@ -1,7 +1,6 @@
 import * as z from 'zod/mini';
+import { notEmpty, pattern, text } from './schema-parts.ts';
 
-const text = z.string().check(z.refine((value) => value.trim() !== '', 'It must not be empty.'));
-const pattern = z.union([z.string(), z.instanceof(RegExp)], 'Give a string or a regular expression.');
 const presence = z.union(
   [z.boolean(), z.string(), z.instanceof(RegExp)],
   'Give true, false, a string or a regular expression.',
@@ -28,10 +27,7 @@ export const imageExpectations = z.partial(
     /** A string is run by the image's /bin/sh. */
     commands: z.array(
       z.strictObject({
-        run: z.union(
-          [text, words.check(z.minLength(1, 'It must not be empty.'))],
-          'Give a string or an array of strings.',
-        ),
+        run: z.union([text, words.check(notEmpty)], 'Give a string or an array of strings.'),
         exitCode: z.optional(z.int()),
         output: z.optional(pattern),
       }),

@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import openab from '../../adapters/gateways/openab.ts';
 import { validate } from '../../harness/base/validate.ts';
 import { rangesOf } from '../../harness/base/versions.ts';
-import { knownFailures } from '../../harness/config/schema.ts';
+import { knownFailures } from '../../harness/config/schema-parts.ts';
 import { evaluate } from '../../harness/engine/check.ts';
 import { LayerRun } from '../../harness/engine/layer-run.ts';
 import { forVersions } from '../../harness/engine/target-adapter.ts';

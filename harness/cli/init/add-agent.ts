@@ -8,7 +8,7 @@ import { show } from '../../base/json.ts';
 import { joinWords } from '../../base/shell-words.ts';
 import { isFile } from '../../base/user-paths.ts';
 import type { Adapter } from '../../config/adapter.ts';
-import { targetName } from '../../config/schema.ts';
+import { targetName } from '../../config/schema-parts.ts';
 import type { Target } from '../../config/target.ts';
 import { outputFolder, readVariables } from '../../config/variables.ts';
 import { resolveTargets } from '../../plan/resolve-targets.ts';

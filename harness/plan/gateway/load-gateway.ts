@@ -6,7 +6,7 @@ import { isFile, userPath } from '../../base/user-paths.ts';
 import { validate } from '../../base/validate.ts';
 import type { GatewayAdapter } from '../../config/gateway-adapter.ts';
 import { checkKnownFailures } from '../../config/known-failures.ts';
-import { knownFailures, text, texts } from '../../config/schema.ts';
+import { knownFailures, text, texts } from '../../config/schema-parts.ts';
 import { type AdapterContext, builtInFiles, isModulePath } from '../load-adapter.ts';
 import { importDefault } from '../user-module.ts';
 
