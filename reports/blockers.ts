@@ -60,7 +60,7 @@ function whyUnverified({ id, title, named }: Row, unverified: Check[], all: Chec
   const roots = unverified.map((check) => rootCause(check, all));
   const lost = unverified.filter(isLostCoverage).length;
   if (roots.some(({ trouble }) => trouble)) {
-    return `${title} lost ${some} to trouble in the engine, the harness or the image.`;
+    return `${title} lost ${some} to trouble in a setting, the engine, the harness or the image.`;
   }
   if (lost > 0) return `${title} lost coverage: it could not verify ${count(lost, 'check')} that the baseline did.`;
   const gap = roots.find(({ noTurn, gap }) => noTurn && !gap?.declared)?.gap;

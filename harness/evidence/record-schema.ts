@@ -92,7 +92,10 @@ export const checkRecord = z.object({
     .optional()
     .describe('What the target lacked, and whether it declared so.'),
   noTurn: z.boolean().optional().describe('The gap kept the target from completing any turn in this layer.'),
-  trouble: z.boolean().optional().describe('It was lost to trouble in the engine, the harness or the image.'),
+  trouble: z
+    .boolean()
+    .optional()
+    .describe('It was lost to trouble in a setting, the engine, the harness or the image.'),
   known: z
     .array(known)
     .optional()
