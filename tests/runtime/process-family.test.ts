@@ -82,6 +82,27 @@ test("a user's processes in the environment's folders are neither listed nor sig
   expect(pids.map(stateOf)).toEqual(['alive', 'alive', 'alive']);
 });
 
+test('a scan that spares the rows of strangers still sees one lose its parent, and sees a member move', async (context) => {
+  needsLinux(context);
+  // The table forgets all by this clock.
+  vi.useFakeTimers({ toFake: ['performance'] });
+  const script = 'sleep 300 & echo $!; read line; exec setsid sh -c "echo; read line"';
+  const parent = spawn('sh', ['-c', script]);
+  const child = Number(String(await once(parent.stdout, 'data')));
+  onTestFinished(() => void process.kill(child, 'SIGKILL'));
+  const rowOf = (pid, matters) => systemTable.list(ownOrigin().start, () => matters).find((row) => row.pid === pid);
+  expect(rowOf(child, false).parent).toBe(parent.pid);
+
+  parent.stdin.write('\n');
+  await once(parent.stdout, 'data');
+  expect(rowOf(parent.pid, false).session).toBe(ownOrigin().session);
+  expect(rowOf(parent.pid, true).session).toBe(parent.pid);
+
+  parent.stdin.end();
+  await once(parent, 'exit');
+  expect(rowOf(child, false).parent).not.toBe(parent.pid);
+});
+
 test('a signal is withheld when the pid has another start time', async (context) => {
   needsLinux(context);
   const pid = await bystander();

@@ -136,6 +136,10 @@ export class ProcessEnvironment implements TargetEnvironment {
     }
   }
 
+  owns(pid: number): boolean {
+    return this.#family.has(pid);
+  }
+
   /** Finds the environment's processes, among `rows` if a scan is at hand, and remembers them. */
   look(rows?: Row[]): Row[] {
     if (this.#children.length === 0) return [];

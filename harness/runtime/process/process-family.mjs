@@ -79,6 +79,11 @@ export class ProcessFamily {
     this.#sessions.set(pid, { start: row.start, tree });
   }
 
+  /** Whether it was a member at the last look. @param {number} pid @returns {boolean} */
+  has(pid) {
+    return this.#members.has(pid);
+  }
+
   /** What another process needs to take over. @returns {Memory} */
   memory() {
     return { at: this.#lookedAt - (this.#lookedAt % 1000), members: [...this.#members], sessions: [...this.#sessions] };

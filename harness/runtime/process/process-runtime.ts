@@ -102,8 +102,9 @@ export class ProcessRuntime implements Runtime {
   #sample(): void {
     if (this.#environments.size === 0) return;
     try {
-      const rows = systemTable.list(this.#origin.start);
-      for (const environment of this.#environments) environment.look(rows);
+      const environments = [...this.#environments];
+      const rows = systemTable.list(this.#origin.start, (pid) => environments.some((each) => each.owns(pid)));
+      for (const environment of environments) environment.look(rows);
     } catch {
       // A lasting problem surfaces in `processes` or `close`, where there is a caller to tell.
     }

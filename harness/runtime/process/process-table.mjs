@@ -12,7 +12,8 @@ import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
  * @property {boolean} zombie
  *
  * @typedef {object} ProcessTable
- * @property {(since: number) => Row[]} list The processes that started at `since` or later.
+ * @property {(since: number, matters?: (pid: number) => boolean) => Row[]} list The processes that started at `since`
+ *   or later. With `matters`, the row of any other process may be a second old, while its parent lives.
  * @property {(pid: number) => Row | undefined} get
  * @property {(row: Row) => string} command
  * @property {(row: Row) => { environment: string[], cwd: string }} surroundings Empty where access is denied.
@@ -56,15 +57,15 @@ function procRow(pid) {
 
 /** @returns {ProcessTable} */
 function procTable() {
-  /** Start times of processes too old to matter. Forgotten every second, since their pids can be reused. */
-  const old = /** @type {Map<number, number>} */ (new Map());
+  /** Reading every row in each scan is slow on a busy machine. Forgotten every second, since pids can be reused. */
+  const known = /** @type {Map<number, Row>} */ (new Map());
   let forgetAt = 0;
   return {
     sampleMs: 100,
     get: procRow,
-    list(since) {
+    list(since, matters = () => true) {
       if (performance.now() > forgetAt) {
-        old.clear();
+        known.clear();
         forgetAt = performance.now() + 1000;
       }
       const rows = [];
@@ -72,13 +73,17 @@ function procTable() {
       // A process that ended during a pass may have left a child that the listing missed.
       for (let pass = 0, again = true; again && pass < 4; pass++) {
         again = false;
-        for (const pid of readdirSync('/proc').map(Number)) {
-          if (!pid || visited.has(pid) || (old.get(pid) ?? since) < since) continue;
+        const pids = new Set(readdirSync('/proc').map(Number));
+        for (const pid of pids) {
+          if (!pid || visited.has(pid)) continue;
           visited.add(pid);
-          const row = procRow(pid);
-          if (!row || row.zombie) again = true;
-          if (row && row.start < since) old.set(pid, row.start);
-          else if (row) rows.push(row);
+          let row = known.get(pid);
+          if (!row || (row.start >= since && (matters(pid) || !pids.has(row.parent)))) {
+            row = procRow(pid);
+            if (!row || row.zombie) again = true;
+            if (row) known.set(pid, row);
+          }
+          if (row && row.start >= since) rows.push(row);
         }
       }
       return rows;
