@@ -90,7 +90,9 @@ export function startCanary(options: CanaryOptions = {}) {
   const args = [...(options.command ?? ['run', '--project', 'acp']), ...(options.args ?? [])];
   const passed = Object.entries({ NO_COLOR: '1', CANARY_OUT: out, ...options.env }).filter(([, value]) => value);
   const offline = options.offline ? [join(REPO, 'scripts/offline'), ...passed.map((pair) => pair.join('='))] : [];
-  const [program, ...words] = [...offline, process.execPath, join(REPO, 'node_modules/vitest/vitest.mjs'), ...args];
+  // A run is too short to gain from the optimizing compiler, which costs it a tenth of its CPU time.
+  const vitest = [process.execPath, '--no-opt', join(REPO, 'node_modules/vitest/vitest.mjs')];
+  const [program, ...words] = [...offline, ...vitest, ...args];
   const child = spawn(program, words, {
     cwd,
     env,
