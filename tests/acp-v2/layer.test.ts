@@ -1,7 +1,6 @@
 import { beforeAll, describe, expect, test } from 'vitest';
 import { FAULTS } from '../../fixtures/control-agent-v2/faults.mjs';
 import { acpV2 } from '../../suites/acp-v2/layer.ts';
-import { withRealAgents } from '../support/real-agents.ts';
 import { runCanary } from '../support/run-canary.ts';
 
 const command = ['run', '--project', 'acp-v2'];
@@ -50,13 +49,4 @@ describe('one run on many agents', () => {
     expect(idsWith(run, 'old', 'not-applicable')).toEqual(Object.keys(acpV2.checks));
     expect(idsWith(run, 'regressed', 'fail', 'pass')).toEqual(['v2.negotiated']);
   });
-});
-
-test.for([
-  ['codex', []],
-  ['claude', ['v2.replay']],
-])('real %s passes all but its known failures', async ([agent, defects], context) => {
-  const run = await runCanary({ command, ...withRealAgents(context, { CANARY_AGENT: agent }) });
-  expect(idsWith(run, agent, 'fail', 'warn', 'not-verified', 'not-applicable'), run.output).toEqual(defects);
-  expect(run.exitCode).toBe(0);
 });

@@ -26,7 +26,7 @@ const INTERMITTENT = ['provider.empty-reply', 'session.shared-process'];
 test.for([
   ['codex', ['turn.failure-visible', 'cancel.stops-work']],
   ...inSweep(['claude', ['wire.absolute-paths']]),
-  [
+  ...inSweep([
     'gemini',
     [
       'turn.stop-mapped',
@@ -36,7 +36,7 @@ test.for([
       'wire.absolute-paths',
       'process.exit-on-eof',
     ],
-  ],
+  ]),
   ...inSweep([
     'opencode',
     [

@@ -11,9 +11,9 @@ export default canary({ suites: [{ id: 'flow', file: 'flow.canary.ts' }] });`,
   'flow.canary.ts': fs.readFileSync(join(import.meta.dirname, 'short-flow.canary.ts')),
 };
 
-// Codex and Gemini do as much in acp/real-agents.test.ts.
+// Codex does as much in acp/real-agents.test.ts.
 test.for([
-  ['agents', ['claude', 'opencode']],
+  ['agents', ['claude', 'gemini', 'opencode']],
   ['more-agents', REAL_AGENTS['more-agents']],
 ])(
   'with no credential, fixtures/%s finish two turns, a tool call and a cancel',

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { test } from 'vitest';
-import { withRealAgents } from '../support/real-agents.ts';
+import { inSweep, withRealAgents } from '../support/real-agents.ts';
 import { makeFolder, REPO } from '../support/run-canary.ts';
 import { CLI } from '../support/run-cli.ts';
 import { MADE_UP_KEY } from './broken-world.ts';
@@ -71,11 +71,11 @@ test('--live with no key fails on a real CLI, and the scripted run clears the in
   context.expect(exitCode).toBe(1);
 });
 
-test.concurrent.for(Object.entries(FAULTS))(
+test.concurrent.for([...inSweep('gemini', 'opencode'), 'claude', 'codex'])(
   'the real failures of %s get their codes',
   { timeout: 900_000 },
-  async ([name, list], context) => {
-    const faults = list.split(' ');
+  async (name, context) => {
+    const faults = FAULTS[name].split(' ');
     const script = join(import.meta.dirname, 'examine-broken.ts');
     const { stdout, stderr, exitCode } = await offline(context, ['--import', 'tsx', script, name, ...faults]);
     context.expect(exitCode, stderr).toBe(0);

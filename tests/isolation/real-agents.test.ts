@@ -44,7 +44,7 @@ const AGENTS = {
 
 describe.concurrent('a real agent gives a full matrix that matches its policy', () => {
   // Codex has its turn in pod.test.ts.
-  for (const adapter of ['claude', 'gemini', ...inSweep('codex', 'opencode')]) {
+  for (const adapter of ['claude', ...inSweep('codex', 'gemini', 'opencode')]) {
     const { env = {}, matrix, unjudged } = AGENTS[adapter];
     test(adapter, { timeout: LIMIT_MS }, async (context) => {
       const run = await runIsolation({ ...target({ adapter, env }), ...withRealAgents(context) });

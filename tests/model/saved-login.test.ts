@@ -1,6 +1,6 @@
 // The adapters' made-up logins, on the real agents. The rollback layer needs an image, so this runs its step alone.
 import { expect, test } from 'vitest';
-import { withRealAgents } from '../support/real-agents.ts';
+import { inSweep, withRealAgents } from '../support/real-agents.ts';
 import { REPO, runCanary } from '../support/run-canary.ts';
 
 const files = {
@@ -27,7 +27,7 @@ const files = {
 };
 
 // Codex goes through the whole layer, in tests/rollback.
-test.for(['claude', 'gemini', 'opencode'])(
+test.for(['claude', ...inSweep('gemini', 'opencode')])(
   'real %s has a turn with its saved login, and none without',
   async (agent, context) => {
     const run = await runCanary({ files, ...withRealAgents(context, { CANARY_AGENT: agent }) });
