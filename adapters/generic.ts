@@ -14,6 +14,9 @@ export default defineAdapter({
       ANTHROPIC_BASE_URL: url,
       GOOGLE_GEMINI_BASE_URL: url,
       ...providerKeys(key),
+      // goose picks no provider by its key, and its error names no variable.
+      GOOSE_PROVIDER: 'openai',
+      GOOSE_MODEL: 'gpt-4o',
     },
   }),
 });

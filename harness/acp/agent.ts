@@ -20,6 +20,7 @@ import { Session } from './session.ts';
 import { leaseEnvironment, requireUsualDefaults, sharedProcessOf } from './shared-process.ts';
 import { resultsOf } from './traffic.ts';
 import {
+  hasOpenedSession,
   initAdvice,
   noteSession,
   requireProvider,
@@ -58,7 +59,7 @@ function prepare(context: ScenarioContext, options: StartOptions, takesUsed: boo
 export class Agent {
   readonly context: ScenarioContext;
   readonly prepared: PreparedEnvironment;
-  /** Only `initialize` replaces it. */
+  /** Replaced only before the first session, for an agent that asks for a variable. */
   connection: Connection;
   readonly client: ClientCapabilities;
   readonly permissions: PermissionAnswer[] = [];
@@ -155,7 +156,7 @@ export class Agent {
     const send = (): Promise<Exchange> => this.request('initialize', params, { id });
     const exchange = await send()
       .catch(async (error: unknown) => {
-        if (!(await this.#restartAsAsked())) throw error;
+        if (!(await this.#restartAsAsked(this.#lastWords()))) throw error;
         return send();
       })
       .catch((error: unknown) => {
@@ -169,10 +170,11 @@ export class Agent {
     return exchange;
   }
 
-  /** An agent with no adapter may exit for want of a setting. If it names a variable, it is started again with that. */
-  async #restartAsAsked(): Promise<boolean> {
+  /** An agent with no adapter may lack a setting. If its words name a variable, it is started again with that. */
+  async #restartAsAsked(words: string): Promise<boolean> {
     const { context, prepared } = this;
-    if (!prepared.model || !noteAskedVariables(context, this.#lastWords(), prepared.env)) return false;
+    if (prepared.model?.requests.length !== 0 || !noteAskedVariables(context, words, prepared.env)) return false;
+    if (this.connection.alive) await this.stop('kill');
     prepared.env = { ...askedVariables(context, MADE_UP_KEY), ...prepared.env };
     this.connection = this.#connect(await prepared.environment.spawn(prepared.command, { env: prepared.env }));
     return true;
@@ -242,7 +244,13 @@ export class Agent {
   }
 
   async newSession(params = this.sessionParams()): Promise<Session> {
-    const exchange = this.accepted(await this.request('session/new', params));
+    let exchange = await this.request('session/new', params);
+    const isFirstRefusal = exchange.error && !hasOpenedSession(this.context);
+    if (isFirstRefusal && (await this.#restartAsAsked(JSON.stringify(exchange.error)))) {
+      this.accepted(await this.initialize());
+      exchange = await this.request('session/new', params);
+    }
+    this.accepted(exchange);
     noteSession(this.context);
     const id = stringAt(exchange.result, 'sessionId');
     if (id) return requireUsualDefaults(new Session(this, id, exchange));

@@ -12,7 +12,7 @@ const MAX_NAMED = 4;
 export const MAX_QUOTED = 200;
 /** How agents say that nobody has set them up. */
 const SOUNDS_UNSET =
-  /\b(?:no|missing) (?:\w+ ){0,2}(?:provider|model|api[ _-]?key|credential)s?\b|(?:provider|model|api[ _-]?key|credential)s? (?:is |are )?(?:not (?:set|configured|specified)|required|missing)/i;
+  /\b(?:no|missing) (?:\w+ ){0,2}(?:provider|model|api[ _-]?key|credential)s?\b|(?:provider|model|api[ _-]?key|credential)s? (?:\\?["'`]\S+ )?(?:is |are )?(?:not (?:set|configured|specified)|required|missing)/i;
 
 /** An agent, or whatever drives it. */
 type Started = Pick<Agent, 'prepared'>;
@@ -71,10 +71,14 @@ export function noteSession({ notes }: RunContext): void {
   opensSessions.add(notes);
 }
 
+export function hasOpenedSession({ notes }: RunContext): boolean {
+  return opensSessions.has(notes);
+}
+
 /** A target that has opened no session at all may only lack its provider. `text` says how `session/new` ended. */
 export function requireProvider(agent: Agent, text: string, ...proof: EvidenceRef[]): void {
   const { context, prepared } = agent;
-  if (opensSessions.has(context.notes)) return;
+  if (hasOpenedSession(context)) return;
   requireTrust(agent, ...proof);
   requireSettings(agent, text, text, ...proof);
   if (!context.adapter.generic || !prepared.traffic?.requests.some(({ outcome }) => outcome === 'refused')) return;
@@ -90,7 +94,7 @@ export function requireSettings(
   ...proof: EvidenceRef[]
 ): void {
   const line = words.split('\n').find((each) => SOUNDS_UNSET.test(each));
-  if (!line || !context.adapter.generic || !prepared.model || opensSessions.has(context.notes)) return;
+  if (!line || !context.adapter.generic || !prepared.model || hasOpenedSession(context)) return;
   const reason = words === text ? text : `${text} It said ${show(line.trim(), MAX_QUOTED)}.`;
   const advice = `The agent needs settings of its own. ${initAdvice(context)} Or ${LIVE_ADVICE}.`;
   throw new VerdictError(lacking('model', reason, advice, ...proof));

@@ -38,14 +38,14 @@ export function askedVariables({ notes }: Subject, key: string): Record<string, 
   return Object.fromEntries((asked.get(notes) ?? []).map((name) => [name, name.endsWith('_KEY') ? key : KNOWN_MODEL]));
 }
 
-/** Takes note of the variables for a model or a key that an agent's last words name and `env` lacks. Says if there are any. */
+/** Takes note of the variables for a model or a key that an agent's words name and `env` lacks. Says if there are any. */
 export function noteAskedVariables({ adapter, notes }: Subject, words: string, env: Record<string, string>): boolean {
   const names = [...new Set(words.match(ASKED))].filter((name) => !(name in env));
   if (!adapter.generic || !adapter.intercept || names.length === 0) return false;
   asked.set(notes, [...(asked.get(notes) ?? []), ...names]);
   for (const name of names) {
     const value = name.endsWith('_KEY') ? 'the made-up key' : KNOWN_MODEL;
-    notes.changes.push(`${name} is set to ${value}, because the agent exited and asked for it`);
+    notes.changes.push(`${name} is set to ${value}, because the agent asked for it`);
   }
   return true;
 }

@@ -18,7 +18,11 @@ beforeAll(async () => {
     'login-at-prompt': agent('login-at-prompt'),
     'own-key': agent('login', 'own-key'),
     'asks-for-model': agent('asks-for-model'),
+    'asks-for-key': agent('asks-for-key'),
+    'named-asks-for-key': named('asks-for-key'),
     unset: agent('unset'),
+    'unset-model': agent('unset-model'),
+    broken: agent('broken'),
     'named-unset': named('asks-for-model'),
     pins: agent('pins'),
     'own-api': agent('own-api'),
@@ -55,6 +59,20 @@ test("the key is also in a variable that has the program's name", () => {
 test('an agent that exits and names a variable for its model is started again with it', () => {
   expect(run.check('turn.reply', 'asks-for-model').result).toBe('pass');
   expect(rowOf('asks-for-model').changes).toEqual([expect.stringContaining('OWN_MODEL is set to gpt-4o')]);
+});
+
+test('an agent with no adapter that refuses a session and names a variable is started again with it', () => {
+  expect(run.check('turn.reply', 'asks-for-key').result).toBe('pass');
+  expect(rowOf('asks-for-key').changes).toContainEqual(expect.stringContaining('MAKER_API_KEY is set to the made-up'));
+  expect(run.check('session.new', 'named-asks-for-key').result).toBe('not-verified');
+});
+
+test('a session that is refused for want of a model is no failure, and one refused for another reason is', () => {
+  expect(run.check('session.new', 'unset-model')).toMatchObject({
+    result: 'not-verified',
+    advice: expect.stringContaining('needs settings of its own'),
+  });
+  expect(run.check('session.new', 'broken').result).toBe('fail');
 });
 
 test('an exit for want of settings is a failure only under a named adapter', () => {
