@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { existsSync, symlinkSync } from 'node:fs';
 import { afterEach, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { ownOrigin, ProcessFamily, signalProcess } from '../../harness/runtime/process/process-family.mjs';
-import { psTable, systemTable } from '../../harness/runtime/process/process-table.mjs';
+import { procTable, psTable, systemTable } from '../../harness/runtime/process/process-table.mjs';
 import { eventually, sleepers, started } from './contract.ts';
 import { bystander, needsLinux, openEnvironment, stateOf } from './support.ts';
 
@@ -90,12 +90,14 @@ test('a scan that spares the rows of strangers still sees one lose its parent, a
   const parent = spawn('sh', ['-c', script]);
   const child = Number(String(await once(parent.stdout, 'data')));
   onTestFinished(() => void process.kill(child, 'SIGKILL'));
-  const rowOf = (pid, matters) => systemTable.list(ownOrigin().start, () => matters).find((row) => row.pid === pid);
+  const table = procTable();
+  const origin = ownOrigin(table);
+  const rowOf = (pid, matters) => table.list(origin.start, () => matters).find((row) => row.pid === pid);
   expect(rowOf(child, false).parent).toBe(parent.pid);
 
   parent.stdin.write('\n');
   await once(parent.stdout, 'data');
-  expect(rowOf(parent.pid, false).session).toBe(ownOrigin().session);
+  expect(rowOf(parent.pid, false).session).toBe(origin.session);
   expect(rowOf(parent.pid, true).session).toBe(parent.pid);
 
   parent.stdin.end();

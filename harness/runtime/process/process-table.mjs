@@ -56,7 +56,7 @@ function procRow(pid) {
 }
 
 /** @returns {ProcessTable} */
-function procTable() {
+export function procTable() {
   /** Reading every row in each scan is slow on a busy machine. Forgotten every second, since pids can be reused. */
   const known = /** @type {Map<number, Row>} */ (new Map());
   let forgetAt = 0;
