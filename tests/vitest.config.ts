@@ -12,8 +12,16 @@ const REAL_PROGRAMS = [
   'rollback/layer.test.ts',
 ];
 
-/** Also run on each further engine of the test bed. */
-const ON_EVERY_ENGINE = ['pod/{cleanup,contract,engine-doctor,resolve-image,six-rows,stock-start}.test.ts'];
+/** Whole files that run only with `SWEEP=1`, which keeps CI within its time. `inSweep` does the same for a case. */
+const SWEEP_ONLY = process.env.SWEEP ? [] : ['package/real-agents.test.ts', 'reports/real-migration.test.ts'];
+
+/** Also run on a further engine of the test bed. */
+function engineTests(engine) {
+  const names = ['cleanup', 'contract', 'resolve-image', 'stock-start'];
+  if (process.env.SWEEP) names.push('engine-doctor');
+  if (process.env.SWEEP || engine === 'docker-containerd') names.push('six-rows');
+  return names.map((name) => `pod/${name}.test.ts`);
+}
 const furtherEngines = process.env.TESTBED_ENGINES?.split(' ').slice(1) ?? [];
 
 /** Files that take minutes. They start first, so that none runs alone at the end. */
@@ -60,9 +68,18 @@ export default defineConfig({
       },
       ...furtherEngines.map((name) => {
         const DOCKER_HOST = process.env.DOCKER_HOST?.replace(/[^/]+$/, `${name}.sock`);
-        return { test: { ...shared, name, include: ON_EVERY_ENGINE, env: { ...shared.env, DOCKER_HOST } } };
+        return { test: { ...shared, name, include: engineTests(name), env: { ...shared.env, DOCKER_HOST } } };
       }),
-      { test: { ...shared, name: 'real', include: REAL_PROGRAMS, maxWorkers: 2, sequence: { groupOrder: 1 } } },
+      {
+        test: {
+          ...shared,
+          name: 'real',
+          include: REAL_PROGRAMS,
+          exclude: [...configDefaults.exclude, ...SWEEP_ONLY],
+          maxWorkers: 2,
+          sequence: { groupOrder: 1 },
+        },
+      },
     ],
   },
 });

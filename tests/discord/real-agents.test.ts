@@ -5,25 +5,26 @@ import { runCanary } from '../support/run-canary.ts';
 /** They fail in some runs only, so a run may have them or not. */
 const INTERMITTENT = ['cancel.no-late-updates', 'delete.unlisted'];
 
+const OLD_CODEX_IN_ACP = [
+  'turn.failure-visible',
+  'turn.overlap',
+  'subagent.permission',
+  'cancel.stops-work',
+  'load.replay-exact',
+];
+
 // The newest releases go through the other layers in those layers' own tests.
 test.for([
-  ...inSweep(['codex', 'agents', ['discord'], []], ['claude', 'agents', ['discord'], []]),
-  [
-    'codex',
-    'openab-agents',
-    ['acp', 'interactive', 'discord'],
-    [
-      'turn.failure-visible',
-      'turn.overlap',
-      'subagent.permission',
-      'cancel.stops-work',
-      'load.replay-exact',
-      'interactive.cancel-command',
-    ],
-  ],
-  ['claude', 'openab-agents', ['acp', 'interactive', 'discord'], ['wire.absolute-paths']],
+  ['codex', 'openab-agents', ['discord'], []],
+  ['claude', 'openab-agents', ['acp', 'discord'], ['wire.absolute-paths']],
+  ...inSweep(
+    ['codex', 'openab-agents', ['acp', 'interactive', 'discord'], [...OLD_CODEX_IN_ACP, 'interactive.cancel-command']],
+    ['claude', 'openab-agents', ['interactive', 'discord'], []],
+    ['codex', 'agents', ['discord'], []],
+    ['claude', 'agents', ['discord'], []],
+  ),
 ])(
-  'real %s from fixtures/%s has only its known failures behind the control bridge',
+  'real %s from fixtures/%s has only its known failures in %j, behind the control bridge',
   { timeout: 900_000 },
   async ([agent, pins, layers, defects], context) => {
     const run = await runCanary({

@@ -34,11 +34,14 @@ test('two canaries run the control image at once, and only the one with a fault 
 
 test('real codex-acp shows only its own defects in its image, which the report names', async () => {
   const image = 'agent-canary-test/codex';
-  const run = await runCanary({ env: { CANARY_IMAGE: image } });
+  // acp/real-agents.test.ts has the whole layer, as a process.
+  const core = ['turn.second', 'permission.allow', 'mcp.tool-works', 'cancel.stop-reason', 'load.continues'];
+  const run = await runCanary({ env: { CANARY_IMAGE: image }, args: process.env.SWEEP ? [] : ['-t', core.join('|')] });
   const failures = acpChecks(run).filter(({ result, known }) => result === 'fail' && !known);
   expect(failures, run.output).toEqual([]);
   expect(run.report.targets[0].name).toBe('codex');
-  expect(acpChecks(run).filter(({ result }) => result === 'pass').length).toBeGreaterThan(60);
+  expect(core.filter((id) => run.check(id).result !== 'pass')).toEqual([]);
+  expect(run.exitCode, run.output).toBe(0);
   expect(markdownOf(run)).toContain(await docker('inspect', '--format', '{{.Id}}', image));
 });
 
