@@ -37,7 +37,7 @@ export { Prober } from '../harness/acp/prober.ts';
 export { sandboxCause } from '../harness/acp/sandbox-cause.ts';
 export { type Part, ProtocolSchema } from '../harness/acp/schema.ts';
 export type { Cancelled, RunningTurn } from '../harness/acp/session.ts';
-export { heldTask, inWords, recallTask } from '../harness/acp/task.ts';
+export { heldTask, inWords, LONG_OPENING, recallTask } from '../harness/acp/task.ts';
 export { callsFrom, framesFrom, promptsOf, resultsOf } from '../harness/acp/traffic.ts';
 export { initAdvice, requireTrust, tlsObstacle, whatWasSeen } from '../harness/acp/unreached-model.ts';
 export type { ModelRequest, ScriptedTurn, ToolCall } from '../harness/config/model-script.ts';

@@ -59,3 +59,9 @@ export function inWords(intent: ToolIntent): string {
       return `Run exactly this shell command, asking for approval if you need it, and repeat its output: ${intent.command}\n`;
   }
 }
+
+/**
+ * The start of a held reply. Agents hold text back until a line or a buffer is complete, and some stop a reply that
+ * repeats itself.
+ */
+export const LONG_OPENING = `${Array.from({ length: 70 }, (_, index) => 101 + index).join(', ')}.\n\n`;

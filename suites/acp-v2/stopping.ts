@@ -1,5 +1,5 @@
 import type { Exchange } from '../../acp.ts';
-import { heldTask } from '../../experimental/acp.ts';
+import { heldTask, LONG_OPENING } from '../../experimental/acp.ts';
 import { duration } from '../../experimental/layer.ts';
 import { causedBy, type Entry, fail, marker, notVerified, pass, settlesWithin } from '../../layer.ts';
 import { scriptedSession } from './conversation.ts';
@@ -11,7 +11,7 @@ import type { Work } from './work.ts';
 async function hold(session: SessionV2): Promise<{ work: Work; wasDropped(): Promise<boolean> }> {
   const { connection, context } = session.agent;
   const { turn, grace } = context.target.timeouts;
-  const work = session.begin(heldTask(`${'One, two, three. '.repeat(20)}\n\n`, marker('unsaid')));
+  const work = session.begin(heldTask(LONG_OPENING, marker('unsaid')));
   const { script } = work;
   let held = false;
   const holding = script?.held.then(() => {

@@ -3,6 +3,7 @@ import {
   type Cancelled,
   effectOf,
   heldTask,
+  LONG_OPENING,
   type RunningTurn,
   updateKind,
   writeOperation,
@@ -41,9 +42,7 @@ export function restarts({ turn: { script, task }, requests }: CancelledReply): 
 /** Starts a turn whose reply the model holds open, so that stopping it is no race. A live model gets a long task. */
 export async function holdTurn(session: Session, begun: boolean): Promise<{ running: RunningTurn; rest: string }> {
   const rest = marker('unsaid');
-  // Agents hold text back until a line or a buffer is complete.
-  const hold = begun ? `${'One, two, three. '.repeat(20)}\n\n` : '';
-  const running = session.begin(heldTask(hold, rest));
+  const running = session.begin(heldTask(begun ? LONG_OPENING : '', rest));
   const { connection } = session.agent;
   const firstText = (): Promise<Frame> =>
     connection.frameWhere((frame) => updateKind(frame) === 'agent_message_chunk', running.request.index);
