@@ -174,8 +174,10 @@ export class Agent {
   async #restartAsAsked(words: string): Promise<boolean> {
     const { context, prepared } = this;
     if (prepared.model?.requests.length !== 0 || !noteAskedVariables(context, words, prepared.env)) return false;
+    const asked = askedVariables(context, MADE_UP_KEY);
+    context.transcript.add('canary', `starting it again with ${Object.keys(asked).join(', ')}, which it asked for`);
     if (this.connection.alive) await this.stop('kill');
-    prepared.env = { ...askedVariables(context, MADE_UP_KEY), ...prepared.env };
+    prepared.env = { ...asked, ...prepared.env };
     this.connection = this.#connect(await prepared.environment.spawn(prepared.command, { env: prepared.env }));
     return true;
   }

@@ -1,6 +1,6 @@
 // What to tell the user about an agent that has not reached the scripted model.
 import { show } from '../base/json.ts';
-import { programOf } from '../engine/guessed-variables.ts';
+import { askedVariables, programOf } from '../engine/guessed-variables.ts';
 import type { RunContext } from '../engine/scenario.ts';
 import { type EvidenceRef, inTrouble, lacking, type Verdict, VerdictError } from '../evidence/verdict.ts';
 import type { Traffic } from '../fakes/interception/traffic.ts';
@@ -96,7 +96,9 @@ export function requireSettings(
   const line = words.split('\n').find((each) => SOUNDS_UNSET.test(each));
   if (!line || !context.adapter.generic || !prepared.model || hasOpenedSession(context)) return;
   const reason = words === text ? text : `${text} It said ${show(line.trim(), MAX_QUOTED)}.`;
-  const advice = `The agent needs settings of its own. ${initAdvice(context)} Or ${LIVE_ADVICE}.`;
+  const asked = Object.keys(askedVariables(context, ''));
+  const tried = asked.length > 0 ? ` A made-up value in ${asked.join(', ')} was not enough.` : '';
+  const advice = `The agent needs settings of its own.${tried} ${initAdvice(context)} Or ${LIVE_ADVICE}.`;
   throw new VerdictError(lacking('model', reason, advice, ...proof));
 }
 

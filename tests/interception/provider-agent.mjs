@@ -85,7 +85,7 @@ const methods = {
     if (has('asks-for-key') && !process.env.MAKER_API_KEY) {
       throw Object.assign(new Error('Log in, or set MAKER_API_KEY.'), { rpc: -32000 });
     }
-    if (has('unset-model')) throw new Error('model "large" is not configured');
+    if (has('unset-model')) throw new Error('model "large" is not configured: see LARGE_API_KEY');
     if (has('broken')) throw new Error('model store is not writable');
     if (has('account')) await call('https://api.provider.test/v1/me?key=in-the-query');
     const wandered = process.env.WANDER_PORT && (await wander(process.env.WANDER_PORT));

@@ -70,7 +70,7 @@ test('an agent with no adapter that refuses a session and names a variable is st
 test('a session that is refused for want of a model is no failure, and one refused for another reason is', () => {
   expect(run.check('session.new', 'unset-model')).toMatchObject({
     result: 'not-verified',
-    advice: expect.stringContaining('needs settings of its own'),
+    advice: expect.stringContaining('needs settings of its own. A made-up value in LARGE_API_KEY was not enough.'),
   });
   expect(run.check('session.new', 'broken').result).toBe('fail');
 });
