@@ -1,12 +1,7 @@
 import * as z from 'zod/mini';
-import { duration, oneOf, oneOrMore, pattern, text } from './schema-parts.ts';
+import { duration, oneOf, oneOrMore, selectivePattern, text } from './schema-parts.ts';
 
-const logPattern = pattern.check(
-  z.refine(
-    (value) => (typeof value === 'string' ? value.trim() !== '' : ''.search(value) < 0),
-    'That would match every line of the log.',
-  ),
-);
+const logPattern = selectivePattern('That would match every line of the log.');
 const idAdvice = "Give Discord's id in quotes, such as '1234567890123456789'.";
 const discordId = z.pipe(
   z.transform((value: string): unknown => (typeof value === 'string' ? value.trim() : value)),

@@ -27,11 +27,15 @@ export const capabilities = z.array(oneOf(CAPABILITIES));
 export const pattern = z.union([z.string(), z.instanceof(RegExp)], 'Give a string or a regular expression.');
 export const modelChoice = z.strictObject({ select: text, onWire: z.optional(pattern) });
 
-const symptom = pattern.check(
-  z.refine(
-    (value) => (typeof value === 'string' ? value.trim() !== '' : ''.search(value) < 0),
-    'That would match every failure of the check. Quote the part of the finding that identifies this defect.',
-  ),
+/** A pattern that does not match every text. */
+export function selectivePattern(advice: string): typeof pattern {
+  return pattern.check(
+    z.refine((value) => (typeof value === 'string' ? value.trim() !== '' : ''.search(value) < 0), advice),
+  );
+}
+
+const symptom = selectivePattern(
+  'That would match every failure of the check. Quote the part of the finding that identifies this defect.',
 );
 const RANGE = "Give a semver range, such as '<1.2.0' or '>=0.8.3 <0.9.0'.";
 const range = z.string().check(z.refine((value) => value.trim() !== '' && !!validRange(value, { loose: true }), RANGE));
