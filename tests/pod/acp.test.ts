@@ -40,6 +40,7 @@ test('real codex-acp shows only its own defects in its image, which the report n
   const failures = acpChecks(run).filter(({ result, known }) => result === 'fail' && !known);
   expect(failures, run.output).toEqual([]);
   expect(run.report.targets[0].name).toBe('codex');
+  if (process.env.SWEEP) expect(acpChecks(run).filter(({ result }) => result === 'pass').length).toBeGreaterThan(60);
   expect(core.filter((id) => run.check(id).result !== 'pass')).toEqual([]);
   expect(run.exitCode, run.output).toBe(0);
   expect(markdownOf(run)).toContain(await docker('inspect', '--format', '{{.Id}}', image));
